@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(racklens VERSION 0.1.0 LANGUAGES C)
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow)
+add_compile_definitions(_GNU_SOURCE)

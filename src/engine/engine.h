@@ -1,0 +1,36 @@
+/* Runs a plan as stages of SQL on an embedded DuckDB. */
+#ifndef RL_ENGINE_ENGINE_H
+#define RL_ENGINE_ENGINE_H
+
+#include "plan/plan.h"
+#include "rows/cursor.h"
+
+typedef struct rl_progress {
+    const char *activity; /* "reading bmc"; valid during the call */
+    double done;          /* of the whole run, from 0 to 1 */
+} rl_progress;
+
+/* Zero gives the defaults. */
+typedef struct rl_engine_options {
+    bool no_kernels; /* use each time step's plain SQL form */
+    bool no_notes;   /* skip the queries behind the notes */
+    int threads;     /* 0 for all cores */
+    /* Polled from another thread about 20 times a second, until the answer is destroyed; `progress`
+     * is NULL once the answer is ready. Returning false cancels. May be NULL. */
+    bool (*watch)(void *context, const rl_progress *progress);
+    void *context;
+} rl_engine_options;
+
+/* Records in `plan` the intervals that it measures. The answer does not borrow the plan. */
+RL_MUST_CHECK rl_status rl_engine_run(rl_answer **out, rl_plan *plan,
+                                      const rl_engine_options *options, rl_error *err);
+/* Measures the intervals that `plan` lacks, and gives the statements that a run would execute. */
+RL_MUST_CHECK rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan,
+                                           const rl_engine_options *options, rl_error *err);
+
+/* Borrowed from the answer, and placed before the first row. */
+RL_MUST_CHECK rl_status rl_answer_cursor(rl_cursor **out, rl_answer *answer, rl_error *err);
+/* Writes straight into `path`, with the units and notes in the file's metadata. */
+RL_MUST_CHECK rl_status rl_answer_write_parquet(rl_answer *answer, const char *path, rl_error *err);
+
+#endif

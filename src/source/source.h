@@ -1,0 +1,56 @@
+/* A dataset's files as one typed relation in DuckDB. */
+#ifndef RL_SOURCE_SOURCE_H
+#define RL_SOURCE_SOURCE_H
+
+#include "base/time.h"
+#include "db/db.h"
+
+/* How to read a cell. An empty one is always NULL; "missing" is rl_is_missing. */
+typedef enum rl_reading {
+    RL_READ_NAME,       /* VARCHAR, as written */
+    RL_READ_LABEL,      /* VARCHAR, as written; NULL if missing */
+    RL_READ_LIST,       /* VARCHAR that rl_list accepts; NULL if missing */
+    RL_READ_NUMBER,     /* DOUBLE, finite; NULL if missing */
+    RL_READ_RESIDUE,    /* DOUBLE, see rl_number_residue; never NULL where the number is not */
+    RL_READ_TIME,       /* BIGINT microseconds; NULL if missing */
+    RL_READ_EDGE,       /* a time that is also NULL if 0 */
+    RL_READ_SPAN_START, /* the first edge of `[start,end]` */
+    RL_READ_SPAN_END,   /* its second */
+} rl_reading;
+
+typedef struct rl_source_column {
+    const char *name; /* in the files; it may be asked for in several readings */
+    rl_reading reading;
+    rl_epoch_unit epoch_unit;
+    rl_location declared; /* blamed if the files lack it */
+} rl_source_column;
+
+typedef struct rl_source_spec {
+    const char *dataset;
+    rl_strings paths;     /* absolute; each a file or a glob, where ** spans folders */
+    const char *format;   /* "csv", "parquet", "jsonl", or NULL to tell from each file */
+    char delimiter;       /* 0 to tell from each file's first lines */
+    const char *timezone; /* for times without an offset; NULL for UTC */
+    const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
+    RL_ARRAY(rl_source_column) columns;
+    rl_location declared; /* blamed if a path matches nothing */
+} rl_source_spec;
+
+typedef struct rl_source {
+    /* A SELECT of every row, with the spec's columns as c0, c1, ... (or one dummy column if there
+     * are none). Running it fails on a cell that cannot be read: then call rl_source_blame. */
+    const char *select;
+    bool is_columnar; /* cheap to scan again, so not worth copying into a table */
+    rl_strings files;
+    const struct rl_source_state *state;
+} rl_source;
+
+/* Finds the files, reads their headers and checks that each has the columns. `spec` is borrowed
+ * for as long as the source, which lives in `arena`. */
+RL_MUST_CHECK rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db,
+                                       const rl_source_spec *spec, rl_error *err);
+/* Reads the files again, in order, for the first fault. If there is one, puts its file, line and
+ * cause in `err` and returns true. */
+bool rl_source_blame(const rl_source *source, rl_db *db, rl_error *err);
+
+#endif
