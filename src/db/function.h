@@ -1,0 +1,84 @@
+/* Writing vectorised scalar SQL functions in C. For src/db only.
+ *
+ * A function is called on many threads at once, each time with a batch of rows. Rows with NULL
+ * arguments reach it too, and their data is garbage: test rl_argument_is_null first. */
+#ifndef RL_DB_FUNCTION_H
+#define RL_DB_FUNCTION_H
+
+#include "base/zone.h"
+#include "db/db.h"
+
+#include <duckdb.h>
+
+enum { RL_FUNCTION_MAX_PARAMETERS = 8 };
+
+/* One batch. */
+typedef struct rl_call {
+    rl_db *db;
+    size_t rows, argument_count;
+    void *results; /* `rows` of the result's C type; text goes through rl_call_set_text */
+    duckdb_vector output;
+    duckdb_data_chunk input;
+    duckdb_function_info info;
+} rl_call;
+
+typedef struct rl_function {
+    const char *name;
+    duckdb_type parameters[RL_FUNCTION_MAX_PARAMETERS]; /* up to the first zero */
+    duckdb_type result;                                 /* DUCKDB_TYPE_LIST is VARCHAR[] */
+    bool takes_key;   /* any number of VARCHAR arguments follow the parameters */
+    bool sees_null;   /* else DuckDB may answer a constant NULL argument with NULL itself */
+    bool is_volatile; /* called exactly once for every row */
+    void (*run)(const rl_call *call);
+} rl_function;
+
+/* The functions are static. Adjacent ones of one name are overloads. */
+RL_MUST_CHECK bool rl_db_register(rl_db *db, const rl_function *functions, size_t count);
+
+/* One argument's values for the whole batch. */
+typedef struct rl_argument {
+    const void *data;
+    const uint64_t *validity; /* NULL if no row is NULL */
+} rl_argument;
+
+rl_argument rl_argument_of(duckdb_vector vector);
+rl_argument rl_call_argument(const rl_call *call, size_t index);
+
+static inline bool rl_argument_is_null(rl_argument argument, size_t row) {
+    return argument.validity && !(argument.validity[row / 64] >> (row % 64) & 1);
+}
+
+static inline int64_t rl_argument_bigint(rl_argument argument, size_t row) {
+    return ((const int64_t *)argument.data)[row];
+}
+
+static inline double rl_argument_double(rl_argument argument, size_t row) {
+    return ((const double *)argument.data)[row];
+}
+
+/* A VARCHAR or BLOB, valid during the call. */
+static inline rl_slice rl_argument_text(rl_argument argument, size_t row) {
+    const duckdb_string_t *text = (const duckdb_string_t *)argument.data + row;
+    size_t length = text->value.inlined.length;
+    bool is_inlined = length <= sizeof text->value.inlined.inlined;
+    return (rl_slice){is_inlined ? text->value.inlined.inlined : text->value.pointer.ptr, length};
+}
+
+void rl_vector_set_null(duckdb_vector vector, size_t row);
+void rl_call_set_null(const rl_call *call, size_t row);
+/* Copies `text`, which must be UTF-8 unless the result is a BLOB. */
+void rl_call_set_text(const rl_call *call, size_t row, rl_slice text);
+/* Fails the statement with RL_ERR_INPUT and this message. The function should then return. */
+RL_PRINTF(2, 3) void rl_call_fail(const rl_call *call, const char *format, ...);
+/* Fails the statement with RL_ERR_SYSTEM. */
+void rl_call_fail_memory(const rl_call *call);
+
+/* The zone that a constant VARCHAR argument names; a NULL name is UTC. It is loaded once and lives
+ * as long as the database. Returns false, having failed the call, if there is no such zone or the
+ * argument differs between rows. */
+RL_MUST_CHECK bool rl_call_zone(const rl_zone **out, const rl_call *call, size_t index);
+/* An argument that must be the same text in every row; `data` is NULL for NULL. Returns false,
+ * having failed the call, if it is not. */
+RL_MUST_CHECK bool rl_call_constant(rl_slice *out, const rl_call *call, size_t index);
+
+#endif
