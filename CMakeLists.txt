@@ -1,6 +1,56 @@
-cmake_minimum_required(VERSION 3.20)
-project(racklens VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.21)
+project(racklens VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Ask questions of a computing centre's monitoring files")
+
+option(RACKLENS_WERROR "Treat warnings as errors" OFF)
+option(RACKLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUILD_TESTING "Build the tests, benchmarks and examples (needs cmocka)" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
 set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow)
-add_compile_definitions(_GNU_SOURCE)
+
+# Fused multiply-add would make the last digit of an answer depend on the processor.
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off)
+if(RACKLENS_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(RACKLENS_SANITIZE)
+    set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+    add_compile_options(${sanitizers} -fno-omit-frame-pointer)
+    add_link_options(${sanitizers})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+include(cmake/Generated.cmake)
+
+add_executable(racklens $<TARGET_OBJECTS:rl_cli>)
+target_link_libraries(racklens PRIVATE rl_cli)
+
+# Public functions are defined in several layers, and a linker takes from an archive only what is
+# called, so the shared library is made of the layers' objects.
+add_library(libracklens SHARED)
+rl_layer_closure(library_layers api)
+foreach(layer IN LISTS library_layers)
+    target_sources(libracklens PRIVATE $<TARGET_OBJECTS:rl_${layer}>)
+    target_link_libraries(libracklens PRIVATE ${RL_LIBRARIES_${layer}})
+endforeach()
+target_include_directories(libracklens INTERFACE include)
+target_link_options(libracklens PRIVATE LINKER:--no-undefined)
+set_target_properties(libracklens PROPERTIES
+    OUTPUT_NAME racklens VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+include(cmake/Install.cmake)
+
+if(BUILD_TESTING)
+    enable_testing()
+    include(cmake/Tests.cmake)
+endif()

@@ -1,0 +1,40 @@
+# One target, outside::<name>, for each outside library that layers.txt names.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+function(rl_outside name)
+    add_library(outside::${name} INTERFACE IMPORTED)
+    target_link_libraries(outside::${name} INTERFACE ${ARGN})
+endfunction()
+
+function(rl_outside_package name module)
+    pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${module})
+    rl_outside(${name} PkgConfig::${name})
+endfunction()
+
+rl_outside(m m)
+rl_outside(pthread Threads::Threads)
+rl_outside_package(zlib zlib)
+rl_outside_package(zstd libzstd)
+rl_outside_package(jansson jansson)
+rl_outside_package(yaml yaml-0.1)
+
+# Neither project's own releases come with a pkg-config file.
+find_path(UDUNITS_INCLUDE_DIR udunits2.h PATH_SUFFIXES udunits2 REQUIRED)
+find_library(UDUNITS_LIBRARY udunits2 REQUIRED)
+rl_outside(udunits ${UDUNITS_LIBRARY})
+target_include_directories(outside::udunits INTERFACE ${UDUNITS_INCLUDE_DIR})
+
+# In order: DUCKDB_ROOT, an installed DuckDB, the one that ./run fetched.
+set(RL_FETCHED_DUCKDB ${PROJECT_SOURCE_DIR}/.deps/duckdb)
+set(search HINTS ${DUCKDB_ROOT} ENV DUCKDB_ROOT PATHS ${RL_FETCHED_DUCKDB})
+find_path(DUCKDB_INCLUDE_DIR duckdb.h ${search} PATH_SUFFIXES include)
+find_library(DUCKDB_LIBRARY duckdb ${search} PATH_SUFFIXES lib lib64)
+if(NOT DUCKDB_INCLUDE_DIR OR NOT DUCKDB_LIBRARY)
+    message(FATAL_ERROR "DuckDB was not found. Set DUCKDB_ROOT to a folder that holds duckdb.h "
+                        "and libduckdb, or let `./run build` fetch them.")
+endif()
+message(STATUS "DuckDB: ${DUCKDB_LIBRARY}")
+rl_outside(duckdb ${DUCKDB_LIBRARY})
+target_include_directories(outside::duckdb INTERFACE ${DUCKDB_INCLUDE_DIR})

@@ -1,0 +1,52 @@
+# Unit tests, benchmarks, examples, and the check that each public header compiles alone.
+
+rl_outside_package(cmocka cmocka)
+
+# tests/<layer>/<name>.c becomes the target <layer>_<name>, at tests/<layer>/<name> in the build.
+function(rl_layer_program out layer source)
+    cmake_path(GET source STEM name)
+    set(target ${layer}_${name})
+    add_executable(${target} ${source})
+    target_link_libraries(${target} PRIVATE rl_${layer} ${RL_LIBRARIES_${layer}})
+    target_include_directories(${target} PRIVATE tests)
+    target_compile_definitions(${target} PRIVATE RL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    set_target_properties(${target} PROPERTIES
+        OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY tests/${layer})
+    set(${out} ${target} PARENT_SCOPE)
+endfunction()
+
+add_custom_target(benchmarks)
+foreach(layer IN LISTS RL_LAYERS)
+    file(GLOB tests CONFIGURE_DEPENDS tests/${layer}/*_test.c)
+    foreach(source IN LISTS tests)
+        rl_layer_program(target ${layer} ${source})
+        target_link_libraries(${target} PRIVATE outside::cmocka)
+        add_test(NAME ${target} COMMAND ${target})
+    endforeach()
+
+    file(GLOB benchmarks CONFIGURE_DEPENDS tests/${layer}/*_bench.c)
+    foreach(source IN LISTS benchmarks)
+        rl_layer_program(target ${layer} ${source})
+        add_dependencies(benchmarks ${target})
+    endforeach()
+endforeach()
+
+# examples/<name>.c sees only what an installed racklens offers.
+file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
+foreach(source IN LISTS examples)
+    cmake_path(GET source STEM name)
+    add_executable(example_${name} ${source})
+    target_link_libraries(example_${name} PRIVATE libracklens)
+    set_target_properties(example_${name} PROPERTIES
+        OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY examples)
+endforeach()
+
+add_library(public_headers OBJECT)
+target_include_directories(public_headers PRIVATE include)
+target_compile_options(public_headers PRIVATE -Wpedantic)
+set_target_properties(public_headers PROPERTIES C_EXTENSIONS OFF)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/racklens/*.h)
+foreach(header IN LISTS headers)
+    file(CONFIGURE OUTPUT ${RL_GENERATED}/${header}.c CONTENT "#include <${header}>\n")
+    target_sources(public_headers PRIVATE ${RL_GENERATED}/${header}.c)
+endforeach()
