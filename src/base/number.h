@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#include <stdint.h>
+
 enum { RL_NUMBER_TEXT_SIZE = 32 };
 
 /* Whether a measured cell is empty, NaN, NA, N/A, null or None, in any case, blanks aside. */
@@ -16,6 +18,9 @@ size_t rl_number_prefix(double *out, rl_slice text);
 /* What rounding to a double took from a number of 2^53 or more whose whole part fits 64 bits (or
  * is 2^64), else 0. A counter is the pair (number, residue), which keeps its differences exact. */
 double rl_number_residue(rl_slice text);
+/* The number times 10^`places`, exactly, less any fraction that is left. False if `text` is not a
+ * number or the result does not fit. */
+bool rl_number_scaled(int64_t *out, rl_slice text, int places);
 
 /* The shortest text that reads back exactly; whole numbers under 1e15 have no point or exponent.
  * Returns `out`. */

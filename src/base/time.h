@@ -26,6 +26,11 @@ bool rl_epoch_unit_parse(rl_epoch_unit *out, const char *name);
  * are a date, or a date and a time joined by T or a space, with optional seconds, fraction and
  * offset. `zone` applies when there is no offset. Digits past the microsecond are dropped. */
 bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_unit unit);
+/* What rl_time_parse gives for the text of `number`. With RL_EPOCH_BY_SIZE, both refuse a number
+ * that is more likely a date without separators, such as 20240301 or 20240301120000. */
+bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit);
+/* Whether a time is in the years 1 to 9999. */
+bool rl_time_in_range(int64_t time_us);
 /* 2024-03-01T12:00:00Z, with a fraction only if there is one, and with the offset in place of Z
  * in another zone. Returns `out`. */
 char *rl_time_format(char out[RL_TIME_TEXT_SIZE], int64_t time_us, const rl_zone *zone);

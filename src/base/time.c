@@ -1,0 +1,378 @@
+#include "base/time.h"
+
+#include "base/calendar.h"
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define MINUTE_US (60 * RL_SECOND_US)
+#define HOUR_US (60 * MINUTE_US)
+#define DAY_US (24 * HOUR_US)
+#define YEAR_1_US (-719162 * DAY_US)
+#define YEAR_10000_US (2932897 * DAY_US)
+#define LONGEST_DURATION_US (365250 * DAY_US)
+
+bool rl_time_in_range(int64_t time_us) {
+    return time_us >= YEAR_1_US && time_us < YEAR_10000_US;
+}
+
+int64_t rl_time_now(void) {
+    struct timespec now = {0};
+    timespec_get(&now, TIME_UTC);
+    return now.tv_sec * RL_SECOND_US + now.tv_nsec / 1000;
+}
+
+static bool is_date(int year, int month, int day) {
+    return month >= 1 && month <= 12 && day >= 1 && day <= rl_days_in_month(year, month);
+}
+
+/* Whether `text` is `word` or its plural. Case matters: 1M is not a minute. */
+static bool is_spelled(rl_slice text, const char *word) {
+    size_t length = strlen(word);
+    bool is_plural = length > 2 && text.length == length + 1 && text.data[length] == 's';
+    return (text.length == length || is_plural) && memcmp(text.data, word, length) == 0;
+}
+
+/* Epoch numbers */
+
+bool rl_epoch_unit_parse(rl_epoch_unit *out, const char *name) {
+    static const struct {
+        const char *name;
+        rl_epoch_unit unit;
+    } units[] = {
+        {"s", RL_EPOCH_S},           {"second", RL_EPOCH_S},       {"sec", RL_EPOCH_S},
+        {"ms", RL_EPOCH_MS},         {"millisecond", RL_EPOCH_MS}, {"us", RL_EPOCH_US},
+        {"µs", RL_EPOCH_US},         {"microsecond", RL_EPOCH_US}, {"ns", RL_EPOCH_NS},
+        {"nanosecond", RL_EPOCH_NS},
+    };
+    for (size_t i = 0; i < RL_COUNT_OF(units); i++)
+        if (is_spelled(rl_slice_of(name), units[i].name)) {
+            *out = units[i].unit;
+            return true;
+        }
+    return false;
+}
+
+/* YYYYMMDD, YYYYMMDDhhmm or YYYYMMDDhhmmss in our era. As epoch numbers they would fall in 1970,
+ * 1976 and the 27th century, where no centre has data. */
+static bool looks_like_date(int64_t number) {
+    if (number >= INT64_C(10000000000000))
+        number /= 1000000;
+    else if (number >= INT64_C(100000000000))
+        number /= 10000;
+    return number >= 19900101 && number <= 20991231 &&
+           is_date((int)(number / 10000), (int)(number / 100 % 100), (int)(number % 100));
+}
+
+static rl_epoch_unit unit_by_size(int64_t number) {
+    int64_t limit = INT64_C(100000000000);
+    for (rl_epoch_unit unit = RL_EPOCH_S; unit < RL_EPOCH_NS; unit++) {
+        if (number < limit && number > -limit)
+            return unit;
+        limit *= 1000;
+    }
+    return RL_EPOCH_NS;
+}
+
+bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit) {
+    if (unit == RL_EPOCH_BY_SIZE) {
+        if (looks_like_date(number))
+            return false;
+        unit = unit_by_size(number);
+    }
+    int64_t time_us = unit == RL_EPOCH_NS ? number / 1000 : number;
+    int64_t factor = unit == RL_EPOCH_S ? RL_SECOND_US : unit == RL_EPOCH_MS ? 1000 : 1;
+    if (__builtin_mul_overflow(time_us, factor, &time_us) || !rl_time_in_range(time_us))
+        return false;
+    *out = time_us;
+    return true;
+}
+
+static bool parse_epoch(int64_t *out, rl_slice text, rl_epoch_unit unit) {
+    static const int places[] = {[RL_EPOCH_S] = 6, [RL_EPOCH_MS] = 3, [RL_EPOCH_NS] = -3};
+    uint64_t digits = 0;
+    size_t length = 0;
+    for (; length < text.length && rl_is_digit(text.data[length]); length++)
+        digits = digits * 10 + (unsigned)(text.data[length] - '0');
+    if (length == text.length && length <= 19 && digits <= INT64_MAX)
+        return rl_time_from_epoch(out, (int64_t)digits, unit);
+
+    /* Scaled as text, since a double holds too few digits for a fraction of a second. */
+    int64_t number = 0;
+    if (unit == RL_EPOCH_BY_SIZE) {
+        if (!rl_number_scaled(&number, text, 0) || looks_like_date(number))
+            return false;
+        unit = unit_by_size(number);
+    }
+    return rl_number_scaled(&number, text, places[unit]) &&
+           rl_time_from_epoch(out, number, RL_EPOCH_US);
+}
+
+/* ISO 8601, in the extended form (2024-03-01T12:00:00) or the basic one (20240301T120000) */
+
+static bool scan_date(int64_t *out_days, rl_scanner *s, bool is_extended) {
+    int year = 0;
+    int month = 0;
+    int day = 0;
+    if (!rl_scan_fixed(&year, s, 4) || rl_scan_take(s, '-') != is_extended ||
+        !rl_scan_fixed(&month, s, 2) || rl_scan_take(s, '-') != is_extended ||
+        !rl_scan_fixed(&day, s, 2) || !is_date(year, month, day))
+        return false;
+    *out_days = rl_date_to_days((rl_date){year, month, day});
+    return true;
+}
+
+static bool scan_fraction(int64_t *out_us, rl_scanner *s) {
+    if (!rl_scan_take(s, '.') && !rl_scan_take(s, ','))
+        return true;
+    rl_slice digits = rl_scan_while(s, rl_is_digit);
+    for (size_t i = 0; i < 6; i++)
+        *out_us = *out_us * 10 + (i < digits.length ? digits.data[i] - '0' : 0);
+    return digits.length > 0;
+}
+
+/* 24:00 is the end of the day, and a leap second is read as the second after it. */
+static bool scan_clock(int64_t *out_us, rl_scanner *s, bool is_extended) {
+    int hour = 0;
+    int minute = 0;
+    int second = 0;
+    int64_t fraction_us = 0;
+    if (!rl_scan_fixed(&hour, s, 2) || rl_scan_take(s, ':') != is_extended ||
+        !rl_scan_fixed(&minute, s, 2))
+        return false;
+    bool has_seconds = is_extended ? rl_scan_take(s, ':') : rl_is_digit(rl_scan_peek(s));
+    if (has_seconds && !(rl_scan_fixed(&second, s, 2) && scan_fraction(&fraction_us, s)))
+        return false;
+    *out_us = hour * HOUR_US + minute * MINUTE_US + second * RL_SECOND_US + fraction_us;
+    return minute < 60 && second <= 60 && (hour < 24 || *out_us == DAY_US);
+}
+
+static bool parse_suffix(int *out_offset_s, rl_scanner *s) {
+    rl_scan_take(s, ' ');
+    rl_slice rest = rl_scan_rest(s);
+    return rl_is_word(rest, "z") || rl_is_word(rest, "utc") ||
+           (rl_scan_offset(out_offset_s, s) && rl_scan_done(s));
+}
+
+static bool parse_iso(int64_t *out, rl_slice text, const rl_zone *zone, bool is_extended) {
+    rl_scanner s = rl_scanner_of(text);
+    int64_t days = 0;
+    int64_t clock_us = 0;
+    if (!scan_date(&days, &s, is_extended))
+        return false;
+    if (!rl_scan_done(&s)) {
+        bool is_joined = rl_scan_take(&s, 'T') || rl_scan_take(&s, ' ') || rl_scan_take(&s, 't');
+        if (!is_joined || !scan_clock(&clock_us, &s, is_extended))
+            return false;
+    }
+    int64_t local_us = days * DAY_US + clock_us;
+    if (rl_scan_done(&s))
+        return rl_time_from_epoch(out, rl_zone_from_local(zone, local_us), RL_EPOCH_US);
+    int offset_s = 0;
+    return parse_suffix(&offset_s, &s) &&
+           rl_time_from_epoch(out, local_us - offset_s * RL_SECOND_US, RL_EPOCH_US);
+}
+
+bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_unit unit) {
+    text = rl_slice_trim(text);
+    if (text.length >= 10 && text.data[4] == '-' && text.data[7] == '-')
+        return parse_iso(out, text, zone, true);
+    if (text.length >= 13 && text.data[8] == 'T')
+        return parse_iso(out, text, zone, false);
+    return text.length && parse_epoch(out, text, unit);
+}
+
+/* Writing */
+
+/* Appends to a text of RL_TIME_TEXT_SIZE bytes. */
+RL_PRINTF(2, 3) static void append(char *out, const char *format, ...) {
+    size_t length = strlen(out);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(out + length, RL_TIME_TEXT_SIZE - length, format, args);
+    va_end(args);
+}
+
+static void append_fraction(char *out, int64_t fraction_us) {
+    int digits = 6;
+    if (fraction_us == 0)
+        return;
+    for (; fraction_us % 10 == 0; fraction_us /= 10)
+        digits--;
+    append(out, ".%0*" PRId64, digits, fraction_us);
+}
+
+static void append_offset(char *out, int offset_s) {
+    int size = abs(offset_s);
+    append(out, "%c%02d:%02d", offset_s < 0 ? '-' : '+', size / 3600, size / 60 % 60);
+    if (size % 60)
+        append(out, ":%02d", size % 60);
+}
+
+char *rl_time_format(char out[RL_TIME_TEXT_SIZE], int64_t time_us, const rl_zone *zone) {
+    int64_t local_us = rl_zone_to_local(zone, time_us);
+    int64_t local_s = rl_floor_divide(local_us, RL_SECOND_US);
+    int64_t days = rl_floor_divide(local_s, RL_DAY_S);
+    int clock_s = (int)(local_s - days * RL_DAY_S);
+    rl_date date = rl_date_from_days(days);
+    out[0] = '\0';
+    append(out, "%04" PRId64 "-%02d-%02dT%02d:%02d:%02d", date.year, date.month, date.day,
+           clock_s / 3600, clock_s / 60 % 60, clock_s % 60);
+    append_fraction(out, (local_us % RL_SECOND_US + RL_SECOND_US) % RL_SECOND_US);
+    if (zone)
+        append_offset(out, (int)((local_us - time_us) / RL_SECOND_US));
+    else
+        append(out, "Z");
+    return out;
+}
+
+/* Durations */
+
+/* The unit's length, or 0 if there is no such unit. */
+static int64_t duration_unit_us(rl_slice name) {
+    static const struct {
+        const char *names[3];
+        int64_t length_us;
+    } units[] = {
+        {{"us", "µs", "microsecond"}, 1},
+        {{"ms", "msec", "millisecond"}, 1000},
+        {{"s", "sec", "second"}, RL_SECOND_US},
+        {{"m", "min", "minute"}, MINUTE_US},
+        {{"h", "hr", "hour"}, HOUR_US},
+        {{"d", "day"}, DAY_US},
+        {{"w", "week"}, 7 * DAY_US},
+    };
+    for (size_t i = 0; i < RL_COUNT_OF(units); i++)
+        for (size_t j = 0; j < RL_COUNT_OF(units[i].names) && units[i].names[j]; j++)
+            if (is_spelled(name, units[i].names[j]))
+                return units[i].length_us;
+    return 0;
+}
+
+static bool is_in_unit_name(char c) {
+    return rl_is_letter(c) || (unsigned char)c >= 0x80;
+}
+
+static bool scan_duration_part(int64_t *out_us, rl_scanner *s, bool is_first) {
+    double count = 0;
+    char first = rl_scan_peek(s);
+    size_t length = rl_number_prefix(&count, rl_scan_rest(s));
+    if (!length || first == '-' || first == '+')
+        return false;
+    s->at += length;
+    rl_scan_while(s, rl_is_blank);
+    bool is_bare = is_first && rl_scan_done(s);
+    int64_t unit_us = is_bare ? RL_SECOND_US : duration_unit_us(rl_scan_while(s, is_in_unit_name));
+    rl_scan_while(s, rl_is_blank);
+    if (!unit_us || count * (double)unit_us > (double)LONGEST_DURATION_US)
+        return false;
+    int64_t whole = (int64_t)count;
+    *out_us = whole * unit_us + (int64_t)((count - (double)whole) * (double)unit_us * 2 + 1) / 2;
+    return true;
+}
+
+bool rl_duration_parse(int64_t *out_us, const char *text) {
+    rl_slice trimmed = rl_slice_trim(rl_slice_of(text));
+    rl_scanner s = rl_scanner_of(trimmed);
+    int64_t total_us = 0;
+    do {
+        int64_t part_us = 0;
+        if (!scan_duration_part(&part_us, &s, s.at == trimmed.data))
+            return false;
+        total_us += part_us;
+        if (total_us > LONGEST_DURATION_US)
+            return false;
+    } while (!rl_scan_done(&s));
+    *out_us = total_us;
+    return true;
+}
+
+char *rl_duration_format(char out[RL_TIME_TEXT_SIZE], int64_t duration_us) {
+    static const struct {
+        char name;
+        int64_t length_us;
+    } units[] = {{'d', DAY_US}, {'h', HOUR_US}, {'m', MINUTE_US}};
+    out[0] = '\0';
+    if (duration_us > 0 && duration_us < RL_SECOND_US) {
+        if (duration_us % 1000)
+            append(out, "%" PRId64 "us", duration_us);
+        else
+            append(out, "%" PRId64 "ms", duration_us / 1000);
+        return out;
+    }
+    for (size_t i = 0; i < RL_COUNT_OF(units); i++)
+        if (duration_us >= units[i].length_us) {
+            append(out, "%" PRId64 "%c", duration_us / units[i].length_us, units[i].name);
+            duration_us %= units[i].length_us;
+        }
+    if (duration_us || !out[0]) {
+        append(out, "%" PRId64, duration_us / RL_SECOND_US);
+        append_fraction(out, llabs(duration_us % RL_SECOND_US));
+        append(out, "s");
+    }
+    return out;
+}
+
+/* Calendar periods */
+
+enum { DAYS_FROM_MONDAY_TO_1970 = 3 };
+
+bool rl_period_parse(rl_period *out, const char *name) {
+    static const char *const names[] = {
+        [RL_DAY] = "day", [RL_WEEK] = "week", [RL_MONTH] = "month", [RL_YEAR] = "year"};
+    for (rl_period period = RL_DAY; period <= RL_YEAR; period++)
+        if (rl_equal(name, names[period])) {
+            *out = period;
+            return true;
+        }
+    return false;
+}
+
+static int64_t period_of_day(rl_period period, int64_t days) {
+    if (period == RL_DAY)
+        return days;
+    if (period == RL_WEEK)
+        return rl_floor_divide(days + DAYS_FROM_MONDAY_TO_1970, 7);
+    rl_date date = rl_date_from_days(days);
+    return period == RL_YEAR ? date.year - 1970 : (date.year - 1970) * 12 + date.month - 1;
+}
+
+static int64_t first_day(rl_period period, int64_t index) {
+    if (period == RL_DAY)
+        return index;
+    if (period == RL_WEEK)
+        return index * 7 - DAYS_FROM_MONDAY_TO_1970;
+    int64_t months = period == RL_YEAR ? index * 12 : index;
+    int64_t years = rl_floor_divide(months, 12);
+    return rl_date_to_days((rl_date){1970 + years, (int)(months - years * 12) + 1, 1});
+}
+
+static int64_t clamp(int64_t number, int64_t limit) {
+    return number > limit ? limit : number < -limit ? -limit : number;
+}
+
+/* SQL can pass any number. Periods stop 250,000 years out, before microseconds overflow. */
+enum { FARTHEST_DAY = 250000 * 365 };
+
+int64_t rl_period_start(rl_period period, int64_t index, const rl_zone *zone) {
+    int64_t day = clamp(first_day(period, clamp(index, FARTHEST_DAY)), FARTHEST_DAY);
+    return rl_zone_from_local(zone, day * DAY_US);
+}
+
+int64_t rl_period_index(rl_period period, int64_t time_us, const rl_zone *zone) {
+    time_us = clamp(time_us, (FARTHEST_DAY - 1000) * DAY_US);
+    int64_t day = rl_floor_divide(rl_zone_to_local(zone, time_us), DAY_US);
+    int64_t index = period_of_day(period, day);
+    if (!zone)
+        return index;
+    /* Where the clocks changed across midnight, the date on the wall is not the period's. */
+    while (time_us < rl_period_start(period, index, zone))
+        index--;
+    while (time_us >= rl_period_start(period, index + 1, zone))
+        index++;
+    return index;
+}
