@@ -1,5 +1,78 @@
+/* A catalog: the dictionary, and the datasets with what their columns mean. It knows no rows. */
 #ifndef RL_CATALOG_CATALOG_H
 #define RL_CATALOG_CATALOG_H
-#include "base/text.h"
+
+#include "base/time.h"
+#include "meaning/dictionary.h"
+
 #include <racklens/racklens.h>
+
+/* A column's `as:`. */
+typedef enum rl_form {
+    RL_FORM_PLAIN,
+    RL_FORM_LIST,
+    RL_FORM_START,
+    RL_FORM_END,
+    RL_FORM_SPAN,
+    RL_FORM_SUBMIT,
+    RL_FORM_COUNTER,
+    RL_FORM_COUNT,
+} rl_form;
+
+typedef struct rl_column {
+    const char *name;
+    rl_location where;
+    const rl_dimension *dimension;
+    bool is_domain;
+    rl_form form;
+    bool inclusive;
+    const char *units;    /* a measure's always; a time's if it says */
+    rl_unit unit;         /* a measure's */
+    const char *wraps_at; /* as written, since a double may not hold it; or NULL */
+    rl_bindings at;       /* sorted by dimension */
+} rl_column;
+
+/* How rows lie in time. No dataset has steps: the planner derives them. */
+typedef enum rl_timing {
+    RL_TIMELESS,
+    RL_SAMPLES,
+    RL_EVENTS,
+    RL_SPANS,
+    RL_STEPS, /* each from one sample to the next */
+} rl_timing;
+
+typedef struct rl_dataset {
+    const char *name;
+    size_t index;
+    rl_location where;
+    RL_ARRAY(rl_column) columns;
+    rl_timing timing;
+    int64_t interval_us;  /* 0 if it is to be measured */
+    const char *timezone; /* or NULL */
+
+    /* Its rows are in files... */
+    rl_strings paths; /* absolute */
+    rl_location paths_where;
+    const char *format;    /* or NULL */
+    const char *delimiter; /* one character, or NULL */
+
+    /* ...or it is a SQL rule: `sql` over the answer to the question in the words `takes`. */
+    const char *sql;
+    rl_strings takes;
+} rl_dataset;
+
+struct rl_catalog {
+    rl_arena arena;
+    const char *file;
+    rl_dictionary dictionary;
+    RL_ARRAY(const rl_dataset *) datasets;
+};
+
+/* NULL if there is none. */
+const rl_dataset *rl_catalog_dataset(const rl_catalog *catalog, const char *name);
+/* The dataset's time column in that form, or NULL. */
+const rl_column *rl_dataset_time(const rl_dataset *dataset, rl_form form);
+/* Its column for `dimension` that has no `at:`, or NULL. */
+const rl_column *rl_dataset_column(const rl_dataset *dataset, const rl_dimension *dimension);
+
 #endif

@@ -1,0 +1,183 @@
+/* Finding a catalog, and gathering its files and the built-in dictionary into sections. */
+#include "catalog/sections.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+extern const char rl_builtin_dictionary[]; /* share/dictionary.yaml, embedded by the build */
+
+enum { LARGEST_FILE = 64 << 20, MOST_FILES = 256 };
+enum { UNITS, DIMENSIONS, APPLICATIONS, DATASETS, RULES, SECTION_COUNT };
+
+static const char *const catalog_keys[] = {[UNITS] = "units",
+                                           [DIMENSIONS] = "dimensions",
+                                           [APPLICATIONS] = "applications",
+                                           [DATASETS] = "datasets",
+                                           [RULES] = "rules",
+                                           "version",
+                                           "include",
+                                           NULL};
+
+typedef struct gathering {
+    rl_reader reader;
+    rl_strings files; /* real paths, so that each is taken in once */
+    rl_section sections[SECTION_COUNT];
+} gathering;
+
+static bool gather_file(gathering *g, const char *path, rl_location asked);
+
+static bool check_version(const rl_reader *reader, const rl_node *root) {
+    const rl_entry *entry = rl_node_get(root, "version");
+    const char *version = "1";
+    if (!rl_read_text(&version, reader, entry))
+        return false;
+    if (rl_equal(version, "1"))
+        return true;
+    rl_reject(reader, entry->value->where, "this racklens reads catalogs of version 1, not %s",
+              version);
+    rl_error_hint(reader->err, "a newer racklens may have written it");
+    return false;
+}
+
+static bool gather(gathering *g, rl_slice yaml, const char *file, const char *folder) {
+    const rl_reader *reader = &g->reader;
+    const rl_node *root = rl_document_parse(reader, yaml, file);
+    if (!root || !rl_read_map(reader, root, "a catalog", NULL) || !check_version(reader, root) ||
+        !rl_read_map(reader, root, "a catalog", catalog_keys))
+        return false;
+
+    const rl_entry *include = rl_node_get(root, "include");
+    rl_strings paths = {0};
+    if (!rl_read_texts(&paths, reader, include))
+        return false;
+    RL_EACH (path, paths)
+        if (!gather_file(g,
+                         **path == '/' ? *path : rl_format(reader->arena, "%s/%s", folder, *path),
+                         include->value->where))
+            return false;
+
+    for (int i = 0; i < SECTION_COUNT; i++) {
+        const rl_entry *section = rl_node_get(root, catalog_keys[i]);
+        if (!section)
+            continue;
+        if (!rl_read_map(reader, section->value, rl_format(reader->arena, "'%s'", section->key),
+                         NULL))
+            return false;
+        RL_EACH (entry, section->value->entries)
+            RL_PUSH(reader->arena, &g->sections[i], (rl_declaration){entry, folder});
+    }
+    return true;
+}
+
+/* Gives NULL, or why not. */
+static const char *read_all(rl_text *out, const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return strerror(errno);
+    char block[BUFSIZ];
+    size_t length = 0;
+    while (out->length <= LARGEST_FILE && (length = fread(block, 1, sizeof block, file)) > 0)
+        rl_text_append(out, (rl_slice){block, length});
+    const char *why = ferror(file) ? strerror(errno) : NULL;
+    fclose(file);
+    return out->length > LARGEST_FILE ? "it is larger than 64 MiB" : why;
+}
+
+/* Of the path as given: a catalog that is a link belongs with the files beside the link. */
+static const char *folder_of(rl_arena *arena, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *folder = slash ? rl_copy(arena, (rl_slice){path, (size_t)(slash - path) + 1}) : ".";
+    char real[PATH_MAX];
+    return realpath(folder, real) ? rl_copy(arena, rl_slice_of(real)) : folder;
+}
+
+static bool gather_file(gathering *g, const char *path, rl_location asked) {
+    rl_arena *arena = g->reader.arena;
+    char real[PATH_MAX];
+    const char *identity = realpath(path, real) ? rl_copy(arena, rl_slice_of(real)) : path;
+    if (rl_strings_has(g->files, identity))
+        return true;
+    if (g->files.count == MOST_FILES)
+        return rl_reject(&g->reader, asked, "more than %d catalogs are included", MOST_FILES);
+    RL_PUSH(arena, &g->files, identity);
+
+    rl_text yaml = {.arena = arena};
+    const char *why = read_all(&yaml, path);
+    if (why)
+        return rl_reject(&g->reader, asked, "cannot read catalog %s: %s", path, why);
+    return gather(g, (rl_slice){rl_text_get(&yaml), yaml.length}, path, folder_of(arena, path));
+}
+
+/* A catalog can hold SQL, so one that somebody else left in a shared folder is not picked up. */
+static const char *find_nearest(const rl_reader *reader) {
+    const rl_location nowhere = {0};
+    char folder[PATH_MAX];
+    const char *path = "racklens.yaml";
+    for (bool more = getcwd(folder, sizeof folder) != NULL; more;) {
+        struct stat file;
+        struct stat link;
+        if (stat(path, &file) == 0 && lstat(path, &link) == 0) {
+            if ((file.st_uid == 0 || file.st_uid == geteuid()) &&
+                (link.st_uid == 0 || link.st_uid == geteuid()))
+                return path;
+            rl_reject(reader, nowhere, "%s belongs to another user", path);
+            rl_error_hint(reader->err, "if you trust it, name it with --catalog");
+            return NULL;
+        }
+        char *slash = strrchr(folder, '/');
+        more = slash != NULL;
+        if (slash)
+            *slash = '\0';
+        path = rl_format(reader->arena, "%s/racklens.yaml", folder);
+    }
+    rl_reject(reader, nowhere, "there is no racklens.yaml here or in a parent folder");
+    rl_error_hint(reader->err, "name a catalog with --catalog or $RACKLENS_CATALOG; "
+                               "'racklens demo' writes an example");
+    return NULL;
+}
+
+static bool load(rl_catalog *catalog, const char *path, rl_error *err) {
+    gathering g = {.reader = {&catalog->arena, err}};
+    const rl_reader *reader = &g.reader;
+    if (!path)
+        path = getenv("RACKLENS_CATALOG");
+    catalog->file =
+        path && *path ? rl_copy(reader->arena, rl_slice_of(path)) : find_nearest(reader);
+    return catalog->file &&
+           gather(&g, rl_slice_of(rl_builtin_dictionary), "built-in dictionary", NULL) &&
+           gather_file(&g, catalog->file, (rl_location){0}) &&
+           rl_unit_system_create(&catalog->dictionary.units, err) == RL_OK &&
+           rl_load_units(catalog, reader, g.sections[UNITS]) &&
+           rl_load_dimensions(catalog, reader, g.sections[DIMENSIONS]) &&
+           rl_load_patterns(catalog, reader, g.sections[APPLICATIONS],
+                            catalog_keys[APPLICATIONS]) &&
+           rl_load_datasets(catalog, reader, g.sections[DATASETS]) &&
+           rl_load_rules(catalog, reader, g.sections[RULES]);
+}
+
+rl_status rl_catalog_open(rl_catalog **out, const char *path, rl_error *err) {
+    rl_arena arena = {0};
+    rl_catalog *catalog = RL_NEW(&arena, rl_catalog);
+    catalog->arena = arena;
+
+    rl_error cause = {0};
+    *out = load(catalog, path, &cause) ? catalog : NULL;
+    if (*out)
+        return RL_OK;
+    rl_catalog_destroy(catalog);
+    if (err)
+        *err = cause;
+    return cause.status;
+}
+
+void rl_catalog_destroy(rl_catalog *catalog) {
+    if (!catalog)
+        return;
+    rl_unit_system_destroy(catalog->dictionary.units);
+    rl_arena_release(&catalog->arena);
+}

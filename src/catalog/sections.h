@@ -1,0 +1,36 @@
+/* Reading each section of a catalog. Every function that gives false or NULL has set the error. */
+#ifndef RL_CATALOG_SECTIONS_H
+#define RL_CATALOG_SECTIONS_H
+
+#include "catalog/catalog.h"
+#include "catalog/document.h"
+
+/* An entry of a section, from whichever file. */
+typedef struct rl_declaration {
+    const rl_entry *entry;
+    const char *folder; /* of its file, absolute; NULL for the built-in dictionary */
+} rl_declaration;
+
+typedef RL_ARRAY(rl_declaration) rl_section;
+
+/* In the order in which they must be read. Within a section, order does not matter. */
+bool rl_load_units(rl_catalog *catalog, const rl_reader *reader, rl_section units);
+bool rl_load_dimensions(rl_catalog *catalog, const rl_reader *reader, rl_section dimensions);
+/* For the dimension whose `patterns:` is `key`. */
+bool rl_load_patterns(rl_catalog *catalog, const rl_reader *reader, rl_section patterns,
+                      const char *key);
+bool rl_load_datasets(rl_catalog *catalog, const rl_reader *reader, rl_section datasets);
+bool rl_load_rules(rl_catalog *catalog, const rl_reader *reader, rl_section rules);
+
+/* What a dataset and a SQL rule have in common. The first adds it to the catalog and reads its
+ * clock; the last follows once it has its columns. */
+rl_dataset *rl_dataset_begin(rl_catalog *catalog, const rl_reader *reader, const rl_entry *entry);
+bool rl_load_columns(rl_dataset *dataset, const rl_dictionary *dictionary, const rl_reader *reader,
+                     const rl_node *columns);
+bool rl_dataset_finish(rl_dataset *dataset, const rl_reader *reader, const rl_entry *entry);
+
+/* The dimension that the entry's text names. */
+const rl_dimension *rl_read_dimension(const rl_dictionary *dictionary, const rl_reader *reader,
+                                      const rl_entry *entry);
+
+#endif
