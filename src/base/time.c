@@ -4,6 +4,7 @@
 #include "base/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,6 +91,17 @@ bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit) {
         return false;
     *out = time_us;
     return true;
+}
+
+bool rl_time_from_real(int64_t *out, double number, rl_epoch_unit unit) {
+    static const double unit_us[] = {[RL_EPOCH_S] = 1e6, [RL_EPOCH_MS] = 1e3};
+    if (!(fabs(number) < 0x1p63) || !rl_time_from_epoch(out, (int64_t)number, unit))
+        return false;
+    if (unit == RL_EPOCH_BY_SIZE)
+        unit = unit_by_size((int64_t)number);
+    if (unit == RL_EPOCH_S || unit == RL_EPOCH_MS)
+        *out += llround((number - trunc(number)) * unit_us[unit]);
+    return rl_time_in_range(*out);
 }
 
 static bool parse_epoch(int64_t *out, rl_slice text, rl_epoch_unit unit) {
@@ -186,6 +198,27 @@ bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_un
     return text.length && parse_epoch(out, text, unit);
 }
 
+static rl_slice unquote(rl_slice text) {
+    text = rl_slice_trim(text);
+    bool is_quoted = text.length >= 2 && (text.data[0] == '"' || text.data[0] == '\'') &&
+                     text.data[text.length - 1] == text.data[0];
+    return is_quoted ? (rl_slice){text.data + 1, text.length - 2} : text;
+}
+
+bool rl_span_split(rl_slice out[2], rl_slice text) {
+    text = rl_slice_trim(text);
+    if (text.length < 3 || text.data[0] != '[')
+        return false;
+    const char *close = text.data + text.length - 1;
+    const char *comma = memchr(text.data, ',', text.length);
+    if ((*close != ']' && *close != ')') || !comma ||
+        memchr(comma + 1, ',', (size_t)(close - comma)))
+        return false;
+    out[0] = unquote((rl_slice){text.data + 1, (size_t)(comma - text.data - 1)});
+    out[1] = unquote((rl_slice){comma + 1, (size_t)(close - comma - 1)});
+    return true;
+}
+
 /* Writing */
 
 /* Appends to a text of RL_TIME_TEXT_SIZE bytes. */
@@ -271,7 +304,7 @@ static bool scan_duration_part(int64_t *out_us, rl_scanner *s, bool is_first) {
     if (!unit_us || count * (double)unit_us > (double)LONGEST_DURATION_US)
         return false;
     int64_t whole = (int64_t)count;
-    *out_us = whole * unit_us + (int64_t)((count - (double)whole) * (double)unit_us * 2 + 1) / 2;
+    *out_us = whole * unit_us + llround((count - (double)whole) * (double)unit_us);
     return true;
 }
 

@@ -29,8 +29,12 @@ bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_un
 /* What rl_time_parse gives for the text of `number`. With RL_EPOCH_BY_SIZE, both refuse a number
  * that is more likely a date without separators, such as 20240301 or 20240301120000. */
 bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit);
+/* The same for a binary number, which is rounded to the nearest microsecond. */
+bool rl_time_from_real(int64_t *out, double number, rl_epoch_unit unit);
 /* Whether a time is in the years 1 to 9999. */
 bool rl_time_in_range(int64_t time_us);
+/* The two edges of `[start,end]`, without blanks or quotes. The closing bracket may be ')'. */
+bool rl_span_split(rl_slice out[2], rl_slice text);
 /* 2024-03-01T12:00:00Z, with a fraction only if there is one, and with the offset in place of Z
  * in another zone. Returns `out`. */
 char *rl_time_format(char out[RL_TIME_TEXT_SIZE], int64_t time_us, const rl_zone *zone);

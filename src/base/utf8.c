@@ -1,0 +1,57 @@
+#include "base/utf8.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Reads the character at `at` and returns its length, or 0 if there is no valid one. */
+static size_t decode(uint32_t *out, rl_slice text, size_t at) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint32_t code = (unsigned char)text.data[at];
+    *out = code;
+    if (code < 0x80)
+        return 1;
+    size_t length = code >= 0xF0 ? 4 : code >= 0xE0 ? 3 : 2;
+    if (code < 0xC0 || code > 0xF4 || length > text.length - at)
+        return 0;
+    code &= 0x7FU >> length;
+    for (size_t i = 1; i < length; i++) {
+        uint32_t byte = (unsigned char)text.data[at + i];
+        if ((byte & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (byte & 0x3F);
+    }
+    *out = code;
+    return code < least[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0
+                                                                                         : length;
+}
+
+bool rl_utf8_is_valid(rl_slice text) {
+    uint32_t code = 0;
+    for (size_t at = 0; at < text.length;) {
+        size_t length = decode(&code, text, at);
+        if (!length)
+            return false;
+        at += length;
+    }
+    return true;
+}
+
+char *rl_excerpt(char out[RL_EXCERPT_SIZE], rl_slice text) {
+    size_t used = 0;
+    size_t at = 0;
+    while (at < text.length && used + sizeof "\\xNN..." <= RL_EXCERPT_SIZE) {
+        uint32_t code = 0;
+        size_t length = decode(&code, text, at);
+        if (!length || code < ' ' || (code >= 0x7F && code < 0xA0)) {
+            used += (size_t)snprintf(out + used, RL_EXCERPT_SIZE - used, "\\x%02X",
+                                     (unsigned char)text.data[at++]);
+        } else {
+            memcpy(out + used, text.data + at, length);
+            used += length;
+            at += length;
+        }
+    }
+    snprintf(out + used, RL_EXCERPT_SIZE - used, "%s", at < text.length ? "..." : "");
+    return out;
+}

@@ -1,0 +1,15 @@
+/* Checking and showing bytes that should be UTF-8. */
+#ifndef RL_BASE_UTF8_H
+#define RL_BASE_UTF8_H
+
+#include "base/text.h"
+
+enum { RL_EXCERPT_SIZE = 72 };
+
+/* Overlong forms and surrogates are not valid. */
+bool rl_utf8_is_valid(rl_slice text);
+/* The start of `text` as valid UTF-8 for a message, with \xNN for each control character or stray
+ * byte, and "..." if there is more. Returns `out`. */
+char *rl_excerpt(char out[RL_EXCERPT_SIZE], rl_slice text);
+
+#endif

@@ -1,0 +1,299 @@
+#include "db/cell_functions.h"
+
+#include "base/json_object.h"
+#include "base/list.h"
+#include "base/number.h"
+#include "base/time.h"
+#include "base/utf8.h"
+#include "db/function.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A NULL reads as an empty cell. */
+static inline rl_slice cell_at(rl_argument cells, size_t row) {
+    return rl_argument_is_null(cells, row) ? (rl_slice){"", 0} : rl_argument_text(cells, row);
+}
+
+static void refuse(const rl_call *call, rl_slice cell, const char *expected) {
+    char shown[RL_EXCERPT_SIZE];
+    rl_call_fail(call, "'%s' is not %s", rl_excerpt(shown, cell), expected);
+}
+
+static void refuse_number(const rl_call *call, double number, const char *expected) {
+    char digits[RL_NUMBER_TEXT_SIZE];
+    refuse(call, rl_slice_of(rl_number_format(digits, number)), expected);
+}
+
+/* Text */
+
+/* A short string lies within its slot, so it can be written without DuckDB's help, which would
+ * check it for UTF-8 once more. */
+static inline void put_text(duckdb_vector vector, duckdb_string_t *slots, size_t row,
+                            rl_slice text) {
+    if (text.length == 0) {
+        rl_vector_set_null(vector, row);
+    } else if (text.length > sizeof slots->value.inlined.inlined) {
+        duckdb_vector_assign_string_element_len(vector, row, text.data, text.length);
+    } else {
+        slots[row] = (duckdb_string_t){.value.inlined.length = (uint32_t)text.length};
+        memcpy(slots[row].value.inlined.inlined, text.data, text.length);
+    }
+}
+
+static void read_names(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    for (size_t row = 0; row < call->rows; row++)
+        put_text(call->output, call->results, row, rl_slice_trim(cell_at(cells, row)));
+}
+
+static inline rl_slice label_at(rl_argument cells, size_t row) {
+    rl_slice cell = cell_at(cells, row);
+    return rl_is_missing(cell) ? (rl_slice){0} : rl_slice_trim(cell);
+}
+
+static void read_labels(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    for (size_t row = 0; row < call->rows; row++)
+        put_text(call->output, call->results, row, label_at(cells, row));
+}
+
+static void read_lists(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    rl_error err;
+    for (size_t row = 0; row < call->rows; row++) {
+        rl_slice list = label_at(cells, row);
+        if (rl_list_check(list, &err) != RL_OK) {
+            char shown[RL_EXCERPT_SIZE];
+            rl_call_fail(call, "cannot read the list '%s': %s", rl_excerpt(shown, list),
+                         err.message);
+            return;
+        }
+        put_text(call->output, call->results, row, list);
+    }
+}
+
+static void read_edges(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    bool is_end = rl_argument_bigint(rl_call_argument(call, 1), 0) != 0;
+    for (size_t row = 0; row < call->rows; row++) {
+        rl_slice span = label_at(cells, row);
+        rl_slice edges[2] = {{0}};
+        if (span.length && !rl_span_split(edges, span)) {
+            refuse(call, span, "a span");
+            return;
+        }
+        put_text(call->output, call->results, row, edges[is_end]);
+    }
+}
+
+/* Numbers */
+
+static void read_numbers(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    double *numbers = call->results;
+    for (size_t row = 0; row < call->rows; row++) {
+        rl_slice cell = cell_at(cells, row);
+        if (rl_number_parse(&numbers[row], cell))
+            continue;
+        if (!rl_is_missing(cell)) {
+            refuse(call, cell, "a number");
+            return;
+        }
+        rl_call_set_null(call, row);
+    }
+}
+
+static void check_numbers(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    double *numbers = call->results;
+    for (size_t row = 0; row < call->rows; row++) {
+        numbers[row] = rl_argument_is_null(cells, row) ? NAN : rl_argument_double(cells, row);
+        if (isinf(numbers[row])) {
+            refuse_number(call, numbers[row], "a number");
+            return;
+        }
+        if (isnan(numbers[row]))
+            rl_call_set_null(call, row);
+    }
+}
+
+static void read_residues(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    double *residues = call->results;
+    for (size_t row = 0; row < call->rows; row++) {
+        if (rl_argument_is_null(cells, row))
+            rl_call_set_null(call, row);
+        else
+            residues[row] = rl_number_residue(rl_argument_text(cells, row));
+    }
+}
+
+/* Times */
+
+static bool get_unit(rl_epoch_unit *out, const rl_call *call) {
+    rl_argument units = rl_call_argument(call, 1);
+    int64_t unit = rl_argument_is_null(units, 0) ? -1 : rl_argument_bigint(units, 0);
+    if (unit < RL_EPOCH_BY_SIZE || unit > RL_EPOCH_NS) {
+        rl_call_fail(call, "there is no such epoch unit");
+        return false;
+    }
+    *out = (rl_epoch_unit)unit;
+    return true;
+}
+
+static void read_times(const rl_call *call) {
+    rl_epoch_unit unit = RL_EPOCH_BY_SIZE;
+    const rl_zone *zone = NULL;
+    if (!get_unit(&unit, call) || !rl_call_zone(&zone, call, 2))
+        return;
+    rl_argument cells = rl_call_argument(call, 0);
+    int64_t *times = call->results;
+    /* Samples of many series are usually written together, with one time. */
+    rl_slice known = {0};
+    int64_t time_us = 0;
+    for (size_t row = 0; row < call->rows; row++) {
+        rl_slice cell = cell_at(cells, row);
+        bool is_known = known.data && cell.length == known.length &&
+                        memcmp(cell.data, known.data, cell.length) == 0;
+        if (is_known || rl_time_parse(&time_us, cell, zone, unit)) {
+            times[row] = time_us;
+            known = cell;
+        } else if (rl_is_missing(cell)) {
+            rl_call_set_null(call, row);
+        } else {
+            refuse(call, cell, "a time");
+            return;
+        }
+    }
+}
+
+static void read_whole_epochs(const rl_call *call) {
+    rl_epoch_unit unit = RL_EPOCH_BY_SIZE;
+    if (!get_unit(&unit, call))
+        return;
+    rl_argument cells = rl_call_argument(call, 0);
+    int64_t *times = call->results;
+    for (size_t row = 0; row < call->rows; row++) {
+        if (rl_argument_is_null(cells, row)) {
+            rl_call_set_null(call, row);
+        } else if (!rl_time_from_epoch(&times[row], rl_argument_bigint(cells, row), unit)) {
+            refuse_number(call, (double)rl_argument_bigint(cells, row), "a time");
+            return;
+        }
+    }
+}
+
+static void read_real_epochs(const rl_call *call) {
+    rl_epoch_unit unit = RL_EPOCH_BY_SIZE;
+    if (!get_unit(&unit, call))
+        return;
+    rl_argument cells = rl_call_argument(call, 0);
+    int64_t *times = call->results;
+    for (size_t row = 0; row < call->rows; row++) {
+        double number = rl_argument_is_null(cells, row) ? NAN : rl_argument_double(cells, row);
+        if (isnan(number)) {
+            rl_call_set_null(call, row);
+        } else if (!rl_time_from_real(&times[row], number, unit)) {
+            refuse_number(call, number, "a time");
+            return;
+        }
+    }
+}
+
+static void read_local_times(const rl_call *call) {
+    const rl_zone *zone = NULL;
+    if (!rl_call_zone(&zone, call, 1))
+        return;
+    rl_argument cells = rl_call_argument(call, 0);
+    int64_t *times = call->results;
+    for (size_t row = 0; row < call->rows; row++) {
+        if (rl_argument_is_null(cells, row)) {
+            rl_call_set_null(call, row);
+            continue;
+        }
+        times[row] = rl_zone_from_local(zone, rl_argument_bigint(cells, row));
+        if (!rl_time_in_range(times[row])) {
+            rl_call_fail(call, "a time is outside the years 1 to 9999");
+            return;
+        }
+    }
+}
+
+/* JSON Lines */
+
+/* `slices` has room for the keys and then their cells; `scratch` for the longest line. */
+static void split_json_lines(const rl_call *call, rl_slice *slices, char *scratch) {
+    size_t count = call->argument_count - 1;
+    rl_slice *cells = slices + count;
+    for (size_t i = 0; i < count; i++)
+        slices[i] = cell_at(rl_call_argument(call, i + 1), 0);
+
+    rl_argument lines = rl_call_argument(call, 0);
+    duckdb_list_entry *lists = call->results;
+    duckdb_vector members = duckdb_list_vector_get_child(call->output);
+    duckdb_string_t *slots = duckdb_vector_get_data(members);
+    rl_error err;
+    for (size_t row = 0; row < call->rows; row++) {
+        rl_slice line = rl_slice_trim(cell_at(lines, row));
+        lists[row] = (duckdb_list_entry){row * count, count};
+        if (!line.length) {
+            memset(cells, 0, count * sizeof *cells);
+            rl_call_set_null(call, row);
+        } else if (rl_json_object_pick(cells, line, scratch, slices, count, &err) != RL_OK) {
+            rl_call_fail(call, "%s", err.message);
+            return;
+        }
+        for (size_t i = 0; i < count; i++)
+            put_text(members, slots, row * count + i, cells[i]);
+    }
+}
+
+static void read_json_cells(const rl_call *call) {
+    rl_argument lines = rl_call_argument(call, 0);
+    size_t longest = 0;
+    for (size_t row = 0; row < call->rows; row++)
+        if (cell_at(lines, row).length > longest)
+            longest = cell_at(lines, row).length;
+
+    size_t member_count = call->rows * (call->argument_count - 1);
+    rl_slice *slices = calloc(call->argument_count, 2 * sizeof *slices);
+    char *scratch = malloc(longest + 1);
+    if (slices && scratch &&
+        duckdb_list_vector_reserve(call->output, member_count) == DuckDBSuccess &&
+        duckdb_list_vector_set_size(call->output, member_count) == DuckDBSuccess)
+        split_json_lines(call, slices, scratch);
+    else
+        rl_call_fail_memory(call);
+    free(slices);
+    free(scratch);
+}
+
+#define TEXT DUCKDB_TYPE_VARCHAR
+#define WHOLE DUCKDB_TYPE_BIGINT
+#define REAL DUCKDB_TYPE_DOUBLE
+
+bool rl_db_register_cell_functions(rl_db *db) {
+    static const rl_function functions[] = {
+        {"rl_cell_name", {TEXT}, TEXT, .run = read_names},
+        {"rl_cell_label", {TEXT}, TEXT, .run = read_labels},
+        {"rl_cell_list", {TEXT}, TEXT, .run = read_lists},
+        {"rl_cell_edge", {TEXT, WHOLE}, TEXT, .run = read_edges},
+        {"rl_cell_number", {TEXT}, REAL, .run = read_numbers},
+        {"rl_cell_number", {REAL}, REAL, .run = check_numbers},
+        {"rl_cell_residue", {TEXT}, REAL, .run = read_residues},
+        {"rl_cell_time", {TEXT, WHOLE, TEXT}, WHOLE, .sees_null = true, .run = read_times},
+        {"rl_cell_epoch", {WHOLE, WHOLE}, WHOLE, .run = read_whole_epochs},
+        {"rl_cell_epoch", {REAL, WHOLE}, WHOLE, .run = read_real_epochs},
+        {"rl_cell_local", {WHOLE, TEXT}, WHOLE, .sees_null = true, .run = read_local_times},
+        /* Volatile, or DuckDB would parse each line again for every filter that it pushes down. */
+        {"rl_json_cells",
+         {TEXT},
+         DUCKDB_TYPE_LIST,
+         .takes_key = true,
+         .is_volatile = true,
+         .run = read_json_cells},
+    };
+    return rl_db_register(db, functions, RL_COUNT_OF(functions));
+}
