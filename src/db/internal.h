@@ -3,6 +3,7 @@
 #define RL_DB_INTERNAL_H
 
 #include "db/function.h"
+#include "kernel/loader.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -29,7 +30,7 @@ typedef struct rl_watcher {
 struct rl_db {
     duckdb_database database;
     duckdb_connection connection;
-    rl_db_options options; /* with `threads` resolved */
+    rl_db_options options; /* `threads` is what DuckDB uses, never 0 */
     rl_arena arena;        /* the calling thread's */
     const char *spill_folder;
 
@@ -39,26 +40,40 @@ struct rl_db {
     atomic_bool out_of_memory;
 
     rl_zone_cache zone_cache;
-    RL_ARRAY(struct rl_series_set *) sets; /* changes between statements only */
-    struct rl_series_loader *loader;       /* during rl_db_load_series */
-    struct rl_table_cursor *cursors;       /* a linked list */
+    RL_ARRAY(rl_series_set *) sets;  /* changes between statements only */
+    rl_series_loader *loader;        /* during rl_db_load_series */
+    struct rl_table_cursor *cursors; /* a linked list */
 };
 
 /* Runs one statement to its end. On success the caller destroys `out`. */
 RL_MUST_CHECK rl_status rl_db_query(duckdb_result *out, rl_db *db, const char *sql, rl_error *err);
-/* Turns one of DuckDB's messages, which may be NULL, into an error, and returns its status. */
-rl_status rl_db_explain(rl_error *err, const char *message);
+/* The result's next chunk, which the caller destroys, or NULL after the last. */
+RL_MUST_CHECK rl_status rl_db_fetch(duckdb_data_chunk *out, rl_db *db, duckdb_result *result,
+                                    rl_error *err);
 
-RL_MUST_CHECK bool rl_watcher_start(rl_db *db);
+/* Each fills in `err` and returns its status. `message` is DuckDB's, and may be NULL. */
+rl_status rl_db_fail(rl_error *err, duckdb_error_type type, const char *message);
+#define rl_db_fail_memory(err) rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory")
+#define rl_db_fail_cancelled(err) rl_fail(err, RL_ERR_CANCELLED, NULL, "cancelled")
+
+RL_MUST_CHECK bool rl_db_start_watcher(rl_db *db);
 /* Returns at once unless `watch` is being called. Accepts a watcher that never started. */
-void rl_watcher_stop(rl_db *db);
+void rl_db_stop_watcher(rl_db *db);
 
-RL_MUST_CHECK bool rl_db_register_basic_functions(rl_db *db);
+RL_MUST_CHECK bool rl_db_register_text_functions(rl_db *db);
+RL_MUST_CHECK bool rl_db_register_period_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_tables(rl_db *db);
 
 /* NULL if there is no such set. */
-const struct rl_series_set *rl_db_set(const rl_db *db, int64_t number);
+rl_series_set *rl_db_set(const rl_db *db, int64_t number);
 void rl_db_close_cursors(rl_db *db);
+
+/* Keys pass between DuckDB and the kernels as they are, since both hold text in the same form. */
+_Static_assert(sizeof(rl_key_part) == sizeof(duckdb_string_t) &&
+                   offsetof(rl_key_part, head) == offsetof(duckdb_string_t, value.pointer.prefix) &&
+                   offsetof(rl_key_part, text) == offsetof(duckdb_string_t, value.pointer.ptr) &&
+                   RL_KEY_SHORT == sizeof((duckdb_string_t){0}.value.inlined.inlined),
+               "a key part must be laid out as a DuckDB string");
 
 #endif

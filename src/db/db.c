@@ -1,0 +1,147 @@
+/* Opening and closing a database. */
+#include "db/cell_functions.h"
+#include "db/internal.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* DuckDB would spill into .tmp in the working directory, where others may read it. */
+static rl_status create_spill_folder(rl_db *db, rl_error *err) {
+    const char *parent = getenv("TMPDIR");
+    if (!parent || !*parent)
+        parent = "/tmp";
+    db->spill_folder = mkdtemp(rl_format(&db->arena, "%s/racklens-XXXXXX", parent));
+    if (db->spill_folder)
+        return RL_OK;
+    rl_error_set(err, RL_ERR_SYSTEM, NULL, "cannot create a temporary folder in %s: %s", parent,
+                 strerror(errno));
+    rl_error_hint(err, "set TMPDIR to a folder that you can write to");
+    return RL_ERR_SYSTEM;
+}
+
+static void remove_spill_folder(const char *path) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!rl_equal(entry->d_name, ".") && !rl_equal(entry->d_name, ".."))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(path);
+}
+
+static rl_status configure(duckdb_config config, rl_db *db, rl_error *err) {
+    int threads = db->options.threads;
+    const struct {
+        const char *name, *value;
+    } settings[] = {
+        {"autoinstall_known_extensions", "false"},
+        {"autoload_known_extensions", "false"},
+        {"preserve_insertion_order", "true"},
+        {"temp_directory", db->spill_folder},
+        {"threads", threads > 0 ? rl_format(&db->arena, "%d", threads) : NULL},
+    };
+    for (size_t i = 0; i < RL_COUNT_OF(settings); i++)
+        if (settings[i].value &&
+            duckdb_set_config(config, settings[i].name, settings[i].value) != DuckDBSuccess)
+            return rl_fail(err, RL_ERR_SYSTEM, NULL, "DuckDB refused %s = %s", settings[i].name,
+                           settings[i].value);
+    return RL_OK;
+}
+
+static rl_status open_database(rl_db *db, rl_error *err) {
+    duckdb_config config = NULL;
+    if (duckdb_create_config(&config) != DuckDBSuccess)
+        return rl_db_fail_memory(err);
+
+    char *message = NULL;
+    rl_status status = configure(config, db, err);
+    if (status == RL_OK &&
+        (duckdb_open_ext(NULL, &db->database, config, &message) != DuckDBSuccess ||
+         duckdb_connect(db->database, &db->connection) != DuckDBSuccess))
+        status = rl_db_fail(err, DUCKDB_ERROR_FATAL, message);
+    duckdb_free(message);
+    duckdb_destroy_config(&config);
+    return status;
+}
+
+/* DuckDB's own count of cores heeds cgroups and Slurm, so the kernels follow it. */
+static rl_status count_threads(rl_db *db, rl_error *err) {
+    rl_strings cells;
+    rl_status status = rl_db_ask(&cells, &db->arena, db, "SELECT current_setting('threads')", err);
+    if (status == RL_OK)
+        db->options.threads = (int)strtol(cells.items[0], NULL, 10);
+    return status;
+}
+
+static rl_status set_up_session(rl_db *db, rl_error *err) {
+    /* These two follow the user's environment. A DuckDB built without ICU refuses them, and then
+     * knows no other zone or calendar anyway. */
+    duckdb_query(db->connection, "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'", NULL);
+
+    /* Progress is measured only while the bar is on, but it need not be drawn. */
+    rl_status status = rl_db_execute(db, "SET enable_progress_bar_print = false", err);
+    if (status == RL_OK && db->options.watch)
+        status = rl_db_execute(db, "SET enable_progress_bar = true", err);
+    if (status == RL_OK && db->options.threads <= 0)
+        status = count_threads(db, err);
+    return status;
+}
+
+static rl_status start(rl_db *db, rl_error *err) {
+    rl_status status = create_spill_folder(db, err);
+    if (status == RL_OK)
+        status = open_database(db, err);
+    if (status == RL_OK)
+        status = set_up_session(db, err);
+    if (status != RL_OK)
+        return status;
+
+    if (!rl_db_register_text_functions(db) || !rl_db_register_period_functions(db) ||
+        !rl_db_register_cell_functions(db) || !rl_db_register_series_functions(db) ||
+        !rl_db_register_series_tables(db))
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "DuckDB %s refused racklens's SQL functions",
+                       duckdb_library_version());
+    if (db->options.watch && !rl_db_start_watcher(db))
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread");
+    return RL_OK;
+}
+
+rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err) {
+    *out = NULL;
+    rl_db *db = calloc(1, sizeof *db);
+    if (!db)
+        return rl_db_fail_memory(err);
+    if (options)
+        db->options = *options;
+    pthread_mutex_init(&db->zone_cache.lock, NULL);
+
+    rl_status status = start(db, err);
+    if (status == RL_OK)
+        *out = db;
+    else
+        rl_db_destroy(db);
+    return status;
+}
+
+void rl_db_destroy(rl_db *db) {
+    if (!db)
+        return;
+    rl_db_stop_watcher(db);
+    rl_db_close_cursors(db);
+    duckdb_disconnect(&db->connection);
+    duckdb_close(&db->database);
+
+    /* Only now are DuckDB's threads gone, which may have been using the rest. */
+    if (db->spill_folder)
+        remove_spill_folder(db->spill_folder);
+    RL_EACH (set, db->sets)
+        rl_series_set_destroy(*set);
+    pthread_mutex_destroy(&db->zone_cache.lock);
+    rl_arena_release(&db->zone_cache.arena);
+    rl_arena_release(&db->arena);
+    free(db);
+}

@@ -1,0 +1,147 @@
+/* Running SQL, one statement at a time. */
+#include "db/internal.h"
+
+#include <string.h>
+
+/* Parses `sql` and runs nothing. */
+static rl_status check_one_statement(rl_db *db, const char *sql, rl_error *err) {
+    duckdb_extracted_statements statements = NULL;
+    idx_t count = duckdb_extract_statements(db->connection, sql, &statements);
+    const char *message = duckdb_extract_statements_error(statements);
+
+    rl_status status = RL_OK;
+    if (message && *message)
+        status = rl_db_fail(err, DUCKDB_ERROR_PARSER, message);
+    else if (count == 0)
+        status = rl_fail(err, RL_ERR_INPUT, NULL, "the SQL holds no statement");
+    /* The parser turns a PIVOT into several statements, though the user wrote one. */
+    else if (count > 1 && strchr(sql, ';'))
+        status = rl_fail(err, RL_ERR_INPUT, NULL, "the SQL holds more than one statement");
+    duckdb_destroy_extracted(&statements);
+    return status;
+}
+
+static rl_status result_failure(rl_db *db, duckdb_result *result, rl_error *err) {
+    if (db->cancelled)
+        return rl_db_fail_cancelled(err);
+    if (db->out_of_memory)
+        return rl_db_fail_memory(err);
+    return rl_db_fail(err, duckdb_result_error_type(result), duckdb_result_error(result));
+}
+
+/* `sql` is known to be one statement. */
+static rl_status run(duckdb_result *out, rl_db *db, const char *sql, rl_error *err) {
+    if (db->cancelled)
+        return rl_db_fail_cancelled(err);
+    db->out_of_memory = false;
+    if (duckdb_query(db->connection, sql, out) == DuckDBSuccess)
+        return RL_OK;
+    rl_status status = result_failure(db, out, err);
+    duckdb_destroy_result(out);
+    return status;
+}
+
+rl_status rl_db_query(duckdb_result *out, rl_db *db, const char *sql, rl_error *err) {
+    *out = (duckdb_result){0};
+    rl_status status = check_one_statement(db, sql, err);
+    return status == RL_OK ? run(out, db, sql, err) : status;
+}
+
+rl_status rl_db_fetch(duckdb_data_chunk *out, rl_db *db, duckdb_result *result, rl_error *err) {
+    *out = NULL;
+    if (db->cancelled)
+        return rl_db_fail_cancelled(err);
+    *out = duckdb_fetch_chunk(*result);
+    /* A failure looks like the end. */
+    return !*out && duckdb_result_error(result) ? result_failure(db, result, err) : RL_OK;
+}
+
+rl_status rl_db_execute(rl_db *db, const char *sql, rl_error *err) {
+    duckdb_result result;
+    rl_status status = rl_db_query(&result, db, sql, err);
+    if (status == RL_OK)
+        duckdb_destroy_result(&result);
+    return status;
+}
+
+/* Only a SELECT, with no semicolon after it, is still a statement when put in parentheses. */
+static bool is_bare_select(rl_db *db, rl_slice sql) {
+    rl_arena scratch = {0};
+    const char *enclosed = rl_format(&scratch, "(%s\n)", rl_copy(&scratch, sql));
+    bool parses = check_one_statement(db, enclosed, NULL) == RL_OK;
+    rl_arena_release(&scratch);
+    return parses;
+}
+
+/* `sql` is one statement. Comments may follow its semicolon and hold others, and so may strings.
+ * Rather than tell them apart with a second lexer, this lets DuckDB's judge each, from the last. */
+static const char *as_subquery(rl_arena *arena, rl_db *db, const char *sql) {
+    for (const char *end = sql + strlen(sql); end; end = memrchr(sql, ';', (size_t)(end - sql))) {
+        rl_slice start = {sql, (size_t)(end - sql)};
+        if (is_bare_select(db, start))
+            return rl_format(arena, "%s\n", rl_copy(arena, start));
+    }
+    return NULL;
+}
+
+static const char *without_ending(rl_arena *arena, const char *sql) {
+    size_t length = strlen(sql);
+    while (length > 0 && strchr("; \t\r\n", sql[length - 1]))
+        length--;
+    return rl_copy(arena, (rl_slice){sql, length});
+}
+
+rl_status rl_db_subquery(const char **out, rl_arena *arena, rl_db *db, const char *sql,
+                         rl_error *err) {
+    *out = NULL;
+    sql = without_ending(arena, sql);
+    rl_status status = check_one_statement(db, sql, err);
+    if (status != RL_OK)
+        return status;
+    *out = as_subquery(arena, db, sql);
+    return *out ? RL_OK : rl_fail(err, RL_ERR_INPUT, NULL, "the SQL is not a SELECT");
+}
+
+static void append_rows(rl_strings *cells, rl_arena *arena, duckdb_data_chunk chunk) {
+    for (size_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++) {
+        for (size_t i = 0; i < duckdb_data_chunk_get_column_count(chunk); i++) {
+            rl_argument column = rl_argument_of(duckdb_data_chunk_get_vector(chunk, i));
+            bool is_null = rl_argument_is_null(column, row);
+            RL_PUSH(arena, cells, is_null ? NULL : rl_copy(arena, rl_argument_text(column, row)));
+        }
+    }
+}
+
+static rl_status read_cells(rl_strings *out, rl_arena *arena, rl_db *db, duckdb_result *result,
+                            rl_error *err) {
+    for (size_t i = 0; i < duckdb_column_count(result); i++)
+        if (duckdb_column_type(result, i) != DUCKDB_TYPE_VARCHAR)
+            return rl_fail(err, RL_ERR_INPUT, NULL, "the SQL is not a SELECT and gives no text");
+
+    duckdb_data_chunk chunk;
+    rl_status status;
+    while ((status = rl_db_fetch(&chunk, db, result, err)) == RL_OK && chunk) {
+        append_rows(out, arena, chunk);
+        duckdb_destroy_data_chunk(&chunk);
+    }
+    return status;
+}
+
+rl_status rl_db_ask(rl_strings *out, rl_arena *arena, rl_db *db, const char *sql, rl_error *err) {
+    *out = (rl_strings){0};
+    rl_status status = check_one_statement(db, sql, err);
+    if (status != RL_OK)
+        return status;
+
+    /* The C API cannot turn every type into text, but SQL can. An EXPLAIN is text already. */
+    const char *select = as_subquery(arena, db, sql);
+    if (select)
+        sql = rl_format(arena, "SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (%s)", select);
+    duckdb_result result;
+    status = run(&result, db, sql, err);
+    if (status != RL_OK)
+        return status;
+    status = read_cells(out, arena, db, &result, err);
+    duckdb_destroy_result(&result);
+    return status;
+}

@@ -1,0 +1,119 @@
+/* rl_list and rl_natural. */
+#include "base/list.h"
+#include "db/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool append_members(const rl_call *call, size_t row, rl_strings members) {
+    idx_t offset = duckdb_list_vector_get_size(call->output);
+    if (duckdb_list_vector_reserve(call->output, offset + members.count) != DuckDBSuccess ||
+        duckdb_list_vector_set_size(call->output, offset + members.count) != DuckDBSuccess) {
+        rl_call_fail_memory(call);
+        return false;
+    }
+    duckdb_vector child = duckdb_list_vector_get_child(call->output);
+    for (size_t i = 0; i < members.count; i++)
+        duckdb_vector_assign_string_element(child, offset + i, members.items[i]);
+    ((duckdb_list_entry *)call->results)[row] = (duckdb_list_entry){offset, members.count};
+    return true;
+}
+
+static bool expand_list(const rl_call *call, size_t row, rl_slice text) {
+    /* One batch of long lists can take seconds. */
+    if (rl_db_cancelled(call->db)) {
+        rl_call_fail(call, "cancelled");
+        return false;
+    }
+    rl_arena scratch = {0};
+    rl_strings members;
+    rl_error err;
+    bool ok = rl_list_expand(&members, &scratch, text, &err) == RL_OK;
+    if (ok)
+        ok = append_members(call, row, members);
+    else
+        rl_call_fail(call, "%s", err.message);
+    rl_arena_release(&scratch);
+    return ok;
+}
+
+static void list(const rl_call *call) {
+    rl_argument texts = rl_call_argument(call, 0);
+    for (size_t row = 0; row < call->rows; row++) {
+        if (rl_argument_is_null(texts, row)) {
+            ((duckdb_list_entry *)call->results)[row] = (duckdb_list_entry){0};
+            rl_call_set_null(call, row);
+        } else if (!expand_list(call, row, rl_argument_text(texts, row))) {
+            return;
+        }
+    }
+}
+
+/* A lone digit grows the most, to a mark, a length and itself. */
+enum { NATURAL_GROWTH = 3 };
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+/* Writes a number so that bytes compare as values do: a mark that sorts among other text where any
+ * digit would, then the count of digits, then the digits. Counts from 255 take five bytes. */
+static unsigned char *write_number(unsigned char *out, const char *digits, size_t count) {
+    for (; count > 0 && *digits == '0'; count--)
+        digits++;
+    *out++ = '0';
+    if (count >= UINT8_MAX) {
+        *out++ = UINT8_MAX;
+        for (int shift = 24; shift > 0; shift -= 8)
+            *out++ = (unsigned char)(count >> shift);
+    }
+    *out++ = (unsigned char)count;
+    memcpy(out, digits, count);
+    return out + count;
+}
+
+/* Other text stays as it is, since UTF-8 sorts by code point. */
+static rl_slice write_natural(unsigned char *key, rl_slice text) {
+    unsigned char *out = key;
+    for (size_t at = 0; at < text.length;) {
+        size_t digits = 0;
+        while (at + digits < text.length && is_digit(text.data[at + digits]))
+            digits++;
+        if (digits > 0) {
+            out = write_number(out, text.data + at, digits);
+            at += digits;
+        } else {
+            *out++ = (unsigned char)text.data[at++];
+        }
+    }
+    return (rl_slice){(const char *)key, (size_t)(out - key)};
+}
+
+static void natural(const rl_call *call) {
+    rl_argument texts = rl_call_argument(call, 0);
+    size_t longest = 1;
+    for (size_t row = 0; row < call->rows; row++)
+        if (!rl_argument_is_null(texts, row) && rl_argument_text(texts, row).length > longest)
+            longest = rl_argument_text(texts, row).length;
+
+    unsigned char *key = malloc(NATURAL_GROWTH * longest);
+    if (!key) {
+        rl_call_fail_memory(call);
+        return;
+    }
+    for (size_t row = 0; row < call->rows; row++) {
+        if (rl_argument_is_null(texts, row))
+            rl_call_set_null(call, row);
+        else
+            rl_call_set_text(call, row, write_natural(key, rl_argument_text(texts, row)));
+    }
+    free(key);
+}
+
+bool rl_db_register_text_functions(rl_db *db) {
+    static const rl_function functions[] = {
+        {"rl_list", {DUCKDB_TYPE_VARCHAR}, DUCKDB_TYPE_LIST, .run = list},
+        {"rl_natural", {DUCKDB_TYPE_VARCHAR}, DUCKDB_TYPE_BLOB, .run = natural},
+    };
+    return rl_db_register(db, functions, RL_COUNT_OF(functions));
+}
