@@ -5,7 +5,8 @@
 /* clang-format off */
 static const char *const heat_question[] = {
     "heat", "max(heat)", "power",
-    "--by", "application,rack", "--sort", "-heat", "--limit", "8", NULL,
+    "--by", "application,rack", "--where", "partition=batch", "--sort", "-heat", "--limit", "8",
+    NULL,
 };
 
 static const char *const throttling_question[] = {
