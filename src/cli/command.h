@@ -1,0 +1,64 @@
+/* A subcommand is one file in commands/ and one row in command.c. */
+#ifndef RL_CLI_COMMAND_H
+#define RL_CLI_COMMAND_H
+
+#include "base/text.h"
+
+/* The program's own options, as bits. A question's options belong to the planner. */
+typedef enum rl_cli_option {
+    RL_CLI_CATALOG = 1 << 0,
+    RL_CLI_FORMAT = 1 << 1,
+    RL_CLI_OUTPUT = 1 << 2,
+    RL_CLI_PLOT = 1 << 3,
+    RL_CLI_SEED = 1 << 4,
+    RL_CLI_QUIET = 1 << 5,
+    RL_CLI_NO_KERNELS = 1 << 6,
+    RL_CLI_THREADS = 1 << 7,
+    RL_CLI_NO_COLOR = 1 << 8,
+    RL_CLI_HELP = 1 << 9,
+
+    RL_CLI_EVERYWHERE = RL_CLI_NO_COLOR | RL_CLI_HELP,
+    RL_CLI_WRITING = RL_CLI_FORMAT | RL_CLI_OUTPUT,
+    RL_CLI_RUNNING = RL_CLI_QUIET | RL_CLI_NO_KERNELS | RL_CLI_THREADS,
+} rl_cli_option;
+
+typedef struct rl_command rl_command;
+
+/* A parsed command line. Its strings are borrowed from the arguments. */
+typedef struct rl_invocation {
+    rl_arena *arena; /* lasts as long as the command */
+    const rl_command *command;
+    rl_strings words; /* operands and a question's options, in order */
+    const char *catalog, *output;
+    const char *format; /* one of the command's */
+    const char *seed;
+    int threads;
+    bool plot, quiet, no_kernels, no_color, help;
+    bool json_errors;
+} rl_invocation;
+
+struct rl_command {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary;  /* for the list of commands */
+    const char *examples; /* each line ends with a newline */
+    const char *details;  /* likewise */
+    unsigned options;
+    const char *const *formats; /* the default first; ends with NULL */
+    bool takes_question;
+    size_t most_operands; /* unless it takes a question */
+    /* The caller reports a failure, unless its message is empty: then the command has. */
+    rl_status (*run)(const rl_invocation *call, rl_error *err);
+};
+
+extern const rl_command rl_command_query, rl_command_explain, rl_command_run, rl_command_list,
+    rl_command_check, rl_command_demo, rl_command_help;
+
+/* In the order of the help; ends with NULL. */
+extern const rl_command *const rl_commands[];
+
+/* Fails with RL_ERR_USAGE and a hint. */
+RL_MUST_CHECK rl_status rl_command_find(const rl_command **out, rl_arena *arena, const char *name,
+                                        rl_error *err);
+
+#endif

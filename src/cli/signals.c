@@ -1,0 +1,70 @@
+#include "cli/signals.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { TICK_US = 100000, TICKS_OF_GRACE = 8 };
+
+static atomic_int stop_signal;
+static atomic_int ticks;
+static atomic_bool pipe_closed;
+static atomic_bool has_guarded_file;
+static char guarded_file[PATH_MAX];
+
+/* No handler restarts system calls, so each tick also frees a read or write that is blocked. */
+static void on_tick(int number) {
+    (void)number;
+    if (++ticks < TICKS_OF_GRACE)
+        return;
+    if (has_guarded_file)
+        unlink(guarded_file);
+    _exit(128 + stop_signal);
+}
+
+static void handle(int number, void (*handler)(int)) {
+    struct sigaction action = {.sa_handler = handler};
+    sigaction(number, &action, NULL);
+}
+
+static void on_stop(int number) {
+    int none = 0;
+    if (!atomic_compare_exchange_strong(&stop_signal, &none, number))
+        return;
+    struct itimerval ticking = {.it_interval.tv_usec = TICK_US, .it_value.tv_usec = TICK_US};
+    handle(SIGALRM, on_tick);
+    setitimer(ITIMER_REAL, &ticking, NULL);
+}
+
+static void on_closed_pipe(int number) {
+    (void)number;
+    pipe_closed = true;
+}
+
+void rl_signals_install(void) {
+    handle(SIGINT, on_stop);
+    handle(SIGTERM, on_stop);
+    handle(SIGPIPE, on_closed_pipe);
+    handle(SIGXFSZ, SIG_IGN);
+
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
+        handle(SIGHUP, on_stop);
+}
+
+int rl_signals_stop(void) {
+    return stop_signal;
+}
+
+bool rl_signals_pipe_closed(void) {
+    return pipe_closed;
+}
+
+void rl_signals_guard_file(const char *path) {
+    has_guarded_file = false;
+    if (path && snprintf(guarded_file, sizeof guarded_file, "%s", path) < (int)sizeof guarded_file)
+        has_guarded_file = true;
+}

@@ -1,0 +1,17 @@
+/* Ctrl-C, SIGTERM and SIGHUP ask the program to stop, and it winds down in order, removing what it
+ * has spilled or half written. If that takes most of a second, it is ended regardless. */
+#ifndef RL_CLI_SIGNALS_H
+#define RL_CLI_SIGNALS_H
+
+#include <stdbool.h>
+
+/* Also makes a closed pipe or a file size limit fail the write instead of ending the program. */
+void rl_signals_install(void);
+/* The signal that asked to stop, or 0. Any thread may ask. */
+int rl_signals_stop(void);
+/* Whether a write has found its reader gone. */
+bool rl_signals_pipe_closed(void);
+/* Names the one file to remove if the program is ended regardless. It is copied; NULL for none. */
+void rl_signals_guard_file(const char *path);
+
+#endif

@@ -1,0 +1,15 @@
+/* What a stream's far end can show. */
+#ifndef RL_CLI_TERMINAL_H
+#define RL_CLI_TERMINAL_H
+
+#include "cli/command.h"
+
+#include <stdio.h>
+
+/* A terminal that understands escape sequences. */
+bool rl_terminal_is_capable(FILE *stream);
+bool rl_terminal_has_color(const rl_invocation *call, FILE *stream);
+/* The terminal's columns, else $COLUMNS, else 0. */
+size_t rl_terminal_width(FILE *stream);
+
+#endif
