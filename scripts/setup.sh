@@ -1,0 +1,147 @@
+# shellcheck shell=bash
+# For ./run: gets whatever is missing. Nothing here touches the network once all is in place.
+
+# DuckDB's makers publish the library and the header in different npm packages.
+duckdb_version=2.0.0-r.1
+duckdb_sha256_x64=2f9b6e86ad150db10be37ba9488840ef80d13e5bc19cc9c38a67f0969ef3e556
+duckdb_sha256_arm64=7beb1a3497a24a5ae4de0fbd530d369ef32c557e64fef2ccf332ae4e1308a2d5
+duckdb_header_version=1.4.4
+duckdb_header_sha256=5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76941ed
+duckdb_stamp="$duckdb_version $duckdb_header_version $(uname -m)"
+
+python=.deps/venv/bin/python
+
+# purpose, Debian package, and a command that succeeds if it has come from somewhere else
+requirements='
+build   gcc              has cc
+build   libc6-dev        has_header stdio.h
+build   cmake            has cmake
+build   ninja-build      has ninja
+build   pkg-config       has pkg-config
+build   zlib1g-dev       pkg-config zlib
+build   libzstd-dev      pkg-config libzstd
+build   libjansson-dev   pkg-config jansson
+build   libyaml-dev      pkg-config yaml-0.1
+build   libudunits2-dev  has_header udunits2.h udunits2/udunits2.h
+build   tzdata           test -f /usr/share/zoneinfo/America/Chicago
+duckdb  npm              has npm
+duckdb  ca-certificates  has npm
+test    libcmocka-dev    pkg-config cmocka
+python  python3-venv     python3 -m ensurepip --version
+lint    clang-format     has clang-format
+lint    clang-tidy       has clang-tidy
+lint    shellcheck       has shellcheck
+'
+
+step() {
+    printf '==> %s\n' "$*" >&2
+}
+
+die() {
+    printf 'run: %s\n' "$*" >&2
+    exit 1
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+# Whether the compiler finds any of the headers.
+has_header() {
+    local header
+    for header; do
+        cc -E - <<<"#include <$header>" &>/dev/null && return
+    done
+    return 1
+}
+
+# missing_packages PURPOSE...
+missing_packages() {
+    local purpose package probe
+    while read -r purpose package probe; do
+        [[ -n $purpose && " $* " == *" $purpose "* ]] || continue
+        # shellcheck disable=SC2016 # the dollar sign is for dpkg-query
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            $probe &>/dev/null </dev/null || echo "$package"
+    done <<<"$requirements"
+}
+
+# Sudo may ask for a password only where someone is there to type it.
+can_install() {
+    has apt-get || return
+    ((EUID == 0)) || { has sudo && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; }
+}
+
+install_packages() {
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+    step "Installing $*"
+    "${as_root[@]}" apt-get update -qq >&2 || step "Could not update the package lists; going on"
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+set_up_packages() {
+    local missing
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]} > 0)) || return 0
+    can_install && install_packages "${missing[@]}" && return
+    die "some packages are missing, and could not be installed. On Debian 12, as root:
+
+    apt-get update && apt-get install --no-install-recommends ${missing[*]}
+"
+}
+
+has_duckdb() {
+    [[ -n ${DUCKDB_ROOT:-} || $(cat .deps/duckdb/stamp 2>/dev/null) == "$duckdb_stamp" ]] ||
+        has_header duckdb.h
+}
+
+# unpack FOLDER PACKAGE SHA256 MEMBER...: only downloads, so no package's scripts run.
+unpack() {
+    local folder=$1 package=$2 sha256=$3 archive
+    archive=$folder/$(cd "$folder" && npm pack --loglevel=error --ignore-scripts "$package") ||
+        die "npm could not fetch $package; set DUCKDB_ROOT to use a DuckDB of your own"
+    sha256sum --check --status <<<"$sha256  $archive" || die "$package has the wrong checksum"
+    tar -xzmf "$archive" -C "$folder" --no-same-owner --transform 's|.*/||' "${@:4}"
+    rm "$archive"
+}
+
+fetch_duckdb() {
+    local platform sha256 staging=.deps/duckdb.partial
+    case $(uname -sm) in
+    "Linux x86_64") platform=linux-x64 sha256=$duckdb_sha256_x64 ;;
+    "Linux aarch64") platform=linux-arm64 sha256=$duckdb_sha256_arm64 ;;
+    *) die "there is no prebuilt DuckDB for $(uname -sm); build one and set DUCKDB_ROOT" ;;
+    esac
+    step "Fetching DuckDB $duckdb_version"
+    rm -rf "$staging"
+    mkdir -p "$staging"/{include,lib}
+    unpack "$staging/lib" "@duckdb/node-bindings-$platform@$duckdb_version" "$sha256" \
+        package/libduckdb.so package/LICENSE
+    unpack "$staging/include" "duckdb@$duckdb_header_version" "$duckdb_header_sha256" \
+        package/src/duckdb/src/include/duckdb.h
+    mv "$staging/lib/LICENSE" "$staging"
+    echo "$duckdb_stamp" >"$staging/stamp"
+    rm -rf .deps/duckdb
+    mv "$staging" .deps/duckdb
+}
+
+set_up_python() {
+    local wanted=tests/requirements.txt installed=.deps/venv/requirements.txt
+    [[ -x $python && -f $installed && $(<"$installed") == "$(<"$wanted")" ]] && return
+    step "Installing the Python test tools into .deps/venv"
+    python3 -m venv --clear .deps/venv
+    "$python" -m pip install --quiet --disable-pip-version-check -r "$wanted" >&2
+    cp "$wanted" "$installed"
+}
+
+# set_up PURPOSE...
+set_up() {
+    if has_duckdb; then
+        set_up_packages "$@"
+    else
+        set_up_packages "$@" duckdb
+        fetch_duckdb
+    fi
+    [[ " $* " != *" python "* ]] || set_up_python
+}
