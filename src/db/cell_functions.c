@@ -42,10 +42,8 @@ static inline void put_text(duckdb_vector vector, duckdb_string_t *slots, size_t
     }
 }
 
-static void read_names(const rl_call *call) {
-    rl_argument cells = rl_call_argument(call, 0);
-    for (size_t row = 0; row < call->rows; row++)
-        put_text(call->output, call->results, row, rl_slice_trim(cell_at(cells, row)));
+static inline rl_slice name_at(rl_argument cells, size_t row) {
+    return rl_slice_trim(cell_at(cells, row));
 }
 
 static inline rl_slice label_at(rl_argument cells, size_t row) {
@@ -53,10 +51,25 @@ static inline rl_slice label_at(rl_argument cells, size_t row) {
     return rl_is_missing(cell) ? (rl_slice){0} : rl_slice_trim(cell);
 }
 
-static void read_labels(const rl_call *call) {
+/* A crash leaves runs of NUL in a file, and they would end a name early wherever it is shown. */
+static inline void read_texts(const rl_call *call, rl_slice (*text_at)(rl_argument, size_t)) {
     rl_argument cells = rl_call_argument(call, 0);
-    for (size_t row = 0; row < call->rows; row++)
-        put_text(call->output, call->results, row, label_at(cells, row));
+    for (size_t row = 0; row < call->rows; row++) {
+        rl_slice text = text_at(cells, row);
+        if (text.length && memchr(text.data, '\0', text.length)) {
+            refuse(call, text, "text");
+            return;
+        }
+        put_text(call->output, call->results, row, text);
+    }
+}
+
+static void read_names(const rl_call *call) {
+    read_texts(call, name_at);
+}
+
+static void read_labels(const rl_call *call) {
+    read_texts(call, label_at);
 }
 
 static void read_lists(const rl_call *call) {

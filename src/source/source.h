@@ -5,7 +5,8 @@
 #include "base/time.h"
 #include "db/db.h"
 
-/* How to read a cell. An empty one is always NULL; "missing" is rl_is_missing. */
+/* How to read a cell. Blanks around it are dropped, and an empty one is always NULL;
+ * "missing" is rl_is_missing. */
 typedef enum rl_reading {
     RL_READ_NAME,       /* VARCHAR, as written */
     RL_READ_LABEL,      /* VARCHAR, as written; NULL if missing */
@@ -25,6 +26,8 @@ typedef struct rl_source_column {
     rl_location declared; /* blamed if the files lack it */
 } rl_source_column;
 
+typedef RL_ARRAY(rl_source_column) rl_source_columns;
+
 typedef struct rl_source_spec {
     const char *dataset;
     rl_strings paths;     /* absolute; each a file or a glob, where ** spans folders */
@@ -32,7 +35,7 @@ typedef struct rl_source_spec {
     char delimiter;       /* 0 to tell from each file's first lines */
     const char *timezone; /* for times without an offset; NULL for UTC */
     const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
-    RL_ARRAY(rl_source_column) columns;
+    rl_source_columns columns;
     rl_location declared; /* blamed if a path matches nothing */
 } rl_source_spec;
 
@@ -45,12 +48,14 @@ typedef struct rl_source {
     const struct rl_source_state *state;
 } rl_source;
 
-/* Finds the files, reads their headers and checks that each has the columns. `spec` is borrowed
+/* Finds the files, reads their headers and checks that each has the columns. Compressed files are
+ * unpacked once to check that they are whole, so open a source once per query. `spec` is borrowed
  * for as long as the source, which lives in `arena`. */
 RL_MUST_CHECK rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db,
                                        const rl_source_spec *spec, rl_error *err);
 /* Reads the files again, in order, for the first fault. If there is one, puts its file, line and
- * cause in `err` and returns true. */
+ * cause in `err` and returns true; else leaves `err` alone. Worth calling whatever the failed
+ * statement's status: DuckDB 1.5 reports some invalid UTF-8 as an internal error. */
 bool rl_source_blame(const rl_source *source, rl_db *db, rl_error *err);
 
 #endif

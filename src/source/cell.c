@@ -1,0 +1,109 @@
+#include "source/cell.h"
+
+#include "base/list.h"
+#include "base/number.h"
+#include "base/utf8.h"
+
+#include <string.h>
+
+static rl_status refuse(const rl_source_column *column, rl_slice cell, const char *cause,
+                        rl_error *err) {
+    char shown[RL_EXCERPT_SIZE];
+    return rl_fail(err, RL_ERR_INPUT, NULL, "'%s' in column '%s' %s", rl_excerpt(shown, cell),
+                   column->name, cause);
+}
+
+static bool repeats_header(const rl_source_column *column, rl_slice cell) {
+    return cell.length == strlen(column->name) && memcmp(cell.data, column->name, cell.length) == 0;
+}
+
+static rl_status check_number(const rl_source_column *column, rl_slice cell, rl_error *err) {
+    double number = 0;
+    if (rl_is_missing(cell) || rl_number_parse(&number, cell))
+        return RL_OK;
+    refuse(column, cell, "is not a number", err);
+    size_t length = rl_number_prefix(&number, cell);
+    if (length && cell.data[length] == ',')
+        rl_error_hint(err, "decimal commas and thousands separators are not read: write 1234.5");
+    else if (length)
+        rl_error_hint(err, "a cell holds just the number; its units belong in the catalog");
+    else
+        rl_error_hint(err,
+                      "a number is finite, and a missing one is empty, NaN, NA, N/A, null or None");
+    return RL_ERR_INPUT;
+}
+
+static rl_status check_time(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
+                            rl_error *err) {
+    int64_t time_us = 0;
+    double number = 0;
+    if (rl_is_missing(cell) || rl_time_parse(&time_us, cell, reader->zone, column->epoch_unit))
+        return RL_OK;
+    refuse(column, cell, "is not a time", err);
+    if (!rl_number_parse(&number, cell))
+        rl_error_hint(err, "write ISO 8601, such as 2024-03-01T12:00:00Z, or an epoch number");
+    else if (column->epoch_unit == RL_EPOCH_BY_SIZE)
+        rl_error_hint(err, "write a date as 2024-03-01; if this is an epoch number, set the "
+                           "column's 'units' to s, ms, us or ns");
+    else
+        rl_error_hint(err, "in the column's units it falls outside the years 1 to 9999");
+    return RL_ERR_INPUT;
+}
+
+static rl_status check_span(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
+                            rl_error *err) {
+    rl_slice edges[2];
+    if (rl_is_missing(cell))
+        return RL_OK;
+    if (!rl_span_split(edges, cell))
+        return refuse(column, cell, "is not a span, which is written [start,end]", err);
+    return check_time(reader, column, edges[column->reading == RL_READ_SPAN_END], err);
+}
+
+static rl_status check_list(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
+                            rl_error *err) {
+    rl_error cause;
+    if (rl_list_check(cell, &cause) == RL_OK)
+        return RL_OK;
+    return refuse(column, cell, rl_format(reader->arena, "cannot be read: %s", cause.message), err);
+}
+
+static rl_status check_reading(const rl_reader *reader, const rl_source_column *column,
+                               rl_slice cell, rl_error *err) {
+    switch (column->reading) {
+    case RL_READ_NAME:
+    case RL_READ_LABEL:
+        break;
+    case RL_READ_LIST:
+        return check_list(reader, column, cell, err);
+    case RL_READ_NUMBER:
+    case RL_READ_RESIDUE:
+        return check_number(column, cell, err);
+    case RL_READ_TIME:
+    case RL_READ_EDGE:
+        return check_time(reader, column, cell, err);
+    case RL_READ_SPAN_START:
+    case RL_READ_SPAN_END:
+        return check_span(reader, column, cell, err);
+    }
+    return RL_OK;
+}
+
+rl_status rl_cell_check(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
+                        rl_error *err) {
+    cell = rl_slice_trim(cell);
+    if (!cell.length)
+        return RL_OK;
+    if (memchr(cell.data, '\0', cell.length))
+        return refuse(column, cell, "holds a NUL byte", err);
+    if (!rl_utf8_is_valid(cell)) {
+        refuse(column, cell, "is not valid UTF-8", err);
+        rl_error_hint(err, "convert the file to UTF-8, for instance with iconv");
+        return RL_ERR_INPUT;
+    }
+    rl_status status = check_reading(reader, column, cell, err);
+    if (status != RL_OK && repeats_header(column, cell))
+        rl_error_hint(err, "the header is repeated here; list the files in 'path' instead of "
+                           "joining them");
+    return status;
+}

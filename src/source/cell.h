@@ -1,0 +1,11 @@
+/* Why a cell cannot be read. These accept what the functions of db/cell_functions.h accept. */
+#ifndef RL_SOURCE_CELL_H
+#define RL_SOURCE_CELL_H
+
+#include "source/file_format.h"
+
+/* Fails with RL_ERR_INPUT, the column's name, the text and the cause, but no location. */
+RL_MUST_CHECK rl_status rl_cell_check(const rl_reader *reader, const rl_source_column *column,
+                                      rl_slice cell, rl_error *err);
+
+#endif

@@ -1,0 +1,56 @@
+/* What a file format supplies. To add one, write <name>_file.c and list it in source.c. */
+#ifndef RL_SOURCE_FILE_FORMAT_H
+#define RL_SOURCE_FILE_FORMAT_H
+
+#include "format/stream.h"
+#include "source/source.h"
+
+/* One dataset being read. */
+typedef struct rl_reader {
+    const rl_source_spec *spec;
+    const rl_zone *zone;
+    rl_strings names; /* of the spec's columns, each once */
+    rl_db *db;
+    rl_arena *arena; /* scratch, for one file */
+    struct rl_key_census *census;
+} rl_reader;
+
+/* For formats whose every row names its own columns: the names met so far, in all files. */
+typedef struct rl_key_census {
+    rl_arena *arena;
+    rl_strings keys;
+    const char *first_file; /* that had a row, or NULL */
+} rl_key_census;
+
+/* A SELECT of the spec's columns, with a gap for a list of files. Files whose scans are equal are
+ * read together. */
+typedef struct rl_scan {
+    const char *before, *after; /* NULL for a file with nothing in it */
+    const char *schema;         /* whatever else must be equal, or NULL */
+} rl_scan;
+
+typedef struct rl_file_format {
+    const char *name;
+    const char *suffixes[4]; /* up to a NULL; for when no format recognises the content */
+    bool is_columnar;
+    /* Whether `head`, the first bytes, can only be this format. May be NULL. */
+    bool (*recognises)(rl_slice head);
+    /* Reads as little of the file as shows that it has the columns and how to scan it. */
+    rl_status (*inspect)(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
+                         rl_error *err);
+    /* Reads all of it, and fails with RL_ERR_INPUT and the place of the first fault. */
+    rl_status (*check)(const rl_reader *reader, const char *path, rl_stream *stream, rl_error *err);
+} rl_file_format;
+
+extern const rl_file_format rl_csv_file, rl_jsonl_file, rl_parquet_file;
+
+/* The index in `reader->names` of a column's name. */
+size_t rl_reader_slot(const rl_reader *reader, const rl_source_column *column);
+/* Fails with RL_ERR_CANCELLED once the database has been cancelled. */
+RL_MUST_CHECK rl_status rl_reader_poll(const rl_reader *reader, rl_error *err);
+/* The position in `header` of each of `reader->names`. Fails, blaming the catalog, if one is absent
+ * or repeated; `holder` says whose header it is. */
+RL_MUST_CHECK rl_status rl_reader_locate(size_t **out, const rl_reader *reader, rl_strings header,
+                                         const char *holder, rl_error *err);
+
+#endif

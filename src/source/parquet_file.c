@@ -1,0 +1,81 @@
+/* Parquet files, which only DuckDB reads. */
+#include "source/typed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The byte after the magic is a Thrift field header, which tells it from a column called PAR1. */
+static bool recognises(rl_slice head) {
+    return head.length > 4 && memcmp(head.data, "PAR1", 4) == 0 && head.data[4] == '\x15';
+}
+
+/* The root's children, from (name, number of children) pairs in which parents come first. */
+static rl_strings top_level_names(rl_arena *arena, rl_strings nodes) {
+    rl_strings names = {0};
+    long long descendants = 0;
+    for (size_t i = 2; i < nodes.count; i += 2) {
+        if (descendants == 0)
+            RL_PUSH(arena, &names, nodes.items[i] ? nodes.items[i] : "");
+        else
+            descendants--;
+        descendants += strtoll(nodes.items[i + 1], NULL, 10);
+    }
+    return names;
+}
+
+static rl_status read_header(rl_strings *out, const rl_reader *reader, const char *file,
+                             rl_error *err) {
+    rl_strings nodes;
+    rl_status status = rl_typed_ask(&nodes, reader, rl_sql_parquet_schema(reader->arena, file),
+                                    "the Parquet file is cut short or damaged", err);
+    if (status == RL_OK)
+        *out = top_level_names(reader->arena, nodes);
+    return status;
+}
+
+static rl_status describe(rl_typed_rows *out, const rl_reader *reader, const char *path,
+                          const rl_stream *stream, rl_error *err) {
+    rl_slice head = rl_stream_window(stream);
+    if (head.length < 4 || memcmp(head.data, "PAR", 3) != 0)
+        return rl_fail(err, RL_ERR_INPUT, NULL, "the file is %s",
+                       head.length ? "not Parquet" : "empty, which no Parquet file is");
+    if (rl_stream_compression(stream) != RL_PLAIN)
+        return rl_fail(err, RL_ERR_INPUT, NULL, "a Parquet file must be unpacked to be read");
+
+    const char *file = NULL;
+    rl_strings header = {0};
+    rl_status status = rl_sql_file(&file, reader->arena, reader->db, path, err);
+    if (status == RL_OK)
+        status = read_header(&header, reader, file, err);
+    if (status != RL_OK)
+        return status;
+    return rl_typed_describe(out, reader, rl_sql_parquet_rows(reader->arena, file), &header, path,
+                             err);
+}
+
+static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
+                         rl_error *err) {
+    rl_typed_rows rows;
+    rl_status status = describe(&rows, reader, path, stream, err);
+    if (status == RL_OK)
+        *out = rl_sql_scan_parquet(reader, rows.columns);
+    return status;
+}
+
+static rl_status check(const rl_reader *reader, const char *path, rl_stream *stream,
+                       rl_error *err) {
+    rl_typed_rows rows;
+    rl_status status = describe(&rows, reader, path, stream, err);
+    if (status == RL_OK)
+        status = rl_typed_check(reader, &rows, "Parquet file", err);
+    return status;
+}
+
+const rl_file_format rl_parquet_file = {
+    .name = "parquet",
+    .suffixes = {".parquet", ".pq"},
+    .is_columnar = true,
+    .recognises = recognises,
+    .inspect = inspect,
+    .check = check,
+};

@@ -1,0 +1,380 @@
+#include "source/scan_sql.h"
+
+#include "base/utf8.h"
+#include "sql/quote.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Types, as far as they are read differently */
+
+typedef enum kind {
+    KIND_TEXT,
+    KIND_BYTES,
+    KIND_SMALL_INTEGER, /* a double holds it exactly */
+    KIND_INTEGER,
+    KIND_DECIMAL,
+    KIND_REAL,
+    KIND_BOOLEAN,
+    KIND_TIMESTAMP,
+    KIND_LIST,
+    KIND_OTHER,
+} kind;
+
+/* An SQL expression for a cell. */
+typedef struct cell {
+    const char *sql, *type;
+    kind kind;
+} cell;
+
+static bool ends_with(const char *text, const char *end) {
+    return strlen(text) >= strlen(end) && rl_equal(text + strlen(text) - strlen(end), end);
+}
+
+static kind kind_of(const char *type) {
+    static const struct {
+        const char *prefix;
+        kind kind;
+    } kinds[] = {
+        {"VARCHAR", KIND_TEXT},
+        {"BLOB", KIND_BYTES},
+        {"TINYINT", KIND_SMALL_INTEGER},
+        {"UTINYINT", KIND_SMALL_INTEGER},
+        {"SMALLINT", KIND_SMALL_INTEGER},
+        {"USMALLINT", KIND_SMALL_INTEGER},
+        {"INTEGER", KIND_SMALL_INTEGER},
+        {"UINTEGER", KIND_SMALL_INTEGER},
+        {"BIGINT", KIND_INTEGER},
+        {"UBIGINT", KIND_INTEGER},
+        {"HUGEINT", KIND_INTEGER},
+        {"UHUGEINT", KIND_INTEGER},
+        {"DECIMAL", KIND_DECIMAL},
+        {"FLOAT", KIND_REAL},
+        {"DOUBLE", KIND_REAL},
+        {"BOOLEAN", KIND_BOOLEAN},
+        {"TIMESTAMP", KIND_TIMESTAMP},
+        {"DATE", KIND_TIMESTAMP},
+    };
+    if (ends_with(type, "]"))
+        return KIND_LIST;
+    for (size_t i = 0; i < RL_COUNT_OF(kinds); i++)
+        if (strncmp(type, kinds[i].prefix, strlen(kinds[i].prefix)) == 0)
+            return kinds[i].kind == KIND_DECIMAL && ends_with(type, ",0)") ? KIND_INTEGER
+                                                                           : kinds[i].kind;
+    return KIND_OTHER;
+}
+
+/* Reading one cell. A type with no way of its own to a reading goes through text, where it is
+ * either understood or refused. */
+
+/* `form` with each $ replaced by the cell. */
+static const char *fill(rl_arena *arena, const char *form, const cell *c) {
+    rl_text text = {.arena = arena};
+    for (const char *gap; (gap = strchr(form, '$')); form = gap + 1) {
+        rl_text_append(&text, (rl_slice){form, (size_t)(gap - form)});
+        rl_text_append(&text, rl_slice_of(c->sql));
+    }
+    rl_text_append(&text, rl_slice_of(form));
+    return rl_text_get(&text);
+}
+
+static const char *as_text(rl_arena *arena, const cell *c) {
+    switch (c->kind) {
+    case KIND_TEXT:
+        return c->sql;
+    case KIND_BYTES:
+        return fill(arena, "decode($)", c);
+    case KIND_LIST:
+        return fill(arena, "to_json($)::VARCHAR", c);
+    case KIND_REAL:
+        /* pandas stores whole numbers as doubles once one is missing; rack 17.0 is rack 17. */
+        return fill(arena,
+                    "CASE WHEN isnan($) THEN NULL WHEN $ = trunc($) AND abs($) < 1e18"
+                    " THEN $::BIGINT::VARCHAR ELSE $::VARCHAR END",
+                    c);
+    default:
+        return fill(arena, "$::VARCHAR", c);
+    }
+}
+
+static bool is_exact_number(const cell *c) {
+    return c->kind == KIND_SMALL_INTEGER || c->kind == KIND_INTEGER || c->kind == KIND_DECIMAL;
+}
+
+static const char *as_name(rl_arena *arena, const cell *c, const char *function) {
+    const char *text = as_text(arena, c);
+    return is_exact_number(c) ? text : rl_format(arena, "%s(%s)", function, text);
+}
+
+static const char *as_number(rl_arena *arena, const cell *c) {
+    if (is_exact_number(c) || c->kind == KIND_BOOLEAN)
+        return fill(arena, "$::DOUBLE", c);
+    if (c->kind == KIND_REAL)
+        return fill(arena, "rl_cell_number($::DOUBLE)", c);
+    return rl_format(arena, "rl_cell_number(%s)", as_text(arena, c));
+}
+
+static const char *as_residue(rl_arena *arena, const cell *c) {
+    if (c->kind == KIND_SMALL_INTEGER || c->kind == KIND_REAL || c->kind == KIND_BOOLEAN)
+        return "0e0";
+    if (!is_exact_number(c))
+        return rl_format(arena, "rl_cell_residue(%s)", as_text(arena, c));
+    return fill(arena,
+                "CASE WHEN abs($::DOUBLE) BETWEEN 9007199254740992e0 AND 18446744073709551616e0"
+                " THEN (trunc($)::HUGEINT - $::DOUBLE::HUGEINT)::DOUBLE + ($ - trunc($))::DOUBLE"
+                " ELSE 0e0 END",
+                c);
+}
+
+static const char *zone_of(const rl_reader *reader) {
+    return reader->zone ? rl_sql_string(reader->arena, reader->spec->timezone) : "NULL";
+}
+
+/* DuckDB would round nanoseconds rather than drop them, and turn infinity into NULL. */
+static const char *timestamp_as_time(const rl_reader *reader, const cell *c) {
+    bool has_zone = strstr(c->type, "ZONE") || strstr(c->type, "TZ");
+    const char *form = ends_with(c->type, "_NS")
+                           ? "epoch_ns($) // 1000"
+                           : "CASE WHEN isinf($) THEN 9223372036854775807 ELSE epoch_us($) END";
+    return rl_format(reader->arena, "rl_cell_local(%s, %s)", fill(reader->arena, form, c),
+                     has_zone ? "NULL" : zone_of(reader));
+}
+
+static const char *as_time(const rl_reader *reader, const cell *c, rl_epoch_unit unit) {
+    if (c->kind == KIND_TIMESTAMP)
+        return timestamp_as_time(reader, c);
+    if (c->kind == KIND_SMALL_INTEGER || c->kind == KIND_INTEGER)
+        return rl_format(reader->arena, "rl_cell_epoch(%s::BIGINT, %d)", c->sql, (int)unit);
+    if (c->kind == KIND_REAL || c->kind == KIND_DECIMAL)
+        return rl_format(reader->arena, "rl_cell_epoch(%s::DOUBLE, %d)", c->sql, (int)unit);
+    return rl_format(reader->arena, "rl_cell_time(%s, %d, %s)", as_text(reader->arena, c),
+                     (int)unit, zone_of(reader));
+}
+
+static const char *as_edge(const rl_reader *reader, const cell *c, rl_epoch_unit unit) {
+    return rl_format(reader->arena, "nullif(%s, 0)", as_time(reader, c, unit));
+}
+
+static const char *read_cell(const rl_reader *reader, const rl_source_column *column,
+                             const cell *c) {
+    rl_arena *arena = reader->arena;
+    switch (column->reading) {
+    case RL_READ_NAME:
+        return as_name(arena, c, "rl_cell_name");
+    case RL_READ_LABEL:
+        return as_name(arena, c, "rl_cell_label");
+    case RL_READ_LIST:
+        return as_name(arena, c, "rl_cell_list");
+    case RL_READ_NUMBER:
+        return as_number(arena, c);
+    case RL_READ_RESIDUE:
+        return as_residue(arena, c);
+    case RL_READ_TIME:
+        return as_time(reader, c, column->epoch_unit);
+    case RL_READ_EDGE:
+        return as_edge(reader, c, column->epoch_unit);
+    case RL_READ_SPAN_START:
+    case RL_READ_SPAN_END:
+        break;
+    }
+    cell edge = {.sql = rl_format(arena, "rl_cell_edge(%s, %d)", as_text(arena, c),
+                                  column->reading == RL_READ_SPAN_END)};
+    return as_edge(reader, &edge, column->epoch_unit);
+}
+
+/* Selecting. `cells` holds one for each of `reader->names`; they start as text. */
+
+static cell *new_cells(const rl_reader *reader) {
+    return RL_NEW_ARRAY(reader->arena, cell, reader->names.count);
+}
+
+static cell *typed_cells(const rl_reader *reader, const rl_typed_column *columns) {
+    cell *cells = new_cells(reader);
+    for (size_t i = 0; i < reader->names.count; i++) {
+        const char *name = rl_sql_name(reader->arena, columns[i].name);
+        cells[i] = (cell){rl_format(reader->arena, "stored.%s", name), columns[i].type,
+                          kind_of(columns[i].type)};
+    }
+    return cells;
+}
+
+static const char *select_list(const rl_reader *reader, const cell *cells) {
+    rl_strings items = {0};
+    rl_source_columns columns = reader->spec->columns;
+    RL_EACH (column, columns) {
+        const char *sql = read_cell(reader, column, &cells[rl_reader_slot(reader, column)]);
+        RL_PUSH(reader->arena, &items, rl_format(reader->arena, "%s AS c%zu", sql, items.count));
+    }
+    return items.count ? rl_join(reader->arena, items, ", ") : "1 AS c0";
+}
+
+/* DuckDB must guess nothing, from the content or from the names of files and folders. */
+static const char *text_options(rl_arena *arena, rl_compression compression) {
+    static const char *const names[] = {
+        [RL_PLAIN] = "none", [RL_GZIP] = "gzip", [RL_ZSTD] = "zstd"};
+    return rl_format(arena, "auto_detect = false, hive_partitioning = false, compression = '%s'",
+                     names[compression]);
+}
+
+rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
+                        const rl_csv_layout *layout) {
+    static const char *const line_ends[] = {
+        [RL_NO_LINE_END] = "\\n", [RL_LF] = "\\n", [RL_CRLF] = "\\r\\n", [RL_CR] = "\\r"};
+    rl_arena *arena = reader->arena;
+    cell *cells = new_cells(reader);
+    for (size_t i = 0; i < reader->names.count; i++)
+        cells[i].sql = rl_format(arena, "f%zu", layout->positions[i]);
+
+    /* Fields go by position, since DuckDB's names ignore case. */
+    rl_text after = {.arena = arena};
+    rl_text_add(&after,
+                ", %s, strict_mode = true, header = true, skip = %" PRId64
+                ", delim = %s, quote = '\"', escape = '\"', new_line = '%s', columns = {",
+                text_options(arena, compression), layout->lines_above_header,
+                rl_sql_string(arena, (char[]){layout->delimiter, '\0'}),
+                line_ends[layout->line_end]);
+    for (size_t i = 0; i < layout->field_count; i++)
+        rl_text_add(&after, "%sf%zu: 'VARCHAR'", i ? ", " : "", i);
+    /* With one column, DuckDB takes an empty line for a row. */
+    rl_text_add(&after, "})%s", layout->field_count == 1 ? " WHERE f0 IS NOT NULL" : "");
+    return (rl_scan){
+        .before = rl_format(arena, "SELECT %s FROM read_csv(", select_list(reader, cells)),
+        .after = rl_text_get(&after),
+    };
+}
+
+/* DuckDB's JSON reader rewrites numbers, so its CSV scanner supplies whole lines instead. With one
+ * field and no quotes, all that leaving strict mode allows is mixed line ends. */
+rl_scan rl_sql_scan_jsonl(const rl_reader *reader, rl_compression compression) {
+    rl_arena *arena = reader->arena;
+    cell *cells = new_cells(reader);
+    rl_text keys = {.arena = arena};
+    for (size_t i = 0; i < reader->names.count; i++) {
+        cells[i].sql = rl_format(arena, "cells[%zu]", i + 1);
+        rl_text_add(&keys, ", %s", rl_sql_string(arena, reader->names.items[i]));
+    }
+    return (rl_scan){
+        .before =
+            rl_format(arena, "SELECT %s FROM (SELECT rl_json_cells(line%s) AS cells FROM read_csv(",
+                      select_list(reader, cells), rl_text_get(&keys)),
+        .after = rl_format(arena,
+                           ", %s, strict_mode = false, header = false, delim = chr(10), quote = '',"
+                           " escape = '', columns = {line: 'VARCHAR'})) WHERE cells IS NOT NULL",
+                           text_options(arena, compression)),
+    };
+}
+
+#define PARQUET_BEFORE "read_parquet("
+#define PARQUET_AFTER ", hive_partitioning = false)"
+
+const char *rl_sql_parquet_rows(rl_arena *arena, const char *file) {
+    return rl_format(arena, PARQUET_BEFORE "%s" PARQUET_AFTER, file);
+}
+
+rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns) {
+    /* DuckDB casts every file of a list to the types of the first, which may lose digits. */
+    rl_text types = {.arena = reader->arena};
+    for (size_t i = 0; i < reader->names.count; i++)
+        rl_text_add(&types, "%s;", columns[i].type);
+    return (rl_scan){
+        .before = rl_format(reader->arena, "SELECT %s FROM " PARQUET_BEFORE,
+                            select_list(reader, typed_cells(reader, columns))),
+        .after = PARQUET_AFTER " AS stored",
+        .schema = rl_text_get(&types),
+    };
+}
+
+const char *rl_sql_select_typed(const rl_reader *reader, const rl_typed_rows *rows) {
+    return rl_format(reader->arena, "SELECT %s FROM %s AS stored",
+                     select_list(reader, typed_cells(reader, rows->columns)), rows->from);
+}
+
+const char *rl_sql_select_files(rl_arena *arena, const rl_scan *scan, rl_strings files) {
+    return rl_format(arena, "%s[%s]%s", scan->before, rl_join(arena, files, ", "), scan->after);
+}
+
+/* As a balanced tree, since DuckDB limits how deep a statement may nest. */
+const char *rl_sql_union(rl_arena *arena, rl_strings selects) {
+    if (selects.count == 1)
+        return selects.items[0];
+    size_t half = selects.count / 2;
+    return rl_format(arena, "SELECT * FROM (%s) UNION ALL SELECT * FROM (%s)",
+                     rl_sql_union(arena, (rl_strings){selects.items, half}),
+                     rl_sql_union(arena, (rl_strings){selects.items + half, selects.count - half}));
+}
+
+/* Naming files */
+
+static const char *escape_glob(rl_arena *arena, const char *path) {
+    rl_text text = {.arena = arena};
+    for (; *path; path++)
+        rl_text_add(&text, strchr("*?[", *path) ? "[%c]" : "%c", *path);
+    return rl_text_get(&text);
+}
+
+static bool is_same_file(const char *path, const char *other) {
+    struct stat a;
+    struct stat b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+rl_status rl_sql_file(const char **out, rl_arena *arena, rl_db *db, const char *path,
+                      rl_error *err) {
+    rl_location where = {.file = path};
+    if (!rl_utf8_is_valid(rl_slice_of(path)))
+        return rl_fail(err, RL_ERR_INPUT, &where, "the file's path is not valid UTF-8");
+    *out = rl_sql_string(arena, path);
+    if (!strpbrk(path, "*?["))
+        return RL_OK;
+
+    /* Versions differ in what they make of such a name, so ask. */
+    const char *spellings[] = {rl_sql_string(arena, escape_glob(arena, path)), *out};
+    for (size_t i = 0; i < RL_COUNT_OF(spellings); i++) {
+        rl_strings found;
+        const char *sql = rl_format(arena, "SELECT file FROM glob(%s)", spellings[i]);
+        rl_status status = rl_db_ask(&found, arena, db, sql, err);
+        if (status != RL_OK)
+            return status;
+        *out = spellings[i];
+        if (found.count == 1 && is_same_file(found.items[0], path))
+            return RL_OK;
+    }
+    rl_error_set(err, RL_ERR_INPUT, &where, "DuckDB cannot tell this file's path from a glob");
+    rl_error_hint(err, "rename it without *, ?, [ and \\");
+    return RL_ERR_INPUT;
+}
+
+/* Looking into typed rows */
+
+const char *rl_sql_describe(rl_arena *arena, const char *from) {
+    return rl_format(arena, "SELECT column_name, column_type FROM (DESCRIBE SELECT * FROM %s)",
+                     from);
+}
+
+const char *rl_sql_parquet_schema(rl_arena *arena, const char *file) {
+    return rl_format(arena, "SELECT name, coalesce(num_children, 0) FROM parquet_schema(%s)", file);
+}
+
+/* TRY gives NULL for a failure, which the inner IS NULL tells from a missing value. */
+const char *rl_sql_first_bad_row(const rl_reader *reader, const rl_typed_rows *rows) {
+    rl_arena *arena = reader->arena;
+    const cell *cells = typed_cells(reader, rows->columns);
+    rl_text shown = {.arena = arena};
+    rl_text is_bad = {.arena = arena};
+    rl_source_columns columns = reader->spec->columns;
+    RL_EACH (column, columns) {
+        const cell *c = &cells[rl_reader_slot(reader, column)];
+        size_t index = (size_t)(column - reader->spec->columns.items);
+        rl_text_add(&shown,
+                    ", CASE WHEN TRY((%s) IS NULL) IS NULL THEN coalesce(TRY(%s), %s::VARCHAR) END"
+                    " AS c%zu",
+                    read_cell(reader, column, c), as_text(arena, c), c->sql, index);
+        rl_text_add(&is_bad, " OR c%zu IS NOT NULL", index);
+    }
+    return rl_format(arena,
+                     "SELECT * FROM (SELECT row_number() OVER ()%s FROM %s AS stored)"
+                     " WHERE false%s LIMIT 1",
+                     rl_text_get(&shown), rows->from, rl_text_get(&is_bad));
+}

@@ -1,0 +1,52 @@
+/* Every statement that this layer gives DuckDB. Results live in the arena that is passed, or the
+ * reader's. */
+#ifndef RL_SOURCE_SCAN_SQL_H
+#define RL_SOURCE_SCAN_SQL_H
+
+#include "format/csv.h"
+#include "source/file_format.h"
+
+typedef struct rl_csv_layout {
+    char delimiter;
+    rl_line_end line_end;
+    int64_t lines_above_header;
+    size_t field_count;
+    size_t *positions; /* of `reader->names` */
+} rl_csv_layout;
+
+/* A column of a Parquet file or a table, by DuckDB's names for it and its type. */
+typedef struct rl_typed_column {
+    const char *name, *type;
+} rl_typed_column;
+
+/* `columns` holds one for each of `reader->names`. `from` is a table's name or comes from
+ * rl_sql_parquet_rows. */
+typedef struct rl_typed_rows {
+    const char *from;
+    rl_typed_column *columns;
+} rl_typed_rows;
+
+rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
+                        const rl_csv_layout *layout);
+rl_scan rl_sql_scan_jsonl(const rl_reader *reader, rl_compression compression);
+rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns);
+const char *rl_sql_select_typed(const rl_reader *reader, const rl_typed_rows *rows);
+/* `files` come from rl_sql_file. */
+const char *rl_sql_select_files(rl_arena *arena, const rl_scan *scan, rl_strings files);
+const char *rl_sql_union(rl_arena *arena, rl_strings selects);
+
+/* A literal by which DuckDB, which takes every path for a glob, finds this file and no other. */
+RL_MUST_CHECK rl_status rl_sql_file(const char **out, rl_arena *arena, rl_db *db, const char *path,
+                                    rl_error *err);
+const char *rl_sql_parquet_rows(rl_arena *arena, const char *file);
+
+/* Rows of (name, type). */
+const char *rl_sql_describe(rl_arena *arena, const char *from);
+/* Rows of (name as stored, number of children), one for each node of the schema's tree, parents
+ * first. */
+const char *rl_sql_parquet_schema(rl_arena *arena, const char *file);
+/* The first row with a cell that cannot be read, if any: its number from 1, then for each of the
+ * spec's columns the cell as text if it is such a cell, else NULL. */
+const char *rl_sql_first_bad_row(const rl_reader *reader, const rl_typed_rows *rows);
+
+#endif

@@ -1,0 +1,269 @@
+#include "source/source.h"
+
+#include "base/ascii.h"
+#include "source/integrity.h"
+#include "source/paths.h"
+#include "source/typed.h"
+
+#include <string.h>
+
+/* The first is the default. */
+static const rl_file_format *const formats[] = {&rl_csv_file, &rl_parquet_file, &rl_jsonl_file};
+
+struct rl_source_state {
+    const rl_source_spec *spec;
+    const rl_zone *zone;
+    rl_strings names;
+    const rl_file_format *format; /* NULL to tell from each file */
+};
+
+/* Files that one SELECT reads. */
+typedef struct batch {
+    rl_scan scan;
+    rl_strings files; /* as SQL */
+} batch;
+
+typedef struct opening {
+    rl_arena *arena;
+    rl_key_census census;
+    RL_ARRAY(batch) batches;
+    rl_strings compressed;
+    bool is_columnar;
+} opening;
+
+static rl_reader new_reader(const rl_source *source, rl_arena *arena, rl_db *db) {
+    const struct rl_source_state *state = source->state;
+    return (rl_reader){state->spec, state->zone, state->names, db, arena, NULL};
+}
+
+/* Telling the format */
+
+static bool strip_suffix(rl_slice *name, const char *suffix) {
+    size_t length = strlen(suffix);
+    if (name->length < length ||
+        !rl_is_word((rl_slice){name->data + name->length - length, length}, suffix))
+        return false;
+    name->length -= length;
+    return true;
+}
+
+static const rl_file_format *format_of(const rl_source *source, const char *path,
+                                       const rl_stream *stream) {
+    if (source->state->format)
+        return source->state->format;
+    for (size_t i = 0; i < RL_COUNT_OF(formats); i++)
+        if (formats[i]->recognises && formats[i]->recognises(rl_stream_window(stream)))
+            return formats[i];
+    rl_slice name = rl_slice_of(path);
+    if (!strip_suffix(&name, ".gz"))
+        strip_suffix(&name, ".zst");
+    for (size_t i = 0; i < RL_COUNT_OF(formats); i++)
+        for (const char *const *suffix = formats[i]->suffixes; *suffix; suffix++)
+            if (strip_suffix(&name, *suffix))
+                return formats[i];
+    return formats[0];
+}
+
+static rl_status find_format(const rl_file_format **out, rl_arena *arena, const char *name,
+                             rl_error *err) {
+    rl_strings names = {0};
+    for (size_t i = 0; i < RL_COUNT_OF(formats); i++) {
+        *out = formats[i];
+        if (rl_equal(name, formats[i]->name))
+            return RL_OK;
+        RL_PUSH(arena, &names, formats[i]->name);
+    }
+    rl_error_set(err, RL_ERR_INPUT, NULL, "unknown format '%s'", name);
+    if (!rl_hint_nearest(err, name, names))
+        rl_error_hint(err, "the formats are %s", rl_join_words(arena, names, "and"));
+    return RL_ERR_INPUT;
+}
+
+/* Opening */
+
+static rl_status read_spec(struct rl_source_state *out, rl_arena *arena, const rl_source_spec *spec,
+                           rl_error *err) {
+    out->spec = spec;
+    rl_source_columns columns = spec->columns;
+    RL_EACH (column, columns)
+        rl_strings_add(arena, &out->names, column->name);
+    if (spec->delimiter && (strchr("\"\r\n", spec->delimiter) || (spec->delimiter & 0x80)))
+        return rl_fail(err, RL_ERR_INPUT, NULL,
+                       "a delimiter must be an ASCII character, and not a quote or a line end");
+    rl_status status = spec->format ? find_format(&out->format, arena, spec->format, err) : RL_OK;
+    if (status == RL_OK && spec->timezone)
+        status = rl_zone_load(&out->zone, arena, spec->timezone, err);
+    return status;
+}
+
+static const char *keep(rl_arena *arena, const char *text) {
+    return text ? rl_copy(arena, rl_slice_of(text)) : NULL;
+}
+
+static batch *batch_for(opening *o, const rl_scan *scan) {
+    RL_EACH (known, o->batches)
+        if (rl_equal(known->scan.before, scan->before) &&
+            rl_equal(known->scan.after, scan->after) && rl_equal(known->scan.schema, scan->schema))
+            return known;
+    rl_scan kept = {keep(o->arena, scan->before), keep(o->arena, scan->after),
+                    keep(o->arena, scan->schema)};
+    RL_PUSH(o->arena, &o->batches, {.scan = kept});
+    return &o->batches.items[o->batches.count - 1];
+}
+
+static rl_status add_file(opening *o, const rl_source *source, const rl_reader *reader,
+                          const char *path, rl_error *err) {
+    rl_stream *stream = NULL;
+    rl_status status = rl_stream_open(&stream, path, err);
+    if (status != RL_OK)
+        return status;
+    const rl_file_format *format = format_of(source, path, stream);
+    o->is_columnar &= format->is_columnar;
+    if (rl_stream_compression(stream) != RL_PLAIN && !rl_stream_is_complete(stream))
+        RL_PUSH(o->arena, &o->compressed, path);
+    rl_scan scan = {0};
+    status = format->inspect(&scan, reader, path, stream, err);
+    rl_stream_close(stream);
+    if (status != RL_OK || !scan.before)
+        return status;
+
+    const char *file = NULL;
+    status = rl_sql_file(&file, o->arena, reader->db, path, err);
+    if (status == RL_OK) {
+        batch *together = batch_for(o, &scan);
+        RL_PUSH(o->arena, &together->files, file);
+    }
+    return status;
+}
+
+static rl_status add_files(opening *o, const rl_source *source, rl_db *db, rl_error *err) {
+    rl_strings files = source->files;
+    RL_EACH (path, files) {
+        rl_arena scratch = {0};
+        rl_reader reader = new_reader(source, &scratch, db);
+        reader.census = &o->census;
+        rl_status status = rl_reader_poll(&reader, err);
+        if (status == RL_OK)
+            status = add_file(o, source, &reader, *path, err);
+        rl_arena_release(&scratch);
+        if (status == RL_ERR_INPUT)
+            rl_error_locate(err, &(rl_location){.file = *path});
+        if (status != RL_OK)
+            return status;
+    }
+    return RL_OK;
+}
+
+static rl_status check_census(const rl_key_census *census, const rl_source *source,
+                              const rl_reader *reader, rl_error *err) {
+    if (!census->first_file)
+        return RL_OK;
+    size_t *positions = NULL;
+    const char *holder = rl_format(reader->arena, "any line of %s%s", census->first_file,
+                                   source->files.count > 1 ? " or the files after it" : "");
+    return rl_reader_locate(&positions, reader, census->keys, holder, err);
+}
+
+static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader *reader,
+                            rl_error *err) {
+    opening o = {.arena = reader->arena, .census.arena = reader->arena, .is_columnar = true};
+    rl_status status = rl_paths_expand(&source->files, arena, reader->db, reader->spec->paths, err);
+    if (status == RL_OK)
+        status = add_files(&o, source, reader->db, err);
+    if (status == RL_OK)
+        status = check_census(&o.census, source, reader, err);
+    if (status == RL_OK)
+        status = rl_integrity_check(reader->db, o.compressed, err);
+    if (status != RL_OK)
+        return status;
+    if (source->files.count == 0)
+        return rl_fail(err, RL_ERR_INPUT, NULL, "the dataset has no path");
+    /* An empty file among others is a log just begun; alone, it is more likely a failed export. */
+    if (o.batches.count == 0)
+        return rl_fail(err, RL_ERR_INPUT, &(rl_location){.file = source->files.items[0]},
+                       "the file is empty: it has not even a header");
+
+    rl_strings selects = {0};
+    RL_EACH (each, o.batches)
+        RL_PUSH(o.arena, &selects, rl_sql_select_files(o.arena, &each->scan, each->files));
+    source->select = keep(arena, rl_sql_union(o.arena, selects));
+    source->is_columnar = o.is_columnar;
+    return RL_OK;
+}
+
+static const char *relation_noun(const rl_reader *reader) {
+    return rl_format(reader->arena, "result of '%s'", reader->spec->dataset);
+}
+
+static rl_status describe_relation(rl_typed_rows *out, const rl_reader *reader, rl_error *err) {
+    const char *holder = rl_format(reader->arena, "the %s", relation_noun(reader));
+    return rl_typed_describe(out, reader, reader->spec->relation, NULL, holder, err);
+}
+
+static rl_status open_relation(rl_source *source, rl_arena *arena, const rl_reader *reader,
+                               rl_error *err) {
+    rl_typed_rows rows;
+    rl_status status = describe_relation(&rows, reader, err);
+    if (status == RL_OK)
+        source->select = keep(arena, rl_sql_select_typed(reader, &rows));
+    source->is_columnar = true;
+    return status;
+}
+
+rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_source_spec *spec,
+                         rl_error *err) {
+    struct rl_source_state *state = RL_NEW(arena, struct rl_source_state);
+    *out = (rl_source){.state = state};
+    rl_arena scratch = {0};
+    rl_status status = read_spec(state, arena, spec, err);
+    if (status == RL_OK) {
+        rl_reader reader = new_reader(out, &scratch, db);
+        status = (spec->relation ? open_relation : open_files)(out, arena, &reader, err);
+    }
+    if (status == RL_ERR_INPUT)
+        rl_error_locate(err, &spec->declared);
+    rl_arena_release(&scratch);
+    return status;
+}
+
+/* Blaming */
+
+static rl_status check_file(const rl_source *source, rl_db *db, const char *path, rl_error *err) {
+    rl_arena scratch = {0};
+    rl_reader reader = new_reader(source, &scratch, db);
+    rl_stream *stream = NULL;
+    rl_status status = rl_stream_open(&stream, path, err);
+    if (status == RL_OK)
+        status = format_of(source, path, stream)->check(&reader, path, stream, err);
+    if (status != RL_OK)
+        rl_error_locate(err, &(rl_location){.file = path});
+    rl_stream_close(stream);
+    rl_arena_release(&scratch);
+    return status;
+}
+
+static rl_status check_relation(const rl_source *source, rl_db *db, rl_error *err) {
+    rl_arena scratch = {0};
+    rl_reader reader = new_reader(source, &scratch, db);
+    rl_typed_rows rows;
+    rl_status status = describe_relation(&rows, &reader, err);
+    if (status == RL_OK)
+        status = rl_typed_check(&reader, &rows, relation_noun(&reader), err);
+    if (status != RL_OK)
+        rl_error_locate(err, &reader.spec->declared);
+    rl_arena_release(&scratch);
+    return status;
+}
+
+bool rl_source_blame(const rl_source *source, rl_db *db, rl_error *err) {
+    rl_error fault;
+    rl_status status = source->state->spec->relation ? check_relation(source, db, &fault) : RL_OK;
+    /* A file that could not be checked, as when DuckDB has given up, does not clear the rest. */
+    rl_strings files = source->files;
+    RL_EACH (path, files)
+        if (status != RL_ERR_INPUT && !rl_db_cancelled(db))
+            status = check_file(source, db, *path, &fault);
+    if (status == RL_ERR_INPUT && err)
+        *err = fault;
+    return status == RL_ERR_INPUT;
+}
