@@ -7,6 +7,7 @@
 
 enum {
     FIRST_CAPACITY = 4,
+    PREFETCH_SAMPLES = 4,         /* a cache line */
     SAMPLES_PER_THREAD = 1 << 14, /* with fewer, starting a thread costs more than it saves */
     CLAIMS_PER_THREAD = 64,       /* enough to even out the load, too few to contend */
 };
@@ -69,6 +70,9 @@ bool rl_series_sink_add(rl_series_sink *sink, const rl_key_part *key, int64_t ti
     if (target->series.count == target->capacity && !resize(target, doubled(target->capacity)))
         return false;
 
+    /* Rows in time order visit more arrays in turn than the processor can follow by itself. */
+    if (target->capacity - target->series.count > PREFETCH_SAMPLES)
+        __builtin_prefetch(rl_series_at(&target->series, target->series.count + PREFETCH_SAMPLES));
     rl_sample *sample = rl_series_at(&target->series, target->series.count++);
     sample->time = time;
     sample->value = value;

@@ -149,15 +149,23 @@ static void a_fall_is_a_wrap_or_a_reset(void **state) {
     }
 }
 
-static void seek_does_not_depend_on_its_guess(void **state) {
-    enum { COUNT = 30 };
+/* Even spacing suits the search's estimate; the other two mislead it, one in each direction. */
+static void seek_depends_on_neither_guess_nor_spacing(void **state) {
+    enum { COUNT = 30, REACH = COUNT * COUNT };
     (void)state;
     rl_series series = {calloc(COUNT, sizeof(rl_sample)), COUNT, false};
-    for (size_t i = 0; i < COUNT; i++)
-        rl_series_at(&series, i)->time = 2 * (int64_t)i + 2;
-    for (size_t guess = 0; guess <= COUNT; guess++)
-        for (int64_t time = 0; time <= 2 * COUNT + 1; time++)
-            assert_int_equal(rl_series_seek(&series, guess, time), time / 2);
+    for (int spacing = 0; spacing < 3; spacing++) {
+        for (int64_t i = 0; i < COUNT; i++) {
+            int64_t times[] = {2 * i, i * i, -(COUNT - i) * (COUNT - i)};
+            rl_series_at(&series, (size_t)i)->time = times[spacing];
+        }
+        size_t expected = 0;
+        for (int64_t time = -REACH - 1; time <= REACH; time++) {
+            expected += expected < COUNT && rl_series_at(&series, expected)->time == time;
+            for (size_t guess = 0; guess <= COUNT; guess++)
+                assert_int_equal(rl_series_seek(&series, guess, time), expected);
+        }
+    }
     free(series.samples);
 }
 
@@ -167,7 +175,7 @@ int main(void) {
         cmocka_unit_test(tidy_stops_when_cancelled),
         cmocka_unit_test(interpolation_uses_samples_closer_than_the_window),
         cmocka_unit_test(a_fall_is_a_wrap_or_a_reset),
-        cmocka_unit_test(seek_does_not_depend_on_its_guess),
+        cmocka_unit_test(seek_depends_on_neither_guess_nor_spacing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
