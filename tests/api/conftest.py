@@ -1,0 +1,41 @@
+"""A small simulated centre, and the build whose library and example are under test."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+CATALOG = """\
+version: 1
+datasets:
+  bmc:
+    path: bmc.csv
+    columns:
+      time: {domain: time}
+      host: {domain: node}
+      watts: {value: power, units: W}
+  layout:
+    path: layout.csv
+    columns:
+      host: {domain: node}
+      rack: {domain: rack}
+"""
+
+# Steady for an hour. The layout lacks n3.
+WATTS = {"n1": 1000, "n2": 3000, "n10": 500, "n3": 250}
+READINGS = "time,host,watts\n" + "".join(
+    f"2024-03-01T{minute // 60:02}:{minute % 60:02}:00Z,{host},{watts}\n"
+    for minute in range(61)
+    for host, watts in WATTS.items()
+)
+
+
+@pytest.fixture(scope="session")
+def build(racklens) -> Path:
+    return Path(os.environ.get("RACKLENS_BUILD", racklens.path.parent)).resolve()
+
+
+@pytest.fixture
+def centre(write_catalog) -> Path:
+    layout = "host,rack\nn1,r1\nn2,r1\nn10,r2\n"
+    return write_catalog(CATALOG, {"bmc.csv": READINGS, "layout.csv": layout})
