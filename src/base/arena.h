@@ -41,7 +41,7 @@ typedef RL_ARRAY(const char *) rl_strings;
 
 /* Declares `item` as a pointer to each element in turn. */
 #define RL_EACH(item, array)                                                                       \
-    for (__typeof__((array).items) item = (array).items; /* NOLINT(bugprone-macro-parentheses) */  \
+    for (__typeof__(*(array).items) *item = (array).items; /* NOLINT(*-macro-parentheses) */       \
          (item) && (item) != (array).items + (array).count; (item)++)
 
 /* For RL_PUSH: `items`, or a copy of them, with room for one more. */
