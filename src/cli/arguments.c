@@ -13,7 +13,7 @@ enum { MOST_THREADS = 1024 };
 const rl_cli_flag rl_cli_flags[] = {
     {RL_CLI_CATALOG, "--catalog", NULL, "FILE",
      "the catalog; else $RACKLENS_CATALOG, else racklens.yaml here or in a parent folder"},
-    {RL_CLI_FORMAT, "--format", NULL, "FORMAT", "else the extension after -o decides"},
+    {RL_CLI_FORMAT, "--format", NULL, "FORMAT", "by default the extension after -o"},
     {RL_CLI_OUTPUT, "--output", "-o", "FILE", "write to FILE, which appears only once it is whole"},
     {RL_CLI_PLOT, "--plot", NULL, NULL, "draw bars, or sparklines if the answer is by time"},
     {RL_CLI_SEED, "--seed", NULL, "N", "simulate another centre; one seed gives one set of files"},

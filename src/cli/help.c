@@ -41,7 +41,7 @@ static void print_flag(rl_printer *printer, rl_arena *arena, const rl_command *c
         flag->letter ? rl_format(arena, "%s, %s", flag->letter, flag->name) : flag->name;
     const char *help = flag->help;
     if (flag->option == RL_CLI_FORMAT)
-        help = rl_format(arena, "%s; %s, else it is %s",
+        help = rl_format(arena, "%s; %s, else %s",
                          rl_join_words(arena, rl_command_formats(arena, command), "or"), help,
                          command->formats[0]);
     print_entry(printer, with_argument(arena, name, flag->argument), OPTION_COLUMN, help);
