@@ -3,6 +3,7 @@ install(DIRECTORY include/racklens TYPE INCLUDE)
 install(FILES share/dictionary.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/racklens)
 install(FILES LICENSE TYPE DOC)
 
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/racklens.pc.in racklens.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/racklens.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
