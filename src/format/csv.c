@@ -49,6 +49,13 @@ static rl_line_end scan_line_end(rl_scanner *s) {
     return rl_scan_take(s, '\n') ? RL_LF : RL_NO_LINE_END;
 }
 
+rl_line_end rl_csv_first_break(rl_slice head) {
+    rl_scanner s = rl_scanner_of(head);
+    while (!at_field_end(&s, '\n'))
+        s.at++;
+    return scan_line_end(&s);
+}
+
 /* Reading */
 
 /* What a look at the window found. It is final only if it stopped short of the window's end, or

@@ -28,6 +28,9 @@ typedef struct rl_csv {
 RL_MUST_CHECK rl_status rl_csv_next(rl_csv *csv, rl_error *err);
 void rl_csv_release(rl_csv *csv);
 
+/* The kind of the first line break in `head`, be it inside quotes or not. */
+rl_line_end rl_csv_first_break(rl_slice head);
+
 /* The one of , ; tab and | that best splits `head`, the start of a file: that which finds the most
  * of `names` in the header, then that which gives the next lines as many fields as the header, then
  * that which gives the most fields. */

@@ -1,5 +1,6 @@
 /* CSV files: a header on the first line that is not empty, then rows of as many fields. */
 #include "base/utf8.h"
+#include "format/csv.h"
 #include "format/foreign.h"
 #include "source/cell.h"
 #include "source/scan_sql.h"
@@ -65,13 +66,21 @@ static rl_status read_header(rl_csv_layout *out, const rl_reader *reader, const 
     csv->delimiter = reader->spec->delimiter;
     if (!csv->delimiter)
         csv->delimiter = rl_csv_detect_delimiter(head, reader->names);
+    rl_line_end first_break = rl_csv_first_break(head);
     rl_status status = rl_refuse_foreign(head, err);
     if (status == RL_OK)
         status = rl_csv_next(csv, err);
     if (status != RL_OK || csv->field_count == 0)
         return status;
+    /* DuckDB takes the first line break for the file's line end, even inside quotes. */
+    if (first_break && csv->line_end && first_break != csv->line_end) {
+        rl_location where = rl_stream_location(csv->stream, csv->line);
+        return rl_fail(
+            err, RL_ERR_INPUT, &where,
+            "a name in the header holds a line break that differs from the file's line ends");
+    }
 
-    *out = (rl_csv_layout){csv->delimiter, csv->line_end, csv->line - 1, csv->field_count, NULL};
+    *out = (rl_csv_layout){csv->delimiter, csv->line - 1, csv->field_count, NULL};
     rl_strings header = names_in(reader->arena, csv);
     status = rl_reader_locate(&out->positions, reader, header, path, err);
     if (status != RL_OK)

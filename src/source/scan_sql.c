@@ -219,21 +219,19 @@ static const char *text_options(rl_arena *arena, rl_compression compression) {
 
 rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
                         const rl_csv_layout *layout) {
-    static const char *const line_ends[] = {
-        [RL_NO_LINE_END] = "\\n", [RL_LF] = "\\n", [RL_CRLF] = "\\r\\n", [RL_CR] = "\\r"};
     rl_arena *arena = reader->arena;
     cell *cells = new_cells(reader);
     for (size_t i = 0; i < reader->names.count; i++)
         cells[i].sql = rl_format(arena, "f%zu", layout->positions[i]);
 
-    /* Fields go by position, since DuckDB's names ignore case. */
+    /* Fields go by position, since DuckDB's names ignore case. It is left to see the line end for
+     * itself: told that it is CR LF, it drops rows. */
     rl_text after = {.arena = arena};
     rl_text_add(&after,
                 ", %s, strict_mode = true, header = true, skip = %" PRId64
-                ", delim = %s, quote = '\"', escape = '\"', new_line = '%s', columns = {",
+                ", delim = %s, quote = '\"', escape = '\"', columns = {",
                 text_options(arena, compression), layout->lines_above_header,
-                rl_sql_string(arena, (char[]){layout->delimiter, '\0'}),
-                line_ends[layout->line_end]);
+                rl_sql_string(arena, (char[]){layout->delimiter, '\0'}));
     for (size_t i = 0; i < layout->field_count; i++)
         rl_text_add(&after, "%sf%zu: 'VARCHAR'", i ? ", " : "", i);
     /* With one column, DuckDB takes an empty line for a row. */

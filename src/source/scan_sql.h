@@ -3,12 +3,10 @@
 #ifndef RL_SOURCE_SCAN_SQL_H
 #define RL_SOURCE_SCAN_SQL_H
 
-#include "format/csv.h"
 #include "source/file_format.h"
 
 typedef struct rl_csv_layout {
     char delimiter;
-    rl_line_end line_end;
     int64_t lines_above_header;
     size_t field_count;
     size_t *positions; /* of `reader->names` */
