@@ -70,13 +70,12 @@ static bool looks_like_date(int64_t number) {
 }
 
 static rl_epoch_unit unit_by_size(int64_t number) {
-    int64_t limit = INT64_C(100000000000);
-    for (rl_epoch_unit unit = RL_EPOCH_S; unit < RL_EPOCH_NS; unit++) {
-        if (number < limit && number > -limit)
-            return unit;
-        limit *= 1000;
-    }
-    return RL_EPOCH_NS;
+    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    if (size < UINT64_C(100000000000))
+        return RL_EPOCH_S;
+    if (size < UINT64_C(100000000000000))
+        return RL_EPOCH_MS;
+    return size < UINT64_C(100000000000000000) ? RL_EPOCH_US : RL_EPOCH_NS;
 }
 
 bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit) {
