@@ -1,0 +1,135 @@
+#include "base/number.h"
+#include "base/support.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static void expect_as_libc(const char *text) {
+    double number = NAN;
+    double expected = strtod(text, NULL);
+    if (rl_number_parse(&number, rl_slice_of(text)) != (bool)isfinite(expected) ||
+        (isfinite(expected) && number != expected))
+        fail_msg("%s gave %a, not %a", text, number, expected);
+}
+
+static void numbers_round_as_libc_does(void **state) {
+    static const char *const cases[] = {
+        "0",
+        "-0.0",
+        "+5",
+        " 1.5\t",
+        ".5",
+        "5.",
+        "007",
+        "1E+3",
+        "1e23",
+        "9007199254740993",
+        "9007199254740992.5",
+        "4503599627370496.5",
+        "4503599627370497.5",
+        "18446744073709551616",
+        "1.7976931348623157e308",
+        "1.8e308",
+        "4.9e-324",
+        "1e-999",
+        "0e99999999999999999999999",
+        "1e99999999999999999999999",
+    };
+    (void)state;
+    for (size_t i = 0; i < RL_COUNT_OF(cases); i++)
+        expect_as_libc(cases[i]);
+
+    char text[1000];
+    snprintf(text, sizeof text, "9007199254740993.%0900d", 1);
+    expect_as_libc(text);
+    uint64_t seed = 1;
+    for (int i = 0; i < 100000; i++) {
+        uint64_t digits = next_random(&seed);
+        digits >>= next_random(&seed) % 40;
+        snprintf(text, sizeof text, "%" PRIu64 "e%d", digits, (int)(next_random(&seed) % 64) - 34);
+        expect_as_libc(text);
+    }
+}
+
+static void other_text_is_refused_or_missing(void **state) {
+    static const char *const refused[] = {"-",   ".",   "e5",    "1e", "1,5",  "1 2", "0x10",
+                                          "inf", "--1", "1.2.3", "5W", "nano", "n"};
+    static const char *const missing[] = {"", " ", "NaN", "na", " N/A ", "NULL", "None"};
+    (void)state;
+    double number = 0;
+    for (size_t i = 0; i < RL_COUNT_OF(refused); i++)
+        if (rl_number_parse(&number, rl_slice_of(refused[i])) ||
+            rl_is_missing(rl_slice_of(refused[i])))
+            fail_msg("'%s' was accepted", refused[i]);
+    for (size_t i = 0; i < RL_COUNT_OF(missing); i++)
+        if (rl_number_parse(&number, rl_slice_of(missing[i])) ||
+            !rl_is_missing(rl_slice_of(missing[i])))
+            fail_msg("'%s' is not missing", missing[i]);
+}
+
+static void a_prefix_leaves_the_units(void **state) {
+    (void)state;
+    double number = 0;
+    assert_int_equal(rl_number_prefix(&number, rl_slice_of("0.5kW")), 3);
+    assert_true(number == 0.5);
+    assert_int_equal(rl_number_prefix(&number, rl_slice_of("5eV")), 1);
+    assert_int_equal(rl_number_prefix(&number, rl_slice_of("-2e3J")), 4);
+    assert_int_equal(rl_number_prefix(&number, rl_slice_of("kW")), 0);
+}
+
+static void residues_restore_counters(void **state) {
+    static const struct {
+        const char *text;
+        double residue;
+    } cases[] = {
+        {"0.1", 0},
+        {"9007199254740991", 0},
+        {"9007199254740993", 1},
+        {"-9007199254740993", -1},
+        {"9007199254740993.5", -0.5},
+        {"9.007199254740993e15", 1},
+        {"18446744073709551615", -1},
+        {"18446744073709551616", 0},
+        {"18446744073709551617", 0},
+        {"1e300", 0},
+        {"x", 0},
+    };
+    (void)state;
+    for (size_t i = 0; i < RL_COUNT_OF(cases); i++)
+        if (rl_number_residue(rl_slice_of(cases[i].text)) != cases[i].residue)
+            fail_msg("%s gave %g", cases[i].text, rl_number_residue(rl_slice_of(cases[i].text)));
+}
+
+static void formatting_is_short_and_exact(void **state) {
+    static const struct {
+        double number;
+        const char *text;
+    } cases[] = {
+        {-0.0, "0"},         {-17, "-17"},       {999999999999999, "999999999999999"},
+        {1e15, "1e+15"},     {0.1, "0.1"},       {0.1 + 0.2, "0.30000000000000004"},
+        {1.5e-7, "1.5e-07"}, {5e-324, "5e-324"},
+    };
+    (void)state;
+    char text[RL_NUMBER_TEXT_SIZE];
+    for (size_t i = 0; i < RL_COUNT_OF(cases); i++)
+        assert_string_equal(rl_number_format(text, cases[i].number), cases[i].text);
+    uint64_t seed = 2;
+    for (int i = 0; i < 10000; i++) {
+        uint64_t bits = next_random(&seed);
+        double number = 0;
+        memcpy(&number, &bits, sizeof number);
+        if (isfinite(number) && strtod(rl_number_format(text, number), NULL) != number)
+            fail_msg("%a gave %s", number, text);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(numbers_round_as_libc_does),
+        cmocka_unit_test(other_text_is_refused_or_missing),
+        cmocka_unit_test(a_prefix_leaves_the_units),
+        cmocka_unit_test(residues_restore_counters),
+        cmocka_unit_test(formatting_is_short_and_exact),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
