@@ -234,6 +234,16 @@ static void read_local_times(const rl_call *call) {
     }
 }
 
+static void drop_zeros(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    int64_t *times = call->results;
+    for (size_t row = 0; row < call->rows; row++) {
+        times[row] = rl_argument_is_null(cells, row) ? 0 : rl_argument_bigint(cells, row);
+        if (times[row] == 0)
+            rl_call_set_null(call, row);
+    }
+}
+
 /* JSON Lines */
 
 /* `slices` has room for the keys and then their cells; `scratch` for the longest line. */
@@ -300,6 +310,7 @@ bool rl_db_register_cell_functions(rl_db *db) {
         {"rl_cell_epoch", {WHOLE, WHOLE}, WHOLE, .run = read_whole_epochs},
         {"rl_cell_epoch", {REAL, WHOLE}, WHOLE, .run = read_real_epochs},
         {"rl_cell_local", {WHOLE, TEXT}, WHOLE, .sees_null = true, .run = read_local_times},
+        {"rl_cell_nonzero", {WHOLE}, WHOLE, .run = drop_zeros},
         /* Volatile, or DuckDB would parse each line again for every filter that it pushes down. */
         {"rl_json_cells",
          {TEXT},

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { TITLE_LINES_SEARCHED = 20 };
+enum { TITLE_LINES_SEARCHED = 20, ROWS_SAMPLED = 1000 };
 
 static rl_strings names_in(rl_arena *arena, const rl_csv *csv) {
     rl_strings names = {0};
@@ -17,8 +17,7 @@ static rl_strings names_in(rl_arena *arena, const rl_csv *csv) {
 }
 
 static bool has_any_name(const rl_reader *reader, rl_strings header) {
-    rl_strings names = reader->names;
-    RL_EACH (name, names)
+    RL_EACH (name, reader->names)
         if (rl_strings_has(header, *name))
             return true;
     return false;
@@ -80,7 +79,9 @@ static rl_status read_header(rl_csv_layout *out, const rl_reader *reader, const 
             "a name in the header holds a line break that differs from the file's line ends");
     }
 
-    *out = (rl_csv_layout){csv->delimiter, csv->line - 1, csv->field_count, NULL};
+    *out = (rl_csv_layout){.delimiter = csv->delimiter,
+                           .lines_above_header = csv->line - 1,
+                           .field_count = csv->field_count};
     rl_strings header = names_in(reader->arena, csv);
     status = rl_reader_locate(&out->positions, reader, header, path, err);
     if (status != RL_OK)
@@ -88,13 +89,23 @@ static rl_status read_header(rl_csv_layout *out, const rl_reader *reader, const 
     return status;
 }
 
+/* A fault among these rows is left for the scan to meet. */
+static bool starts_with_multiline_cells(rl_csv *csv) {
+    for (int i = 0; i < ROWS_SAMPLED && rl_csv_next(csv, NULL) == RL_OK && csv->field_count; i++)
+        if (csv->lines_read > csv->line)
+            return true;
+    return false;
+}
+
 static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
                          rl_error *err) {
     rl_csv csv = {.stream = stream};
     rl_csv_layout layout;
     rl_status status = read_header(&layout, reader, path, &csv, err);
-    if (status == RL_OK && layout.field_count)
+    if (status == RL_OK && layout.field_count) {
+        layout.has_multiline_cells = starts_with_multiline_cells(&csv);
         *out = rl_sql_scan_csv(reader, rl_stream_compression(stream), &layout);
+    }
     rl_csv_release(&csv);
     return status;
 }

@@ -47,8 +47,7 @@ static rl_status unknown_column(const rl_reader *reader, const rl_source_column 
 rl_status rl_reader_locate(size_t **out, const rl_reader *reader, rl_strings header,
                            const char *holder, rl_error *err) {
     *out = RL_NEW_ARRAY(reader->arena, size_t, reader->names.count);
-    rl_source_columns columns = reader->spec->columns;
-    RL_EACH (column, columns) {
+    RL_EACH (column, reader->spec->columns) {
         size_t first = position_of(column->name, header, 0);
         if (first == header.count)
             return unknown_column(reader, column, header, holder, err);

@@ -47,8 +47,7 @@ static rl_status blame_line(const rl_jsonl *jsonl, rl_status status, rl_error *e
 static rl_status find_keys(const rl_reader *reader, const char *path, rl_jsonl *jsonl,
                            rl_error *err) {
     key_search search = {reader, 0};
-    rl_strings names = reader->names;
-    RL_EACH (name, names)
+    RL_EACH (name, reader->names)
         search.absent_count += !rl_strings_has(reader->census->keys, *name);
     do {
         rl_status status = rl_jsonl_next(jsonl, err);
@@ -90,8 +89,7 @@ static rl_status check_lines(const rl_reader *reader, rl_jsonl *jsonl, rl_error 
         if (status != RL_OK || !jsonl->text.length)
             return status;
         status = rl_json_object_pick(cells, jsonl->text, jsonl->scratch, keys, count, err);
-        rl_source_columns columns = reader->spec->columns;
-        RL_EACH (column, columns)
+        RL_EACH (column, reader->spec->columns)
             if (status == RL_OK)
                 status = rl_cell_check(reader, column, cells[rl_reader_slot(reader, column)], err);
         if (status == RL_OK)

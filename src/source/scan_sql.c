@@ -153,7 +153,7 @@ static const char *as_time(const rl_reader *reader, const cell *c, rl_epoch_unit
 }
 
 static const char *as_edge(const rl_reader *reader, const cell *c, rl_epoch_unit unit) {
-    return rl_format(reader->arena, "nullif(%s, 0)", as_time(reader, c, unit));
+    return rl_format(reader->arena, "rl_cell_nonzero(%s)", as_time(reader, c, unit));
 }
 
 static const char *read_cell(const rl_reader *reader, const rl_source_column *column,
@@ -201,8 +201,7 @@ static cell *typed_cells(const rl_reader *reader, const rl_typed_column *columns
 
 static const char *select_list(const rl_reader *reader, const cell *cells) {
     rl_strings items = {0};
-    rl_source_columns columns = reader->spec->columns;
-    RL_EACH (column, columns) {
+    RL_EACH (column, reader->spec->columns) {
         const char *sql = read_cell(reader, column, &cells[rl_reader_slot(reader, column)]);
         RL_PUSH(reader->arena, &items, rl_format(reader->arena, "%s AS c%zu", sql, items.count));
     }
@@ -234,8 +233,11 @@ rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
                 rl_sql_string(arena, (char[]){layout->delimiter, '\0'}));
     for (size_t i = 0; i < layout->field_count; i++)
         rl_text_add(&after, "%sf%zu: 'VARCHAR'", i ? ", " : "", i);
+    /* A thread that starts inside a cell may take its lines for rows, and then DuckDB gives up. */
+    rl_text_add(&after, "}%s)", layout->has_multiline_cells ? ", parallel = false" : "");
     /* With one column, DuckDB takes an empty line for a row. */
-    rl_text_add(&after, "})%s", layout->field_count == 1 ? " WHERE f0 IS NOT NULL" : "");
+    if (layout->field_count == 1)
+        rl_text_add(&after, " WHERE f0 IS NOT NULL");
     return (rl_scan){
         .before = rl_format(arena, "SELECT %s FROM read_csv(", select_list(reader, cells)),
         .after = rl_text_get(&after),
@@ -355,24 +357,16 @@ const char *rl_sql_parquet_schema(rl_arena *arena, const char *file) {
     return rl_format(arena, "SELECT name, coalesce(num_children, 0) FROM parquet_schema(%s)", file);
 }
 
-/* TRY gives NULL for a failure, which the inner IS NULL tells from a missing value. */
-const char *rl_sql_first_bad_row(const rl_reader *reader, const rl_typed_rows *rows) {
-    rl_arena *arena = reader->arena;
-    const cell *cells = typed_cells(reader, rows->columns);
-    rl_text shown = {.arena = arena};
-    rl_text is_bad = {.arena = arena};
-    rl_source_columns columns = reader->spec->columns;
-    RL_EACH (column, columns) {
-        const cell *c = &cells[rl_reader_slot(reader, column)];
-        size_t index = (size_t)(column - reader->spec->columns.items);
-        rl_text_add(&shown,
-                    ", CASE WHEN TRY((%s) IS NULL) IS NULL THEN coalesce(TRY(%s), %s::VARCHAR) END"
-                    " AS c%zu",
-                    read_cell(reader, column, c), as_text(arena, c), c->sql, index);
-        rl_text_add(&is_bad, " OR c%zu IS NOT NULL", index);
-    }
-    return rl_format(arena,
-                     "SELECT * FROM (SELECT row_number() OVER ()%s FROM %s AS stored)"
-                     " WHERE false%s LIMIT 1",
-                     rl_text_get(&shown), rows->from, rl_text_get(&is_bad));
+/* TRY gives NULL for a failure, which the inner IS NULL tells from a missing value. It is in the
+ * filter because in a select list DuckDB moves repeated subexpressions out of it. */
+const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
+                                  const rl_source_column *column) {
+    const cell *stored = &typed_cells(reader, rows->columns)[rl_reader_slot(reader, column)];
+    cell c = {"cell", stored->type, stored->kind};
+    return rl_format(reader->arena,
+                     "SELECT n, coalesce(TRY(%s), cell::VARCHAR)"
+                     " FROM (SELECT row_number() OVER () AS n, %s AS cell FROM %s AS stored)"
+                     " WHERE TRY((%s) IS NULL) IS NULL LIMIT 1",
+                     as_text(reader->arena, &c), stored->sql, rows->from,
+                     read_cell(reader, column, &c));
 }

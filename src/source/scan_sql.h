@@ -9,6 +9,7 @@ typedef struct rl_csv_layout {
     char delimiter;
     int64_t lines_above_header;
     size_t field_count;
+    bool has_multiline_cells;
     size_t *positions; /* of `reader->names` */
 } rl_csv_layout;
 
@@ -43,8 +44,8 @@ const char *rl_sql_describe(rl_arena *arena, const char *from);
 /* Rows of (name as stored, number of children), one for each node of the schema's tree, parents
  * first. */
 const char *rl_sql_parquet_schema(rl_arena *arena, const char *file);
-/* The first row with a cell that cannot be read, if any: its number from 1, then for each of the
- * spec's columns the cell as text if it is such a cell, else NULL. */
-const char *rl_sql_first_bad_row(const rl_reader *reader, const rl_typed_rows *rows);
+/* The column's first cell that cannot be read, if any, as (row from 1, text). */
+const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
+                                  const rl_source_column *column);
 
 #endif

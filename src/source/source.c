@@ -84,8 +84,7 @@ static rl_status find_format(const rl_file_format **out, rl_arena *arena, const 
 static rl_status read_spec(struct rl_source_state *out, rl_arena *arena, const rl_source_spec *spec,
                            rl_error *err) {
     out->spec = spec;
-    rl_source_columns columns = spec->columns;
-    RL_EACH (column, columns)
+    RL_EACH (column, spec->columns)
         rl_strings_add(arena, &out->names, column->name);
     if (spec->delimiter && (strchr("\"\r\n", spec->delimiter) || (spec->delimiter & 0x80)))
         return rl_fail(err, RL_ERR_INPUT, NULL,
@@ -137,8 +136,7 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
 }
 
 static rl_status add_files(opening *o, const rl_source *source, rl_db *db, rl_error *err) {
-    rl_strings files = source->files;
-    RL_EACH (path, files) {
+    RL_EACH (path, source->files) {
         rl_arena scratch = {0};
         rl_reader reader = new_reader(source, &scratch, db);
         reader.census = &o->census;
@@ -259,8 +257,7 @@ bool rl_source_blame(const rl_source *source, rl_db *db, rl_error *err) {
     rl_error fault;
     rl_status status = source->state->spec->relation ? check_relation(source, db, &fault) : RL_OK;
     /* A file that could not be checked, as when DuckDB has given up, does not clear the rest. */
-    rl_strings files = source->files;
-    RL_EACH (path, files)
+    RL_EACH (path, source->files)
         if (status != RL_ERR_INPUT && !rl_db_cancelled(db))
             status = check_file(source, db, *path, &fault);
     if (status == RL_ERR_INPUT && err)

@@ -26,8 +26,6 @@ typedef struct rl_source_column {
     rl_location declared; /* blamed if the files lack it */
 } rl_source_column;
 
-typedef RL_ARRAY(rl_source_column) rl_source_columns;
-
 typedef struct rl_source_spec {
     const char *dataset;
     rl_strings paths;     /* absolute; each a file or a glob, where ** spans folders */
@@ -35,7 +33,7 @@ typedef struct rl_source_spec {
     char delimiter;       /* 0 to tell from each file's first lines */
     const char *timezone; /* for times without an offset; NULL for UTC */
     const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
-    rl_source_columns columns;
+    RL_ARRAY(rl_source_column) columns;
     rl_location declared; /* blamed if a path matches nothing */
 } rl_source_spec;
 

@@ -3,6 +3,8 @@
 #include "base/utf8.h"
 #include "source/cell.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* DuckDB reports some damage as a failure of I/O, so ask whether it still works. */
@@ -58,19 +60,25 @@ static rl_error explain(const rl_reader *reader, const rl_source_column *column,
 
 rl_status rl_typed_check(const rl_reader *reader, const rl_typed_rows *rows, const char *noun,
                          rl_error *err) {
-    rl_strings row;
     const char *complaint = rl_format(reader->arena, "cannot read the %s", noun);
-    rl_status status =
-        rl_typed_ask(&row, reader, rl_sql_first_bad_row(reader, rows), complaint, err);
-    if (status != RL_OK)
-        return status;
-    for (size_t i = 1; i < row.count; i++)
-        if (row.items[i]) {
-            rl_error cause = explain(reader, &reader->spec->columns.items[i - 1], row.items[i]);
-            rl_error_set(err, RL_ERR_INPUT, NULL, "row %s of the %s: %s", row.items[0], noun,
-                         cause.message);
-            rl_error_hint(err, "%s", cause.hint);
-            return RL_ERR_INPUT;
+    long long first_row = LLONG_MAX;
+    rl_error cause = {0};
+    RL_EACH (column, reader->spec->columns) {
+        rl_strings found;
+        const char *sql = rl_sql_first_bad_cell(reader, rows, column);
+        rl_status status = rl_typed_ask(&found, reader, sql, complaint, err);
+        if (status != RL_OK)
+            return status;
+        long long row =
+            found.count && found.items[1] ? strtoll(found.items[0], NULL, 10) : LLONG_MAX;
+        if (row < first_row) {
+            first_row = row;
+            cause = explain(reader, column, found.items[1]);
         }
-    return RL_OK;
+    }
+    if (first_row == LLONG_MAX)
+        return RL_OK;
+    rl_error_set(err, RL_ERR_INPUT, NULL, "row %lld of the %s: %s", first_row, noun, cause.message);
+    rl_error_hint(err, "%s", cause.hint);
+    return RL_ERR_INPUT;
 }
