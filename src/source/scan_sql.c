@@ -357,6 +357,11 @@ const char *rl_sql_parquet_schema(rl_arena *arena, const char *file) {
     return rl_format(arena, "SELECT name, coalesce(num_children, 0) FROM parquet_schema(%s)", file);
 }
 
+const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows) {
+    return rl_format(reader->arena, "SELECT bit_xor(hash(cells)) FROM (%s) AS cells",
+                     rl_sql_select_typed(reader, rows));
+}
+
 /* TRY gives NULL for a failure, which the inner IS NULL tells from a missing value. It is in the
  * filter because in a select list DuckDB moves repeated subexpressions out of it. */
 const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,

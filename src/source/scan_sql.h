@@ -44,6 +44,8 @@ const char *rl_sql_describe(rl_arena *arena, const char *from);
 /* Rows of (name as stored, number of children), one for each node of the schema's tree, parents
  * first. */
 const char *rl_sql_parquet_schema(rl_arena *arena, const char *file);
+/* Decodes every cell, for no use but to fail on damage. */
+const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows);
 /* The column's first cell that cannot be read, if any, as (row from 1, text). */
 const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
                                   const rl_source_column *column);

@@ -76,8 +76,10 @@ rl_status rl_typed_check(const rl_reader *reader, const rl_typed_rows *rows, con
             cause = explain(reader, column, found.items[1]);
         }
     }
+    /* DuckDB does not read a column whose type shows that no cell can be bad. */
     if (first_row == LLONG_MAX)
-        return RL_OK;
+        return rl_typed_ask(&(rl_strings){0}, reader, rl_sql_read_everything(reader, rows),
+                            complaint, err);
     rl_error_set(err, RL_ERR_INPUT, NULL, "row %lld of the %s: %s", first_row, noun, cause.message);
     rl_error_hint(err, "%s", cause.hint);
     return RL_ERR_INPUT;
