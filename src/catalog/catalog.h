@@ -61,11 +61,13 @@ typedef struct rl_dataset {
     rl_strings takes;
 } rl_dataset;
 
+typedef RL_ARRAY(const rl_dataset *) rl_datasets;
+
 struct rl_catalog {
     rl_arena arena;
     const char *file;
     rl_dictionary dictionary;
-    RL_ARRAY(const rl_dataset *) datasets;
+    rl_datasets datasets;
 };
 
 /* NULL if there is none. */

@@ -1,0 +1,176 @@
+#include "plan/series.h"
+
+#include "base/number.h"
+
+rl_series_input rl_series_of(rl_stage *stage, const rl_step *step) {
+    return (rl_series_input){step, rl_input(stage, step, 0), rl_step_list(stage->arena, step, "series")};
+}
+
+bool rl_derive_series(rl_step *step, rl_plan *plan, rl_strings columns, rl_error *err) {
+    step->columns = rl_step_list(&plan->arena, step, "series");
+    rl_step_add(step, plan, columns);
+    return rl_step_needs(step->inputs.items[0], RL_NAMES("_time", "_value"), err);
+}
+
+static const char *load(rl_stage *stage, rl_series_input series, bool is_counter) {
+    return stage->engine->load_series(stage, series.from, series.key, is_counter);
+}
+
+/* A kernel calls its key columns k0, k1... */
+static const char *kernel_key(rl_stage *stage, rl_strings key) {
+    rl_text text = {.arena = stage->arena};
+    for (size_t i = 0; i < key.count; i++)
+        rl_text_add(&text, "k%zu AS %s, ", i, rl_name(stage, key.items[i]));
+    return rl_text_get(&text);
+}
+
+static const char *probe_key(rl_stage *stage, rl_strings key) {
+    rl_text text = {.arena = stage->arena};
+    RL_EACH (column, key)
+        rl_text_add(&text, ", r.%s", rl_name(stage, *column));
+    return rl_text_get(&text);
+}
+
+const char *rl_series_points(rl_stage *stage, rl_series_input series) {
+    if (stage->kernels)
+        return rl_sql(stage, "SELECT %st AS _time, v AS _value FROM %s", kernel_key(stage, series.key),
+                      rl_say(stage, RL_SQL_POINTS, load(stage, series, false)));
+    const char *key = rl_leading(stage, "", series.key);
+    return rl_sql(stage,
+                  "SELECT %s_time, avg(_value) AS _value FROM %s\n"
+                  "WHERE _time IS NOT NULL AND _value IS NOT NULL GROUP BY %s_time",
+                  key, series.from, key);
+}
+
+/* A kernel gives its rows again at little cost, and a window does not. */
+static const char *name_pairs(rl_stage *stage, rl_series_input series, const char *query) {
+    const char *name = rl_helper(stage, series.step, "pairs");
+    stage->engine->keep(stage, name, query, stage->kernels ? RL_SQL_CREATE_VIEW : RL_SQL_CREATE_TABLE);
+    return name;
+}
+
+const char *rl_series_pairs(rl_stage *stage, rl_series_input series) {
+    if (stage->kernels)
+        return name_pairs(stage, series,
+                          rl_sql(stage, "SELECT %st0 AS _start, t1 AS _end, v0 AS _first, v1 AS _last FROM %s",
+                                 kernel_key(stage, series.key),
+                                 rl_say(stage, RL_SQL_STEPS, load(stage, series, false))));
+    return name_pairs(stage, series,
+                      rl_sql(stage,
+                             "SELECT * FROM (\n"
+                             "SELECT %slag(_time) OVER w AS _start, _time AS _end,\n"
+                             "lag(_value) OVER w AS _first, _value AS _last\n"
+                             "FROM (%s) WINDOW w AS (%s ORDER BY _time))\n"
+                             "WHERE _start IS NOT NULL",
+                             rl_leading(stage, "", series.key), rl_series_points(stage, series),
+                             rl_partition_by(stage, series.key)));
+}
+
+static const char *plain_increases(rl_stage *stage, rl_series_input series, const char *modulus,
+                                   const char *residue) {
+    const char *key = rl_leading(stage, "", series.key);
+    const char *largest = rl_sql(stage,
+                                 "SELECT *, row_number() OVER (PARTITION BY %s_time\n"
+                                 "ORDER BY _value DESC, _residue DESC) AS _rank\n"
+                                 "FROM %s WHERE _time IS NOT NULL AND _value IS NOT NULL",
+                                 key, series.from);
+    const char *steps = rl_sql(
+        stage,
+        "SELECT %slag(_time) OVER w AS _start, _time AS _end,\n"
+        "(_value - lag(_value) OVER w) + (_residue - lag(_residue) OVER w) AS _rise,\n"
+        "(_value + (%s - lag(_value) OVER w)) + (_residue - lag(_residue) OVER w + %s) AS _wrapped\n"
+        "FROM (%s) WHERE _rank = 1 WINDOW w AS (%s ORDER BY _time)",
+        key, modulus, residue, largest, rl_partition_by(stage, series.key));
+    return rl_sql(stage,
+                  "SELECT %s_start, _end, CASE WHEN _rise >= 0 THEN _rise\n"
+                  "WHEN _wrapped >= 0 AND _wrapped < %s / 2 THEN _wrapped END AS _value,\n"
+                  "_rise < 0 AS _fell FROM (%s) WHERE _start IS NOT NULL",
+                  key, modulus, steps);
+}
+
+const char *rl_series_increases(rl_stage *stage, rl_series_input series, const char *wraps_at) {
+    rl_slice digits = rl_slice_of(wraps_at ? wraps_at : "0");
+    double number = 0;
+    const char *modulus = rl_number(stage, rl_number_parse(&number, digits) ? number : 0);
+    const char *residue = rl_number(stage, rl_number_residue(digits));
+    if (!stage->kernels)
+        return name_pairs(stage, series, plain_increases(stage, series, modulus, residue));
+    return name_pairs(
+        stage, series,
+        rl_sql(stage, "SELECT %st0 AS _start, t1 AS _end, v AS _value, fell AS _fell FROM %s",
+               kernel_key(stage, series.key),
+               rl_say(stage, RL_SQL_INCREASES, load(stage, series, true), modulus, residue)));
+}
+
+static const char *join_nearest(rl_stage *stage, const char *table, const char *alias, rl_strings key,
+                                const char *inequality) {
+    return rl_sql(stage, "\n%s",
+                  rl_say(stage, RL_SQL_JOIN_NEAREST, rl_sql(stage, "%s %s", table, alias),
+                         rl_same(stage, "r", alias, key), inequality));
+}
+
+rl_probe rl_series_interpolate(rl_stage *stage, rl_series_input series, const char *time,
+                               int64_t window_us) {
+    const char *window = rl_integer(stage, window_us);
+    if (stage->kernels)
+        return (rl_probe){rl_say(stage, RL_SQL_INTERPOLATE, load(stage, series, false), window, time,
+                                 probe_key(stage, series.key)),
+                          ""};
+    const char *points = rl_keep(stage, series.step, "points", rl_series_points(stage, series));
+    const char *before = rl_sql(stage, "%s - a._time < %s", time, window);
+    const char *after = rl_sql(stage, "b._time - %s < %s", time, window);
+    return (rl_probe){
+        rl_sql(stage,
+               "CASE WHEN %s AND %s AND a._time < b._time THEN a._value + (b._value - a._value)\n"
+               "* (CAST(%s - a._time AS DOUBLE) / CAST(b._time - a._time AS DOUBLE))\n"
+               "WHEN %s THEN a._value WHEN %s THEN b._value END",
+               before, after, time, before, after),
+        rl_sql(stage, "%s%s",
+               join_nearest(stage, points, "a", series.key, rl_sql(stage, "%s >= a._time", time)),
+               join_nearest(stage, points, "b", series.key, rl_sql(stage, "%s <= b._time", time)))};
+}
+
+rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, rl_strings key) {
+    const char *lead = rl_leading(stage, "", key);
+    const char *ends[] = {"_from", "_to", rl_integer(stage, -RL_FOREVER), rl_integer(stage, RL_FOREVER)};
+    rl_strings edges = {0};
+    for (size_t i = 0; i < RL_COUNT_OF(ends); i++)
+        RL_PUSH(stage->arena, &edges, rl_sql(stage, "SELECT %s%s AS _edge FROM %s", lead, ends[i], spans));
+    rl_grid grid = {.key = key};
+    grid.table = rl_keep(stage, step, "grid",
+                         rl_sql(stage,
+                                "SELECT %srow_number() OVER w AS _segment, _edge AS _from,\n"
+                                "lead(_edge) OVER w AS _to\n"
+                                "FROM (%s) WINDOW w AS (ORDER BY %s_edge)",
+                                lead, rl_join(stage->arena, edges, "\nUNION "), lead));
+    if (stage->kernels) {
+        const char *starts = rl_sql(
+            stage, "(SELECT %s_from AS _time, CAST(_segment AS DOUBLE) AS _value FROM %s)", lead, grid.table);
+        grid.set = load(stage, (rl_series_input){step, starts, key}, false);
+    }
+    return grid;
+}
+
+static rl_probe locate(rl_stage *stage, rl_grid grid, const char *time, const char *alias) {
+    if (stage->kernels)
+        return (rl_probe){rl_say(stage, RL_SQL_LOCATE, grid.set, time, probe_key(stage, grid.key)), ""};
+    return (rl_probe){rl_sql(stage, "%s._segment", alias),
+                      join_nearest(stage, grid.table, alias, grid.key,
+                                   rl_sql(stage, "%s >= %s._from", time, alias))};
+}
+
+const char *rl_grid_place(rl_stage *stage, rl_grid grid, const rl_step *input) {
+    const char *rows = rl_relation(stage, input);
+    if (rl_step_has(input, "_time")) {
+        rl_probe at = locate(stage, grid, "r._time", "a");
+        return rl_sql(stage, "SELECT r.*, %s AS _segment FROM %s r%s", at.value, rows, at.joins);
+    }
+    rl_stretch stretch = rl_stretch_of(stage, input, "");
+    rl_probe first = locate(stage, grid, "r._earliest", "a");
+    rl_probe last = locate(stage, grid, "r._latest", "b");
+    return rl_sql(stage,
+                  "SELECT r.*, %s AS _segment\n"
+                  "FROM (SELECT *, %s AS _earliest, %s AS _latest FROM %s) r%s%s",
+                  rl_say(stage, RL_SQL_EACH_NUMBER, first.value, last.value), stretch.from,
+                  rl_last_instant(stage, stretch), rows, first.joins, last.joins);
+}

@@ -1,0 +1,53 @@
+/* Reading a relation as series in time. Each of these has a kernel form and a plain SQL form that
+ * give the same rows, and this is the only place that knows which is in use.
+ *
+ * `from` is a relation with the `key` columns, _time and _value. Rows of a series at one time
+ * count as one. */
+#ifndef RL_PLAN_SERIES_H
+#define RL_PLAN_SERIES_H
+
+#include "plan/stage.h"
+
+typedef struct rl_series_input {
+    const rl_step *step; /* owns any helper tables */
+    const char *from;
+    rl_strings key;
+} rl_series_input;
+
+/* The step's first input, keyed by its parameter "series". */
+rl_series_input rl_series_of(rl_stage *stage, const rl_step *step);
+/* For `derive`: checks that input, and makes the step's columns the key and `columns`. */
+bool rl_derive_series(rl_step *step, rl_plan *plan, rl_strings columns, rl_error *err);
+
+/* A query for key, _time and _value. */
+const char *rl_series_points(rl_stage *stage, rl_series_input series);
+/* These two make rl_helper(step, "pairs"): key, _start and _end for every two successive samples,
+ * with _first and _last for their values... */
+const char *rl_series_pairs(rl_stage *stage, rl_series_input series);
+/* ...or for a counter with _value for its increase, NULL after a reset, and _fell. `wraps_at` may
+ * be NULL. */
+const char *rl_series_increases(rl_stage *stage, rl_series_input series, const char *wraps_at);
+
+/* An expression, and the joins that it needs after `FROM ... r`. */
+typedef struct rl_probe {
+    const char *value, *joins;
+} rl_probe;
+
+/* The series' value at `time`, for rows `r` that have the key. */
+rl_probe rl_series_interpolate(rl_stage *stage, rl_series_input series, const char *time,
+                               int64_t window_us);
+
+/* Time cut into numbered segments for each key, at every start and end in a relation. */
+typedef struct rl_grid {
+    const char *table; /* key, _segment, _from and _to; numbered in order of key and time */
+    rl_strings key;
+    const char *set;
+} rl_grid;
+
+/* `spans` has the key, _from and _to. The segments of each of its keys cover all time. */
+rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, rl_strings key);
+/* A query for the rows of `input`, each with the _segment that holds its instant, or repeated for
+ * each that its stretch touches. It is NULL for a key that the grid lacks. */
+const char *rl_grid_place(rl_stage *stage, rl_grid grid, const rl_step *input);
+
+#endif

@@ -1,0 +1,65 @@
+/* The amount in each step between neighbouring samples. If the input has a _residue it is a
+ * counter, and this is its increase; otherwise each sample is the amount since the one before. */
+#include "base/number.h"
+#include "plan/review.h"
+#include "plan/series.h"
+
+static const rl_parameter parameters[] = {
+    {"series", RL_PARAMETER_COLUMNS, true},
+    {"clock", RL_PARAMETER_CLOCK, true},
+    {"wraps_at", RL_PARAMETER_TEXT, false},
+    {0},
+};
+
+static bool is_counter(const rl_step *step) {
+    return rl_step_has(step->inputs.items[0], "_residue");
+}
+
+static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
+    const char *wraps_at = rl_step_text(step, "wraps_at");
+    double modulus = 0;
+    if (wraps_at && !(rl_number_parse(&modulus, rl_slice_of(wraps_at)) && modulus > 0))
+        return rl_step_fault(err, "'wraps_at' is not a positive number");
+    return rl_derive_series(step, plan, RL_NAMES("_start", "_end", "_value"), err);
+}
+
+static const char *describe(rl_arena *arena, const rl_step *step) {
+    return rl_format(arena, "take the %s between neighbouring samples of each %s",
+                     is_counter(step) ? "counter's increase" : "amount",
+                     rl_step_words(arena, step, "series", "series"));
+}
+
+static const char *are_neighbours(rl_stage *stage, const rl_step *step) {
+    return rl_sql(stage, "_end - _start < %s", rl_integer(stage, rl_window_us(stage, rl_step_text(step, "clock"))));
+}
+
+static const char *write(rl_stage *stage, const rl_step *step) {
+    rl_series_input series = rl_series_of(stage, step);
+    const char *value = is_counter(step) ? "_value" : "_last";
+    const char *pairs = is_counter(step) ? rl_series_increases(stage, series, rl_step_text(step, "wraps_at"))
+                                         : rl_series_pairs(stage, series);
+    return rl_sql(stage, "SELECT %s FROM %s WHERE %s AND %s IS NOT NULL",
+                  rl_output(stage, step, "", RL_NAMES("_value", value)), pairs, are_neighbours(stage, step), value);
+}
+
+static void review(rl_stage *stage, const rl_step *step) {
+    rl_review_gaps(stage, step);
+    if (!is_counter(step))
+        return;
+    const double *falls = rl_ask_numbers(
+        stage, 2,
+        rl_sql(stage, "SELECT count(*), count(_value) FROM %s WHERE _fell AND %s AND %s",
+               rl_helper(stage, step, "pairs"), are_neighbours(stage, step),
+               rl_in_range(stage, (rl_stretch){"_start", "_end"})));
+    if (falls[0] > falls[1])
+        rl_note(stage, "%s: %s, each leaving its step without a value", step->subject,
+                rl_counted(stage, falls[0] - falls[1], "counter reset"));
+    if (falls[1] > 0)
+        rl_note(stage, "%s: %s at %s, allowed for", step->subject, rl_counted(stage, falls[1], "counter wrap"),
+                rl_step_text(step, "wraps_at"));
+}
+
+const rl_step_kind rl_step_increase = {
+    .op = "increase", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
+    .effort = RL_EFFORT_PREPARED, .derive = derive, .describe = describe, .write = write, .review = review,
+};

@@ -1,0 +1,63 @@
+/* Adds to each row the value that a series of the second input has at the row's time, or at the end
+ * of its step. It is missing where no sample lies within the clock's window. */
+#include "plan/review.h"
+#include "plan/series.h"
+
+static const rl_parameter parameters[] = {
+    {"on", RL_PARAMETER_KEYS, true}, /* the whole key of a series */
+    {"into", RL_PARAMETER_TEXT, true},
+    {"clock", RL_PARAMETER_CLOCK, false}, /* none for events, which are met exactly or not at all */
+    {"of", RL_PARAMETER_TEXT, true},      /* for the reader */
+    {0},
+};
+
+static const char *time_column(const rl_step *step) {
+    return rl_step_has(step->inputs.items[0], "_time") ? "_time" : "_end";
+}
+
+static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
+    rl_step_add(step, plan, RL_NAMES(rl_step_text(step, "into")));
+    return rl_step_needs(step->inputs.items[0], RL_NAMES(time_column(step)), err) &&
+           rl_step_needs(step->inputs.items[1], RL_NAMES("_time", "_value"), err);
+}
+
+static const char *describe(rl_arena *arena, const rl_step *step) {
+    return rl_format(arena, "interpolate %s to each row's time, joined on %s", rl_step_text(step, "of"),
+                     rl_step_words(arena, step, "on", "time alone"));
+}
+
+static const char *write(rl_stage *stage, const rl_step *step) {
+    rl_series_input series = {step, rl_input(stage, step, 1), rl_step_list(stage->arena, step, "on")};
+    rl_probe probe = rl_series_interpolate(stage, series, rl_sql(stage, "r.%s", time_column(step)),
+                                           rl_window_us(stage, rl_step_text(step, "clock")));
+    return rl_sql(stage, "SELECT %s\nFROM %s r%s",
+                  rl_output(stage, step, "r.", RL_NAMES(rl_step_text(step, "into"), probe.value)),
+                  rl_input(stage, step, 0), probe.joins);
+}
+
+static void review(rl_stage *stage, const rl_step *step) {
+    const char *time = time_column(step);
+    const double *found = rl_ask_numbers(
+        stage, 2,
+        rl_sql(stage, "SELECT count(*), count(%s) FROM %s WHERE %s", rl_name(stage, rl_step_text(step, "into")),
+               rl_relation(stage, step), rl_in_range(stage, (rl_stretch){time, rl_sql(stage, "%s + 1", time)})));
+    if (found[1] == found[0])
+        return;
+    const char *clock = rl_step_text(step, "clock");
+    rl_note(stage, "%s has no sample %s %s of %s (%s)", rl_step_text(step, "of"),
+            clock ? rl_sql(stage, "within %s of", rl_duration(stage, (double)rl_window_us(stage, clock)))
+                  : "at the time of",
+            rl_counted(stage, found[0] - found[1], "row"), step->subject,
+            rl_percent(stage, found[0] - found[1], found[0]));
+    rl_review_keys(stage, step, rl_step_list(stage->arena, step, "on"));
+    if (2 * found[1] <= found[0])
+        rl_review_times(stage, step->subject,
+                        rl_sql(stage, "SELECT min(%1$s), max(%1$s) FROM %2$s", time, rl_relation(stage, step)),
+                        step->inputs.items[1]->subject,
+                        rl_sql(stage, "SELECT min(_time), max(_time) FROM %s", rl_input(stage, step, 1)));
+}
+
+const rl_step_kind rl_step_interpolation_join = {
+    .op = "interpolation_join", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
+    .derive = derive, .describe = describe, .write = write, .review = review, .reviews_itself = true,
+};

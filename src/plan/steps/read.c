@@ -1,0 +1,150 @@
+/* The rows of a dataset. "columns" maps each column to give to [file's column, reading]. */
+#include "plan/review.h"
+
+static const rl_parameter parameters[] = {
+    {"dataset", RL_PARAMETER_TEXT, true},
+    {"columns", RL_PARAMETER_OBJECT, true},
+    {"numbered", RL_PARAMETER_FLAG, false},  /* give _row */
+    {"inclusive", RL_PARAMETER_FLAG, false}, /* a span holds the instant of its end */
+    /* Skip rows that lie outside the plan's range by more than these datasets' windows together.
+     * No answer can tell, since each step reaches at most one window further. */
+    {"near_range", RL_PARAMETER_CLOCKS, false},
+    /* [name, place]: note the names that several such places have, since the plan merges them. */
+    {"namesakes", RL_PARAMETER_LIST, false},
+    {0},
+};
+
+static rl_plan_cell cell_in(const json_t *pair) {
+    return (rl_plan_cell){json_string_value(json_array_get(pair, 0)),
+                          json_string_value(json_array_get(pair, 1))};
+}
+
+static rl_plan_cell cell_for(const rl_step *step, const char *column) {
+    return cell_in(json_object_get(json_object_get(step->json, "columns"), column));
+}
+
+static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
+    rl_plan_dataset *dataset = rl_plan_find_dataset(plan, rl_step_text(step, "dataset"));
+    if (!dataset)
+        return rl_step_fault(err, "unknown dataset '%s'", rl_step_text(step, "dataset"));
+    if (!step->inputs.count == !json_array_size(json_object_get(dataset->json, "paths")))
+        return rl_step_fault(err, "dataset '%s' needs either paths or an input", dataset->name);
+    if (step->inputs.count && !dataset->made_by)
+        dataset->made_by = step->inputs.items[0];
+    step->subject = dataset->name;
+    step->columns = (rl_strings){0};
+
+    RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
+        rl_plan_cell cell = cell_for(step, column);
+        if (!cell.column || !cell.reading)
+            return rl_step_fault(err, "column '%s' must be [the file's column, a reading]", column);
+        rl_plan_need_cell(plan, dataset, cell);
+        rl_step_add(step, plan, RL_NAMES(column));
+    }
+    if (rl_step_flag(step, "numbered"))
+        rl_step_add(step, plan, RL_NAMES("_row"));
+    RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
+        if (!rl_step_needs(step, RL_NAMES(cell_in(pair).column, cell_in(pair).reading), err))
+            return false;
+    return rl_step_has(step, "_start") == rl_step_has(step, "_end") ||
+           rl_step_fault(err, "a span needs both _start and _end");
+}
+
+static const char *describe(rl_arena *arena, const rl_step *step) {
+    rl_strings names = {0};
+    RL_EACH_KEY (column, json_object_get(step->json, "columns"))
+        rl_strings_add(arena, &names, cell_for(step, column).column);
+    return rl_format(arena, "read %s: %s", step->subject, rl_join(arena, names, ", "));
+}
+
+static rl_plan_dataset *dataset_of(rl_stage *stage, const rl_step *step) {
+    return rl_plan_find_dataset(stage->plan, step->subject);
+}
+
+static const char *cell(rl_stage *stage, const rl_step *step, const char *column) {
+    return rl_sql(stage, "c%zu", rl_plan_find_cell(dataset_of(stage, step), cell_for(step, column)));
+}
+
+static const char *span_end(rl_stage *stage, const rl_step *step) {
+    return rl_sql(stage, "coalesce(%s, %s)", cell(stage, step, "_end"), rl_integer(stage, stage->plan->now_us));
+}
+
+static const char *has_span(rl_stage *stage, const rl_step *step) {
+    return rl_sql(stage, "%s <= %s", cell(stage, step, "_start"), span_end(stage, step));
+}
+
+static const char *expression(rl_stage *stage, const rl_step *step, const char *column) {
+    if (rl_equal(column, "_start"))
+        return rl_sql(stage, "CASE WHEN %s THEN %s END", has_span(stage, step), cell(stage, step, column));
+    if (rl_equal(column, "_end"))
+        return rl_sql(stage, "CASE WHEN %s THEN %s%s END", has_span(stage, step), span_end(stage, step),
+                      rl_step_flag(step, "inclusive") ? " + 1" : "");
+    return cell(stage, step, column);
+}
+
+static const char *near_range(rl_stage *stage, const rl_step *step) {
+    bool is_span = rl_step_has(step, "_start");
+    if (!json_object_get(step->json, "near_range") || !rl_plan_has_range(stage->plan) ||
+        !(is_span || rl_step_has(step, "_time")))
+        return "TRUE";
+    rl_strings clocks = rl_step_list(stage->arena, step, "near_range");
+    int64_t margin_us = 0;
+    RL_EACH (clock, clocks)
+        margin_us += margin_us < RL_FOREVER ? rl_window_us(stage, *clock) : 0;
+    return rl_sql(stage, "%s >= %s AND %s < %s",
+                  is_span ? span_end(stage, step) : cell(stage, step, "_time"),
+                  rl_integer(stage, stage->plan->from_us - margin_us),
+                  cell(stage, step, is_span ? "_start" : "_time"),
+                  rl_integer(stage, stage->plan->to_us + margin_us));
+}
+
+static const char *write(rl_stage *stage, const rl_step *step) {
+    const char *source = stage->engine->source(stage, dataset_of(stage, step));
+    rl_strings computed = {0};
+    RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
+        RL_PUSH(stage->arena, &computed, column);
+        RL_PUSH(stage->arena, &computed, expression(stage, step, column));
+    }
+    return rl_sql(stage, "SELECT %s FROM %s WHERE %s%s", rl_output(stage, step, "", computed), source,
+                  near_range(stage, step),
+                  rl_step_has(step, "_time") ? rl_sql(stage, " AND %s IS NOT NULL", cell(stage, step, "_time")) : "");
+}
+
+static void review_count(rl_stage *stage, const rl_step *step, const char *condition,
+                         const char *consequence) {
+    const char *source = stage->engine->source(stage, dataset_of(stage, step));
+    double count = *rl_ask_numbers(stage, 1, rl_sql(stage, "SELECT count(*) FROM %s WHERE %s", source, condition));
+    if (count > 0)
+        rl_note(stage, "%s: %s with %s", step->subject, rl_counted(stage, count, "row"), consequence);
+}
+
+static void review_namesakes(rl_stage *stage, const rl_step *step, const char *name, const char *place) {
+    const char **found = stage->engine->ask(
+        stage, 2,
+        rl_sql(stage,
+               "SELECT min(k), count(*) FROM (SELECT %1$s AS k FROM %2$s WHERE %1$s IS NOT NULL\n"
+               "GROUP BY k HAVING count(DISTINCT %3$s) > 1)",
+               rl_name(stage, name), rl_relation(stage, step), rl_name(stage, place)));
+    if (found[0])
+        rl_note(stage, "%s: names such as '%s' (%s in all) stand in more than one %s, and are merged",
+                step->subject, found[0], found[1], place);
+}
+
+static void review(rl_stage *stage, const rl_step *step) {
+    if (rl_step_has(step, "_time"))
+        review_count(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")), "no time left out");
+    if (rl_step_has(step, "_start")) {
+        review_count(stage, step, rl_sql(stage, "(%s) IS NOT TRUE", has_span(stage, step)),
+                     "no start, or an end before it, given no span");
+        review_count(stage, step,
+                     rl_sql(stage, "%s AND %s IS NULL", has_span(stage, step), cell(stage, step, "_end")),
+                     "no end taken to run until now");
+    }
+    RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
+        review_namesakes(stage, step, cell_in(pair).column, cell_in(pair).reading);
+}
+
+const rl_step_kind rl_step_read = {
+    .op = "read", .most_inputs = 1, .parameters = parameters, .effort = RL_EFFORT_LIGHT,
+    .derive = derive, .describe = describe, .write = write, .review = review,
+};

@@ -1,0 +1,80 @@
+/* One row for each combination of "by" that has any, with a summary of _value and the number of
+ * _rows behind it. */
+#include "base/number.h"
+#include "plan/stage.h"
+
+static const rl_parameter parameters[] = {
+    {"by", RL_PARAMETER_COLUMNS, true},
+    {"summary", RL_PARAMETER_TEXT, true}, /* mean, min, max, sum, count, last, or p95 and the like */
+    {"of", RL_PARAMETER_COLUMN, false},   /* in place of _value */
+    {"into", RL_PARAMETER_TEXT, false},   /* likewise */
+    {"text", RL_PARAMETER_FLAG, false},   /* it summarises a label */
+    {0},
+};
+
+static const char *column_for(const rl_step *step, const char *parameter) {
+    return rl_step_text(step, parameter) ? rl_step_text(step, parameter) : "_value";
+}
+
+static const char *order_column(const rl_step *step) {
+    return rl_step_has(step->inputs.items[0], "_time") ? "_time" : "_start";
+}
+
+static bool is_percentile(double *percent, const char *summary) {
+    return *summary == 'p' && rl_number_parse(percent, rl_slice_of(summary + 1)) && *percent >= 0 && *percent <= 100;
+}
+
+static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
+    const rl_step *input = step->inputs.items[0];
+    const char *summary = rl_step_text(step, "summary");
+    double percent = 0;
+    if (!rl_strings_has(RL_NAMES("mean", "min", "max", "sum", "count", "last"), summary) &&
+        !is_percentile(&percent, summary))
+        return rl_step_fault(err, "unknown summary '%s'", summary);
+    step->columns = rl_step_list(&plan->arena, step, "by");
+    rl_step_add(step, plan, RL_NAMES(column_for(step, "into"), "_rows"));
+    return rl_step_needs(input, RL_NAMES(column_for(step, "of")), err) &&
+           (!rl_equal(summary, "last") || rl_step_needs(input, RL_NAMES(order_column(step)), err));
+}
+
+static const char *describe(rl_arena *arena, const rl_step *step) {
+    rl_strings by = rl_step_list(arena, step, "by");
+    rl_strings words = {0};
+    RL_EACH (column, by) {
+        bool is_time = rl_strings_has(RL_NAMES("_time", "_bucket", "_end"), *column);
+        if (is_time || **column != '_' || rl_equal(*column, "_row"))
+            rl_strings_add(arena, &words, is_time ? "time" : **column == '_' ? "source row" : *column);
+    }
+    return rl_format(arena, "take the %s %s%s", rl_step_text(step, "summary"),
+                     words.count ? "for each " : "of all", rl_join_words(arena, words, "and"));
+}
+
+static const char *aggregate(rl_stage *stage, const rl_step *step) {
+    const char *summary = rl_step_text(step, "summary");
+    const char *of = rl_name(stage, column_for(step, "of"));
+    double percent = 0;
+    if (is_percentile(&percent, summary))
+        return rl_say(stage, RL_SQL_QUANTILE, of, rl_number(stage, percent / 100));
+    /* Several rows may be last together. */
+    if (rl_equal(summary, "last"))
+        return rl_sql(stage, "%s(%s) FILTER (WHERE %s IS NOT DISTINCT FROM _latest)",
+                      rl_step_flag(step, "text") ? "max" : "avg", of, order_column(step));
+    return rl_sql(stage, "%s(%s)", rl_equal(summary, "mean") ? "avg" : summary, of);
+}
+
+static const char *write(rl_stage *stage, const rl_step *step) {
+    rl_strings by = rl_step_list(stage->arena, step, "by");
+    const char *from = rl_input(stage, step, 0);
+    if (rl_equal(rl_step_text(step, "summary"), "last"))
+        from = rl_sql(stage, "(SELECT *, max(%s) OVER (%s) AS _latest FROM %s)", order_column(step),
+                      rl_partition_by(stage, by), from);
+    const char *rows = rl_step_has(step->inputs.items[0], "_rows") ? "CAST(sum(_rows) AS BIGINT)" : "count(*)";
+    return rl_sql(stage, "SELECT %s FROM %s r%s HAVING count(*) > 0",
+                  rl_output(stage, step, "", RL_NAMES(column_for(step, "into"), aggregate(stage, step), "_rows", rows)),
+                  from, rl_group_by(stage, by));
+}
+
+const rl_step_kind rl_step_summary = {
+    .op = "summary", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
+    .derive = derive, .describe = describe, .write = write,
+};
