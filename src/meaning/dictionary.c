@@ -114,3 +114,7 @@ int rl_depth(const rl_dimension *dimension) {
         depth++;
     return depth;
 }
+
+const rl_dimension *rl_outermost(const rl_dimension *dimension) {
+    return dimension->within ? rl_outermost(dimension->within) : dimension;
+}

@@ -88,6 +88,8 @@ bool rl_is_key(const rl_dimension *dimension);
 bool rl_is_measure(const rl_dimension *dimension);
 /* Whether `outer` is around `inner`, at any distance. Nothing is around itself. */
 bool rl_is_within(const rl_dimension *inner, const rl_dimension *outer);
+/* The place around all that are around it; itself if there is none. */
+const rl_dimension *rl_outermost(const rl_dimension *dimension);
 /* How many places are around it. */
 int rl_depth(const rl_dimension *dimension);
 

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAN_VERSION = 1 };
-
 static const rl_parameter plan_keys[] = {
     {"version", RL_PARAMETER_NUMBER, true},  {"question", RL_PARAMETER_TEXTS, false},
     {"principal", RL_PARAMETER_TEXT, false}, {"outline", RL_PARAMETER_TEXTS, false},
@@ -51,8 +49,8 @@ static bool read_settings(rl_plan *plan, rl_error *err) {
     const json_t *version = json_object_get(plan->json, "version");
     if (!json_is_integer(version))
         return rl_step_fault(err, "this is not a racklens plan: it has no version");
-    if (json_integer_value(version) != PLAN_VERSION)
-        return rl_step_fault(err, "this racklens reads plans of version %d, not %lld", PLAN_VERSION,
+    if (json_integer_value(version) != RL_PLAN_VERSION)
+        return rl_step_fault(err, "this racklens reads plans of version %d, not %lld", RL_PLAN_VERSION,
                              json_integer_value(version));
     const rl_zone *zone = NULL;
     return rl_check_parameters(plan->json, plan_keys, NULL, plan, err) &&

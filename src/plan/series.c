@@ -109,7 +109,7 @@ static const char *join_nearest(rl_stage *stage, const char *table, const char *
                          rl_same(stage, "r", alias, key), inequality));
 }
 
-rl_probe rl_series_interpolate(rl_stage *stage, rl_series_input series, const char *time,
+rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const char *time,
                                int64_t window_us) {
     const char *window = rl_integer(stage, window_us);
     if (stage->kernels)

@@ -25,6 +25,8 @@
 /* Stands for no end, and its negative for no start. Differences of times still fit 64 bits. */
 #define RL_FOREVER (INT64_C(1) << 61)
 
+enum { RL_PLAN_VERSION = 1 };
+
 typedef struct rl_step rl_step;
 typedef struct rl_stage rl_stage;
 

@@ -22,12 +22,14 @@ typedef struct rl_cost {
     int coarseness; /* of the place at which the measure is taken */
 } rl_cost;
 
+typedef RL_ARRAY(const rl_column *) rl_columns;
+
 /* A dataset as a relation: its places, labels and time, with one value's `columns` if there are
  * any. Several such columns are bound by `at:`, which adds domains. */
 typedef struct rl_table {
     const rl_dataset *dataset;
     const rl_shape *shape;
-    RL_ARRAY(const rl_column *) columns;
+    rl_columns columns;
 } rl_table;
 
 typedef RL_ARRAY(const rl_table *) rl_tables;

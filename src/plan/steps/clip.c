@@ -14,7 +14,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
     (void)arena, (void)step;
-    return "keep what lies between --from and --to";
+    return "keep what lies in the plan's range";
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {

@@ -1,0 +1,178 @@
+#include "plan/build/builder.h"
+
+const char *rl_clock_of(const rl_dataset *dataset) {
+    return dataset->timing == RL_SAMPLES ? dataset->name : NULL;
+}
+
+rl_request rl_request_beyond(rl_builder *b, rl_request request, const rl_dataset *clock) {
+    rl_strings clocks = {0};
+    RL_EACH (name, request.clocks)
+        RL_PUSH(b->arena, &clocks, *name);
+    if (rl_clock_of(clock)) {
+        rl_need_dataset(b, clock);
+        RL_PUSH(b->arena, &clocks, clock->name);
+    }
+    request.clocks = clocks;
+    return request;
+}
+
+static const char *reading_of(const rl_column *column) {
+    if (rl_is_measure(column->dimension))
+        return "number";
+    if (column->dimension->kind == RL_KIND_TIME)
+        return column->form == RL_FORM_PLAIN ? "time" : column->form == RL_FORM_SPAN ? "span_start" : "edge";
+    return column->form == RL_FORM_LIST ? "list" : column->is_domain ? "name" : "label";
+}
+
+json_t *rl_cell_json(const rl_column *column) {
+    return json_pack("[s, s]", column->name, reading_of(column));
+}
+
+static json_t *unless_empty(json_t *container) {
+    if (json_object_size(container) || json_array_size(container))
+        return container;
+    json_decref(container);
+    return NULL;
+}
+
+static json_t *dataset_json(const rl_dataset *dataset) {
+    const rl_column *time = rl_dataset_time(dataset, RL_FORM_PLAIN);
+    bool is_sampled = dataset->timing == RL_SAMPLES || dataset->timing == RL_EVENTS;
+    json_t *epoch_units = json_object();
+    json_t *series = json_object();
+    RL_EACH (column, dataset->columns) {
+        if (column->dimension->kind == RL_KIND_TIME && column->units)
+            json_object_set_new(epoch_units, column->name, json_string(column->units));
+        if (is_sampled && column->is_domain && rl_is_key(column->dimension))
+            json_object_set_new(series, column->name, json_string(reading_of(column)));
+    }
+    char interval[RL_TIME_TEXT_SIZE];
+    return json_pack("{s:o*, s:s*, s:s*, s:s*, s:o*, s:s*, s:o*, s:s*, s:{s:o*, s:i, s:{}}}", "paths",
+                     unless_empty(rl_json_list(dataset->paths)), "format", dataset->format, "delimiter", dataset->delimiter,
+                     "timezone", dataset->timezone, "epoch_units", unless_empty(epoch_units), "time",
+                     is_sampled ? time->name : NULL, "series", unless_empty(series), "interval",
+                     dataset->interval_us ? rl_duration_format(interval, dataset->interval_us) : NULL, "declared", "file",
+                     json_string(dataset->where.file), "line", dataset->sql ? dataset->where.line : dataset->paths_where.line, "columns");
+}
+
+rl_plan_dataset *rl_need_dataset(rl_builder *b, const rl_dataset *dataset) {
+    rl_plan_dataset *found = rl_plan_find_dataset(b->plan, dataset->name);
+    if (!found && !b->failed)
+        found = rl_plan_add_dataset(b->plan, dataset->name, dataset_json(dataset), b->err);
+    b->failed = b->failed || !found;
+    return found;
+}
+
+/* So that a column that the files lack is blamed on its line of the catalog. */
+static void record_lines(const rl_plan_dataset *entry, const rl_dataset *dataset, json_t *columns) {
+    json_t *lines = json_object_get(json_object_get(entry->json, "declared"), "columns");
+    RL_EACH_KEY (name, columns) {
+        const char *wanted = json_string_value(json_array_get(json_object_get(columns, name), 0));
+        RL_EACH (column, dataset->columns)
+            if (rl_equal(column->name, wanted))
+                json_object_set_new(lines, wanted, json_integer(column->where.line));
+    }
+}
+
+/* Says whether the span includes its end. */
+static bool add_times(json_t *columns, const rl_dataset *dataset) {
+    const rl_column *both = rl_dataset_time(dataset, RL_FORM_SPAN);
+    const rl_column *end = both ? both : rl_dataset_time(dataset, RL_FORM_END);
+    if (dataset->timing == RL_TIMELESS)
+        return false;
+    if (dataset->timing != RL_SPANS) {
+        json_object_set_new(columns, "_time", rl_cell_json(rl_dataset_time(dataset, RL_FORM_PLAIN)));
+        return false;
+    }
+    json_object_set_new(columns, "_start", rl_cell_json(both ? both : rl_dataset_time(dataset, RL_FORM_START)));
+    json_object_set_new(columns, "_end", both ? json_pack("[s, s]", both->name, "span_end") : rl_cell_json(end));
+    return end->inclusive;
+}
+
+/* Gives the keys that have to be derived from another column. */
+static rl_keyset add_keys(rl_builder *b, json_t *columns, const rl_read *read) {
+    rl_keyset defaulted = {0};
+    RL_EACH_MEMBER (key, read->keys, b->dictionary) {
+        const rl_column *column = rl_dataset_column(read->dataset, key);
+        if (!column && key->defaults_to && (column = rl_dataset_column(read->dataset, key->defaults_to)))
+            rl_keyset_add(&defaulted, key);
+        if (column)
+            json_object_set_new(columns,
+                                column->form == RL_FORM_LIST ? rl_list_column(b, column->dimension) : column->dimension->name,
+                                rl_cell_json(column));
+    }
+    return defaulted;
+}
+
+static json_t *namesakes(rl_builder *b, const json_t *columns) {
+    json_t *pairs = json_array();
+    RL_EACH_MEMBER (key, b->merged, b->dictionary) {
+        const char *outermost = rl_outermost(key)->name;
+        if (json_object_get(columns, key->name) && json_object_get(columns, outermost))
+            json_array_append_new(pairs, json_pack("[s, s]", key->name, outermost));
+    }
+    return unless_empty(pairs);
+}
+
+static const rl_step *relabel(rl_builder *b, const rl_step *rows, const rl_dimension *key) {
+    json_t *patterns = json_object();
+    RL_EACH (pattern, key->patterns)
+        json_object_set_new(patterns, pattern->member, rl_json_list(pattern->globs));
+    return rl_emit(b, "relabel", RL_IN(rows), "{s:s, s:s, s:o}", "from", key->defaults_to->name, "into", key->name,
+                   "patterns", patterns);
+}
+
+const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
+    const rl_dataset *dataset = read.dataset;
+    const rl_request *request = read.request;
+    const rl_plan_dataset *entry = rl_need_dataset(b, dataset);
+    const rl_step *rule = !dataset->sql || !entry ? NULL : entry->made_by ? entry->made_by : rl_build_sql_rule(b, dataset);
+
+    json_t *columns = json_object();
+    rl_keyset defaulted = add_keys(b, columns, &read);
+    bool is_inclusive = request && add_times(columns, dataset) && request->for_instants;
+    if (read.columns)
+        json_object_update_new(columns, read.columns);
+    if (entry)
+        record_lines(entry, dataset, columns);
+    bool is_near = request && !request->all_time && dataset->timing != RL_TIMELESS && b->is_bounded && rl_plan_has_range(b->plan);
+
+    const rl_step *rows =
+        rl_emit(b, "read", (rl_steps){&rule, rule != NULL}, "{s:s, s:O, s:o*, s:o*, s:o*, s:o*}", "dataset", dataset->name,
+                "columns", columns, "numbered", rl_json_if(read.numbered), "inclusive", rl_json_if(is_inclusive),
+                "near_range", is_near ? rl_json_list(request->clocks) : NULL, "namesakes", namesakes(b, columns));
+    json_decref(columns);
+    RL_EACH_MEMBER (key, defaulted, b->dictionary)
+        rows = relabel(b, rows, key);
+    return rows;
+}
+
+static void add_value(json_t *cells, const char *name, const char *residue, const rl_column *column) {
+    json_object_set_new(cells, name, rl_cell_json(column));
+    if (column->form == RL_FORM_COUNTER)
+        json_object_set_new(cells, residue, json_pack("[s, s]", column->name, "residue"));
+}
+
+const rl_step *rl_read_values(rl_builder *b, rl_read read, rl_columns columns) {
+    if (!columns.count)
+        return rl_emit_read(b, read);
+    const rl_column *first = columns.items[0];
+    const char *into = rl_is_measure(first->dimension) ? "_value"
+                       : first->form == RL_FORM_LIST   ? rl_list_column(b, first->dimension)
+                                                       : first->dimension->name;
+    read.columns = read.columns ? read.columns : json_object();
+    if (!first->at.count) {
+        add_value(read.columns, into, "_residue", first);
+        return rl_emit_read(b, read);
+    }
+    json_t *wide = json_object();
+    for (size_t i = 0; i < columns.count; i++) {
+        const char *name = rl_format(b->arena, "_%zu", i + 1);
+        add_value(read.columns, name, rl_format(b->arena, "%s_residue", name), columns.items[i]);
+        json_t *members = json_object();
+        RL_EACH (binding, columns.items[i]->at)
+            json_object_set_new(members, binding->dimension, json_string(binding->member));
+        json_object_set_new(wide, name, members);
+    }
+    return rl_emit(b, "at_columns", RL_IN(rl_emit_read(b, read)), "{s:o, s:s}", "columns", wide, "into", into);
+}
