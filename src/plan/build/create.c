@@ -84,7 +84,7 @@ static void read_whole(rl_builder *b, const rl_dataset *dataset) {
     json_t *columns = json_object();
     RL_EACH (column, dataset->columns)
         json_object_set_new(columns, rl_format(b->arena, "_%zu", json_object_size(columns) + 1), rl_cell_json(column));
-    const rl_step *rows = rl_emit_read(b, (rl_read){.dataset = dataset, .request = &(rl_request){0}, .columns = columns});
+    const rl_step *rows = rl_emit_read(b, (rl_read){.dataset = dataset, .request = &(rl_request){.all_time = true}, .columns = columns});
     if (rl_clock_of(dataset))
         rl_emit(b, "tick", RL_IN(rows), "{s:s}", "clock", dataset->name);
 }

@@ -1,0 +1,35 @@
+/* The public functions that span layers. The rest stand with what they open, read or destroy. */
+#include "engine/engine.h"
+
+const char *rl_version(void) {
+    return RL_VERSION;
+}
+
+static rl_status run_and_destroy(rl_answer **out, rl_plan *plan, rl_error *err) {
+    rl_status status = rl_engine_run(out, plan, NULL, err);
+    rl_plan_destroy(plan);
+    return status;
+}
+
+rl_status rl_ask(rl_answer **out, const rl_catalog *catalog, const char *const *words, rl_error *err) {
+    if (out)
+        *out = NULL;
+    if (!out || !catalog || !words)
+        return rl_fail(err, RL_ERR_USAGE, NULL, "rl_ask needs a place for the answer, a catalog and words");
+    rl_strings question = {(const char **)words, 0};
+    while (words[question.count])
+        question.count++;
+    rl_plan *plan = NULL;
+    rl_status status = rl_plan_create(&plan, catalog, question, NULL, err);
+    return status == RL_OK ? run_and_destroy(out, plan, err) : status;
+}
+
+rl_status rl_run(rl_answer **out, const char *plan_json, rl_error *err) {
+    if (out)
+        *out = NULL;
+    if (!out || !plan_json)
+        return rl_fail(err, RL_ERR_USAGE, NULL, "rl_run needs a place for the answer, and a plan");
+    rl_plan *plan = NULL;
+    rl_status status = rl_plan_parse(&plan, rl_slice_of(plan_json), NULL, err);
+    return status == RL_OK ? run_and_destroy(out, plan, err) : status;
+}

@@ -1,0 +1,73 @@
+#include "engine/answer.h"
+
+#include "plan/json.h"
+#include "sql/quote.h"
+
+static bool watch(void *context, double statement_done) {
+    rl_answer *answer = context;
+    double done = (double)answer->tasks_done + (statement_done > 0 ? statement_done : 0);
+    rl_progress progress = {answer->activity, done / (double)answer->tasks};
+    return answer->options.watch(answer->options.context, progress.activity ? &progress : NULL);
+}
+
+rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl_error *err) {
+    rl_arena arena = {0};
+    rl_answer *answer = RL_NEW(&arena, rl_answer);
+    answer->arena = arena;
+    answer->options = options ? *options : (rl_engine_options){0};
+    answer->activity = "starting";
+    answer->tasks = 1;
+    rl_db_options db_options = {answer->options.threads, answer->options.watch ? watch : NULL, answer};
+    rl_status status = rl_db_create(&answer->db, &db_options, err);
+    *out = status == RL_OK ? answer : NULL;
+    if (status != RL_OK)
+        rl_answer_destroy(answer);
+    return status;
+}
+
+void rl_answer_destroy(rl_answer *answer) {
+    if (!answer)
+        return;
+    rl_db_destroy(answer->db);
+    rl_arena_release(&answer->arena);
+}
+
+const char *rl_answer_note(const rl_answer *answer, size_t index) {
+    return answer && index < answer->notes.count ? answer->notes.items[index] : NULL;
+}
+
+rl_status rl_answer_cursor(rl_cursor **out, rl_answer *answer, rl_error *err) {
+    rl_status status = rl_db_cursor(out, answer->db, answer->table, err);
+    for (size_t i = 0; status == RL_OK && i < answer->fields.count; i++) {
+        (*out)->fields.items[i].units = answer->fields.items[i].units;
+        (*out)->fields.items[i].is_key = answer->fields.items[i].is_key;
+    }
+    return status;
+}
+
+rl_status rl_answer_stream(struct ArrowArrayStream *out, rl_answer *answer, rl_error *err) {
+    if (!out || !answer)
+        return rl_fail(err, RL_ERR_USAGE, NULL, "rl_answer_stream needs a stream and an answer");
+    return rl_db_stream(out, answer->db, answer->table, answer->fields, err);
+}
+
+static const char *metadata(rl_arena *arena, json_t *json) {
+    const char *text = rl_sql_string(arena, rl_json_dump(arena, json, 0));
+    json_decref(json);
+    return text;
+}
+
+rl_status rl_answer_write_parquet(rl_answer *answer, const char *path, rl_error *err) {
+    rl_arena *arena = &answer->arena;
+    json_t *units = json_object();
+    RL_EACH (field, answer->fields)
+        if (field->units)
+            json_object_set_new(units, field->name, json_string(field->units));
+    return rl_db_execute(answer->db,
+                         rl_format(arena,
+                                   "COPY %s TO %s (FORMAT parquet, USE_TMP_FILE false, "
+                                   "KV_METADATA {'racklens.units': %s, 'racklens.notes': %s})",
+                                   answer->table, rl_sql_string(arena, path), metadata(arena, units),
+                                   metadata(arena, rl_json_list(answer->notes))),
+                         err);
+}

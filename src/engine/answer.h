@@ -1,0 +1,25 @@
+/* An answer from the inside: the database that computes it, and then holds it. */
+#ifndef RL_ENGINE_ANSWER_H
+#define RL_ENGINE_ANSWER_H
+
+#include "db/db.h"
+#include "engine/engine.h"
+
+#include <stdatomic.h>
+
+struct rl_answer {
+    rl_arena arena;
+    rl_db *db;
+    const char *table;
+    rl_fields fields; /* empty if a user's SQL chose the columns */
+    rl_strings notes;
+
+    /* The watcher's thread reads these. */
+    rl_engine_options options;
+    _Atomic(const char *) activity; /* in the arena; NULL once the answer is ready */
+    atomic_size_t tasks_done, tasks;
+};
+
+RL_MUST_CHECK rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl_error *err);
+
+#endif

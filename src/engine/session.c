@@ -1,0 +1,81 @@
+#include "engine/session.h"
+
+static rl_session *session_of(rl_stage *stage) {
+    return (rl_session *)stage;
+}
+
+bool rl_session_check(rl_session *session, rl_status status) {
+    if (session->status == RL_OK)
+        session->status = status;
+    return session->status == RL_OK;
+}
+
+void rl_session_execute(rl_session *session, const char *sql) {
+    if (session->status == RL_OK)
+        session->status = rl_db_execute(session->answer->db, sql, session->err);
+}
+
+void rl_session_keep(rl_session *session, const char *name, const char *query, rl_phrase how) {
+    const char *statement = rl_say(&session->stage, how, name, query);
+    if (session->rehearses)
+        rl_text_add(&session->script, "%s;\n\n", statement);
+    if (!session->is_dry)
+        rl_session_execute(session, statement);
+}
+
+void rl_session_announce(rl_session *session, const char *activity) {
+    session->answer->activity = activity;
+}
+
+static void keep(rl_stage *stage, const char *name, const char *query, rl_phrase how) {
+    rl_session_keep(session_of(stage), name, query, how);
+}
+
+static const char *load_series(rl_stage *stage, const char *from, rl_strings key, bool is_counter) {
+    rl_session *session = session_of(stage);
+    rl_series_query query = {from, "_time", "_value", is_counter ? "_residue" : NULL, {0}};
+    RL_EACH (column, key)
+        RL_PUSH(stage->arena, &query.key, rl_name(stage, *column));
+    if (session->status == RL_OK)
+        session->status = rl_db_load_series(session->answer->db, &query, session->err);
+    return rl_sql(stage, "%zu", session->series_sets++);
+}
+
+static const char *source(rl_stage *stage, rl_plan_dataset *dataset) {
+    return rl_session_open(session_of(stage), dataset)->relation;
+}
+
+static int64_t interval_us(rl_stage *stage, rl_plan_dataset *dataset) {
+    return rl_session_interval_us(session_of(stage), dataset);
+}
+
+static const char *subquery(rl_stage *stage, const char *sql) {
+    rl_session *session = session_of(stage);
+    const char *checked = NULL;
+    if (session->status == RL_OK)
+        session->status = rl_db_subquery(&checked, stage->arena, session->answer->db, sql, session->err);
+    return checked ? checked : "";
+}
+
+static const char **ask(rl_stage *stage, size_t count, const char *query) {
+    rl_session *session = session_of(stage);
+    rl_strings cells = {0};
+    if (session->status == RL_OK)
+        session->status = rl_db_ask(&cells, stage->arena, session->answer->db, query, session->err);
+    const char **first = RL_NEW_ARRAY(stage->arena, const char *, count);
+    for (size_t i = 0; session->status == RL_OK && i < count && i < cells.count; i++)
+        first[i] = cells.items[i];
+    return first;
+}
+
+static void note(rl_stage *stage, const char *sentence) {
+    rl_strings_add(stage->arena, &session_of(stage)->answer->notes, sentence);
+}
+
+rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *err) {
+    static const rl_stage_operations operations = {keep, load_series, source, interval_us, subquery, ask, note};
+    return (rl_session){.stage = {&answer->arena, plan, &rl_duckdb, !answer->options.no_kernels, &operations},
+                        .answer = answer,
+                        .err = err,
+                        .script.arena = &answer->arena};
+}

@@ -1,0 +1,52 @@
+/* One run of a plan: the stage that its steps write on. After a failure it does nothing more. */
+#ifndef RL_ENGINE_SESSION_H
+#define RL_ENGINE_SESSION_H
+
+#include "engine/answer.h"
+#include "plan/stage.h"
+#include "source/source.h"
+
+/* A dataset whose files have been opened. */
+typedef struct rl_opened {
+    const rl_plan_dataset *dataset;
+    const char *relation;
+    rl_source_spec spec;
+    rl_source source;
+    bool is_sound; /* every cell has been read */
+} rl_opened;
+
+typedef struct rl_session {
+    rl_stage stage; /* first, so that an operation can find the session */
+    rl_answer *answer;
+    rl_status status;
+    rl_error *err;
+    RL_ARRAY(rl_opened *) opened;
+    rl_strings measured; /* "bmc every 5m" */
+    size_t series_sets;
+
+    bool rehearses; /* statements go into the script... */
+    bool is_dry;    /* ...and for now nowhere else */
+    rl_text script;
+} rl_session;
+
+/* `plan` is borrowed for as long as the session is used. */
+rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *err);
+/* Records the outcome of a call that was given the session's `err`. Says whether all is well. */
+bool rl_session_check(rl_session *session, rl_status status);
+/* Runs a statement, but leaves it out of the script. */
+void rl_session_execute(rl_session *session, const char *sql);
+void rl_session_keep(rl_session *session, const char *name, const char *query, rl_phrase how);
+void rl_session_announce(rl_session *session, const char *activity);
+
+/* datasets.c. The first gives a harmless relation after a failure. */
+const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset);
+int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset);
+/* Where the catalog declares a column or, for NULL, the dataset. */
+rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column);
+/* Puts the file and line in the session's error, if a dataset is to blame for it. */
+bool rl_session_blame(rl_session *session);
+
+/* engine.c. Makes the relation of every step that `last` needs, and says which those are. */
+const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_last);
+
+#endif
