@@ -11,11 +11,13 @@ static rl_status run_and_destroy(rl_answer **out, rl_plan *plan, rl_error *err) 
     return status;
 }
 
-rl_status rl_ask(rl_answer **out, const rl_catalog *catalog, const char *const *words, rl_error *err) {
+rl_status rl_ask(rl_answer **out, const rl_catalog *catalog, const char *const *words,
+                 rl_error *err) {
     if (out)
         *out = NULL;
     if (!out || !catalog || !words)
-        return rl_fail(err, RL_ERR_USAGE, NULL, "rl_ask needs a place for the answer, a catalog and words");
+        return rl_fail(err, RL_ERR_USAGE, NULL,
+                       "rl_ask needs a place for the answer, a catalog and words");
     rl_strings question = {(const char **)words, 0};
     while (words[question.count])
         question.count++;

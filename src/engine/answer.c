@@ -17,7 +17,8 @@ rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl
     answer->options = options ? *options : (rl_engine_options){0};
     answer->activity = "starting";
     answer->tasks = 1;
-    rl_db_options db_options = {answer->options.threads, answer->options.watch ? watch : NULL, answer};
+    rl_db_options db_options = {answer->options.threads, answer->options.watch ? watch : NULL,
+                                answer};
     rl_status status = rl_db_create(&answer->db, &db_options, err);
     *out = status == RL_OK ? answer : NULL;
     if (status != RL_OK)
@@ -67,7 +68,8 @@ rl_status rl_answer_write_parquet(rl_answer *answer, const char *path, rl_error 
                          rl_format(arena,
                                    "COPY %s TO %s (FORMAT parquet, USE_TMP_FILE false, "
                                    "KV_METADATA {'racklens.units': %s, 'racklens.notes': %s})",
-                                   answer->table, rl_sql_string(arena, path), metadata(arena, units),
+                                   answer->table, rl_sql_string(arena, path),
+                                   metadata(arena, units),
                                    metadata(arena, rl_json_list(answer->notes))),
                          err);
 }

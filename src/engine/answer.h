@@ -20,6 +20,7 @@ struct rl_answer {
     atomic_size_t tasks_done, tasks;
 };
 
-RL_MUST_CHECK rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl_error *err);
+RL_MUST_CHECK rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options,
+                                         rl_error *err);
 
 #endif

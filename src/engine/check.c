@@ -22,8 +22,9 @@ static void count_cells(rl_checkup *checkup, rl_session *session, const rl_opene
     rl_text counts = {.arena = stage->arena};
     for (size_t i = 0; i < dataset->cells.count; i++)
         rl_text_add(&counts, "count(c%zu), ", i);
-    const char **found = stage->engine->ask(stage, dataset->cells.count + 1,
-                                            rl_sql(stage, "SELECT %scount(*) FROM %s", rl_text_get(&counts), opened->relation));
+    const char **found = stage->engine->ask(
+        stage, dataset->cells.count + 1,
+        rl_sql(stage, "SELECT %scount(*) FROM %s", rl_text_get(&counts), opened->relation));
     checkup->files = (int64_t)opened->source.files.count;
     checkup->rows = integer_in(found[dataset->cells.count]);
     if (!checkup->rows)
@@ -37,15 +38,17 @@ static void find_times(rl_checkup *checkup, rl_stage *stage, const rl_step *read
     bool is_span = rl_has_stretch(read);
     if (!is_span && !rl_step_has(read, "_time"))
         return;
-    const char **found = stage->engine->ask(stage, 3,
-                                            rl_sql(stage, "SELECT min(%1$s), max(%2$s), count(%1$s) FROM %3$s", is_span ? "_start" : "_time",
-                                                   is_span ? "_end" : "_time", rl_relation(stage, read)));
+    const char **found = stage->engine->ask(
+        stage, 3,
+        rl_sql(stage, "SELECT min(%1$s), max(%2$s), count(%1$s) FROM %3$s",
+               is_span ? "_start" : "_time", is_span ? "_end" : "_time", rl_relation(stage, read)));
     checkup->has_times = found[0] != NULL;
     checkup->first_us = integer_in(found[0]);
     checkup->last_us = integer_in(found[1]);
     int64_t timeless = checkup->rows - integer_in(found[2]);
     if (timeless > 0)
-        rl_note(stage, "%s with no %s", rl_counted(stage, (double)timeless, "row"), is_span ? "start, or an end before it" : "time");
+        rl_note(stage, "%s with no %s", rl_counted(stage, (double)timeless, "row"),
+                is_span ? "start, or an end before it" : "time");
 }
 
 static rl_status examine(rl_checkup *checkup, rl_arena *arena, rl_plan *plan, rl_answer *answer) {
@@ -68,7 +71,8 @@ static rl_status examine(rl_checkup *checkup, rl_arena *arena, rl_plan *plan, rl
     return session.status;
 }
 
-rl_status rl_check(rl_checkups *out, rl_arena *arena, const rl_catalog *catalog, const rl_engine_options *options, rl_error *err) {
+rl_status rl_check(rl_checkups *out, rl_arena *arena, const rl_catalog *catalog,
+                   const rl_engine_options *options, rl_error *err) {
     *out = (rl_checkups){0};
     RL_EACH (dataset, catalog->datasets) {
         rl_checkup checkup = {.dataset = (*dataset)->name};

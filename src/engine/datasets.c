@@ -9,9 +9,11 @@ enum { ROWS_TO_MEASURE = 100000 };
 
 static bool find_reading(rl_reading *out, const char *name) {
     static const char *const names[] = {
-        [RL_READ_NAME] = "name",     [RL_READ_LABEL] = "label",           [RL_READ_LIST] = "list",
-        [RL_READ_NUMBER] = "number", [RL_READ_RESIDUE] = "residue",       [RL_READ_TIME] = "time",
-        [RL_READ_EDGE] = "edge",     [RL_READ_SPAN_START] = "span_start", [RL_READ_SPAN_END] = "span_end"};
+        [RL_READ_NAME] = "name",        [RL_READ_LABEL] = "label",
+        [RL_READ_LIST] = "list",        [RL_READ_NUMBER] = "number",
+        [RL_READ_RESIDUE] = "residue",  [RL_READ_TIME] = "time",
+        [RL_READ_EDGE] = "edge",        [RL_READ_SPAN_START] = "span_start",
+        [RL_READ_SPAN_END] = "span_end"};
     for (size_t i = 0; i < RL_COUNT_OF(names); i++)
         if (rl_equal(names[i], name)) {
             *out = (rl_reading)i;
@@ -22,30 +24,40 @@ static bool find_reading(rl_reading *out, const char *name) {
 
 rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column) {
     const json_t *declared = json_object_get(dataset->json, "declared");
-    const json_t *line = column ? json_object_get(json_object_get(declared, "columns"), column) : NULL;
-    return (rl_location){.file = rl_json_text(declared, "file"),
-                         .line = (int)json_integer_value(line ? line : json_object_get(declared, "line"))};
+    const json_t *line =
+        column ? json_object_get(json_object_get(declared, "columns"), column) : NULL;
+    return (rl_location){
+        .file = rl_json_text(declared, "file"),
+        .line = (int)json_integer_value(line ? line : json_object_get(declared, "line"))};
 }
 
-static rl_status describe(rl_source_spec *spec, rl_stage *stage, const rl_plan_dataset *dataset, rl_error *err) {
+static rl_status describe(rl_source_spec *spec, rl_stage *stage, const rl_plan_dataset *dataset,
+                          rl_error *err) {
     const char *delimiter = rl_json_text(dataset->json, "delimiter");
     if (delimiter && strlen(delimiter) != 1)
-        return rl_fail(err, RL_ERR_INPUT, NULL, "dataset %s: a delimiter is one character", dataset->name);
-    *spec = (rl_source_spec){.dataset = dataset->name,
-                             .paths = rl_json_texts(stage->arena, dataset->json, "paths"),
-                             .format = rl_json_text(dataset->json, "format"),
-                             .delimiter = (char)(delimiter ? *delimiter : 0),
-                             .timezone = rl_json_text(dataset->json, "timezone"),
-                             .relation = dataset->made_by ? rl_relation(stage, dataset->made_by) : NULL,
-                             .declared = rl_declared_at(dataset, NULL)};
+        return rl_fail(err, RL_ERR_INPUT, NULL, "dataset %s: a delimiter is one character",
+                       dataset->name);
+    *spec =
+        (rl_source_spec){.dataset = dataset->name,
+                         .paths = rl_json_texts(stage->arena, dataset->json, "paths"),
+                         .format = rl_json_text(dataset->json, "format"),
+                         .delimiter = (char)(delimiter ? *delimiter : 0),
+                         .timezone = rl_json_text(dataset->json, "timezone"),
+                         .relation = dataset->made_by ? rl_relation(stage, dataset->made_by) : NULL,
+                         .declared = rl_declared_at(dataset, NULL)};
     RL_EACH (path, spec->paths)
         if (**path != '/' && stage->plan->folder)
             *path = rl_sql(stage, "%s/%s", stage->plan->folder, *path);
     RL_EACH (cell, dataset->cells) {
-        rl_source_column column = {.name = cell->column, .declared = rl_declared_at(dataset, cell->column)};
-        const char *epoch_unit = rl_json_text(json_object_get(dataset->json, "epoch_units"), cell->column);
-        if (!find_reading(&column.reading, cell->reading) || (epoch_unit && !rl_epoch_unit_parse(&column.epoch_unit, epoch_unit)))
-            return rl_fail(err, RL_ERR_INPUT, NULL, "dataset %s: column '%s' cannot be read as '%s'", dataset->name, cell->column, cell->reading);
+        rl_source_column column = {.name = cell->column,
+                                   .declared = rl_declared_at(dataset, cell->column)};
+        const char *epoch_unit =
+            rl_json_text(json_object_get(dataset->json, "epoch_units"), cell->column);
+        if (!find_reading(&column.reading, cell->reading) ||
+            (epoch_unit && !rl_epoch_unit_parse(&column.epoch_unit, epoch_unit)))
+            return rl_fail(err, RL_ERR_INPUT, NULL,
+                           "dataset %s: column '%s' cannot be read as '%s'", dataset->name,
+                           cell->column, cell->reading);
         RL_PUSH(stage->arena, &spec->columns, column);
     }
     return RL_OK;
@@ -58,9 +70,11 @@ static void load(rl_session *session, rl_opened *opened) {
     const char *query = opened->source.select;
     if (is_numbered)
         query = rl_sql(&session->stage, "SELECT *, row_number() OVER () AS _row FROM (%s)", query);
-    rl_session_keep(session, opened->relation, query, is_copied ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
+    rl_session_keep(session, opened->relation, query,
+                    is_copied ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
     if (session->is_dry)
-        rl_session_execute(session, rl_say(&session->stage, RL_SQL_CREATE_VIEW, opened->relation, query));
+        rl_session_execute(session,
+                           rl_say(&session->stage, RL_SQL_CREATE_VIEW, opened->relation, query));
     opened->is_sound = is_copied && !session->is_dry && session->status == RL_OK;
 }
 
@@ -70,10 +84,14 @@ const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) 
         if ((*opened)->dataset == dataset)
             return *opened;
     rl_opened *opened = RL_NEW(stage->arena, rl_opened);
-    *opened = (rl_opened){.dataset = dataset, .relation = rl_sql(stage, "d%zu", session->opened.count + 1)};
+    *opened = (rl_opened){.dataset = dataset,
+                          .relation = rl_sql(stage, "d%zu", session->opened.count + 1)};
     rl_session_announce(session, rl_sql(stage, "reading %s", dataset->name));
-    if (session->status != RL_OK || !rl_session_check(session, describe(&opened->spec, stage, dataset, session->err)) ||
-        !rl_session_check(session, rl_source_open(&opened->source, stage->arena, session->answer->db, &opened->spec, session->err)))
+    if (session->status != RL_OK ||
+        !rl_session_check(session, describe(&opened->spec, stage, dataset, session->err)) ||
+        !rl_session_check(session,
+                          rl_source_open(&opened->source, stage->arena, session->answer->db,
+                                         &opened->spec, session->err)))
         return opened;
     RL_PUSH(stage->arena, &session->opened, opened);
     load(session, opened);
@@ -83,7 +101,8 @@ const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) 
 bool rl_session_blame(rl_session *session) {
     for (size_t i = session->opened.count; session->status != RL_ERR_CANCELLED && i-- > 0;) {
         const rl_opened *opened = session->opened.items[i];
-        if (!opened->is_sound && rl_source_blame(&opened->source, session->answer->db, session->err)) {
+        if (!opened->is_sound &&
+            rl_source_blame(&opened->source, session->answer->db, session->err)) {
             session->status = session->err->status;
             return true;
         }
@@ -91,21 +110,30 @@ bool rl_session_blame(rl_session *session) {
     return false;
 }
 
-static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dataset, const char *relation) {
+static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dataset,
+                                     const char *relation) {
     json_t *series = json_object_get(dataset->json, "series");
     rl_strings key = {0};
     RL_EACH_KEY (column, series)
-        RL_PUSH(stage->arena, &key, rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, (rl_plan_cell){column, rl_json_text(series, column)})));
-    size_t time = rl_plan_find_cell(dataset, (rl_plan_cell){rl_json_text(dataset->json, "time"), "time"});
+        RL_PUSH(stage->arena, &key,
+                rl_sql(stage, "c%zu",
+                       rl_plan_find_cell(dataset,
+                                         (rl_plan_cell){column, rl_json_text(series, column)})));
+    size_t time =
+        rl_plan_find_cell(dataset, (rl_plan_cell){rl_json_text(dataset->json, "time"), "time"});
     const char *lead = rl_leading(stage, "", key);
     const char *sample = rl_sql(stage,
-                                "SELECT * FROM (SELECT *, sum(_count) OVER (ORDER BY md5(concat_ws('/', %1$s'')), %1$s_count) - _count AS _before\n"
-                                "FROM (SELECT %1$scount(*) AS _count FROM %2$s%3$s HAVING count(*) > 1)) WHERE _before < %4$d",
+                                "SELECT * FROM (SELECT *, sum(_count) OVER (ORDER BY "
+                                "md5(concat_ws('/', %1$s'')), %1$s_count) - _count AS _before\n"
+                                "FROM (SELECT %1$scount(*) AS _count FROM %2$s%3$s HAVING count(*) "
+                                "> 1)) WHERE _before < %4$d",
                                 lead, relation, rl_group_by(stage, key), ROWS_TO_MEASURE);
     return rl_sql(stage,
-                  "SELECT quantile_disc(_step, 0.5) FROM (SELECT c%1$zu - lag(c%1$zu) OVER (%2$s ORDER BY c%1$zu) AS _step\n"
+                  "SELECT quantile_disc(_step, 0.5) FROM (SELECT c%1$zu - lag(c%1$zu) OVER (%2$s "
+                  "ORDER BY c%1$zu) AS _step\n"
                   "FROM %3$s r SEMI JOIN (%4$s) s ON %5$s) WHERE _step > 0",
-                  time, rl_partition_by(stage, key), relation, sample, rl_same(stage, "r", "s", key));
+                  time, rl_partition_by(stage, key), relation, sample,
+                  rl_same(stage, "r", "s", key));
 }
 
 int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
@@ -118,7 +146,8 @@ int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
         return 0;
     rl_plan_set_interval(dataset, median ? strtoll(median, NULL, 10) : 0);
     RL_PUSH(stage->arena, &session->measured,
-            median ? rl_sql(stage, "%s every %s", dataset->name, rl_json_text(dataset->json, "interval"))
+            median ? rl_sql(stage, "%s every %s", dataset->name,
+                            rl_json_text(dataset->json, "interval"))
                    : rl_sql(stage, "%s only once in each series", dataset->name));
     return dataset->interval_us;
 }

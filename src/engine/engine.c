@@ -8,14 +8,17 @@ typedef struct schedule {
 
 /* A plan that hides rows from its asker must not describe them either. */
 static bool wants_reviews(const rl_session *session) {
-    return !session->rehearses && !session->answer->options.no_notes && !rl_json_text(session->stage.plan->json, "principal");
+    return !session->rehearses && !session->answer->options.no_notes &&
+           !rl_json_text(session->stage.plan->json, "principal");
 }
 
-/* A step is a view, so that DuckDB fuses it with its reader, unless it would be worked out twice. */
+/* A step is a view, so that DuckDB fuses it with its reader, unless it would be worked out twice.
+ */
 static schedule make_schedule(rl_session *session, const rl_step *last, bool keeps_last) {
     rl_arena *arena = session->stage.arena;
     size_t count = last->index + 1;
-    schedule s = {RL_NEW_ARRAY(arena, bool, count), RL_NEW_ARRAY(arena, bool, count), RL_NEW_ARRAY(arena, bool, count)};
+    schedule s = {RL_NEW_ARRAY(arena, bool, count), RL_NEW_ARRAY(arena, bool, count),
+                  RL_NEW_ARRAY(arena, bool, count)};
     unsigned *reads = RL_NEW_ARRAY(arena, unsigned, count);
     reads[last->index] = 1;
     for (size_t i = count; i-- > 0;) {
@@ -25,13 +28,15 @@ static schedule make_schedule(rl_session *session, const rl_step *last, bool kee
         if (!s.is_needed[i])
             continue;
         bool is_reread = reads[i] > 1 || (kind->reviews_itself && wants_reviews(session));
-        s.is_kept[i] = (step == last && keeps_last) || kind->effort == RL_EFFORT_SMALL || (kind->effort == RL_EFFORT_HEAVY && is_reread);
+        s.is_kept[i] = (step == last && keeps_last) || kind->effort == RL_EFFORT_SMALL ||
+                       (kind->effort == RL_EFFORT_HEAVY && is_reread);
         bool runs_twice = is_reread && kind->effort == RL_EFFORT_LIGHT && !s.is_kept[i];
         for (size_t j = 0; j < step->inputs.count; j++) {
             size_t input = step->inputs.items[j]->index;
             bool rereads = kind->rereads & (RL_EVERY_INPUT | (j < 2 ? 1U << j : 0));
             reads[input] += runs_twice || rereads ? 2 : 1;
-            s.feeds_rule[input] = s.feeds_rule[input] || s.feeds_rule[i] || rl_equal(kind->op, "read");
+            s.feeds_rule[input] =
+                s.feeds_rule[input] || s.feeds_rule[i] || rl_equal(kind->op, "read");
         }
     }
     return s;
@@ -45,7 +50,8 @@ static void explain_failure(rl_session *session, const rl_step *step) {
     const char *rule = rl_step_text(step, "dataset");
     const rl_plan_dataset *dataset = rl_plan_find_dataset(session->stage.plan, rule);
     if (!rl_equal(step->kind->op, "sql")) {
-        rl_error_set(session->err, cause.status, NULL, "step %s (%s): %s", step->id, step->kind->op, cause.message);
+        rl_error_set(session->err, cause.status, NULL, "step %s (%s): %s", step->id, step->kind->op,
+                     cause.message);
     } else if (dataset) {
         rl_location where = rl_declared_at(dataset, NULL);
         rl_error_set(session->err, cause.status, &where, "SQL rule %s: %s", rule, cause.message);
@@ -62,7 +68,8 @@ static void run_step(rl_session *session, const rl_step *step, bool is_kept) {
     if (session->rehearses)
         rl_text_add(&session->script, "-- %s: %s\n", rl_relation(stage, step), step->kind->op);
     const char *query = step->kind->write(stage, step);
-    rl_session_keep(session, rl_relation(stage, step), query, is_kept ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
+    rl_session_keep(session, rl_relation(stage, step), query,
+                    is_kept ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
     if (session->status != RL_OK)
         explain_failure(session, step);
 }
@@ -95,12 +102,15 @@ static void gather_notes(rl_session *session, const bool *is_needed) {
             explain_failure(session, step);
     }
     if (session->measured.count)
-        stage->engine->note(stage, rl_sql(stage, "as measured, samples come from %s", rl_join_words(stage->arena, session->measured, "and")));
+        stage->engine->note(stage, rl_sql(stage, "as measured, samples come from %s",
+                                          rl_join_words(stage->arena, session->measured, "and")));
 }
 
 static rl_fields fields_of(rl_arena *arena, const rl_step *last) {
     rl_fields fields = {0};
-    RL_EACH_JSON (column, rl_equal(last->kind->op, "answer") ? json_object_get(last->json, "columns") : NULL) {
+    RL_EACH_JSON (column, rl_equal(last->kind->op, "answer")
+                              ? json_object_get(last->json, "columns")
+                              : NULL) {
         const char *units = rl_json_text(column, "units");
         RL_PUSH(arena, &fields,
                 (rl_field){.name = rl_format(arena, "%s", rl_json_text(column, "name")),
@@ -114,7 +124,8 @@ static const rl_step *last_step(const rl_plan *plan) {
     return plan->steps.items[plan->steps.count - 1];
 }
 
-rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options *options, rl_error *err) {
+rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options *options,
+                        rl_error *err) {
     rl_error ignored;
     rl_status status = rl_answer_create(out, options, err);
     if (status != RL_OK)
@@ -134,7 +145,8 @@ rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options 
     return session.status;
 }
 
-rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan, const rl_engine_options *options, rl_error *err) {
+rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan,
+                             const rl_engine_options *options, rl_error *err) {
     rl_error ignored;
     rl_answer *answer = NULL;
     rl_status status = rl_answer_create(&answer, options, err);
@@ -144,7 +156,8 @@ rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan, c
     session.rehearses = true;
     session.stage.kernels = false;
     rl_session_run(&session, last_step(plan), true);
-    *sql = rl_format(arena, "%sSELECT * FROM %s;\n", rl_text_get(&session.script), rl_relation(&session.stage, last_step(plan)));
+    *sql = rl_format(arena, "%sSELECT * FROM %s;\n", rl_text_get(&session.script),
+                     rl_relation(&session.stage, last_step(plan)));
     rl_answer_destroy(answer);
     return session.status;
 }

@@ -53,7 +53,8 @@ static const char *subquery(rl_stage *stage, const char *sql) {
     rl_session *session = session_of(stage);
     const char *checked = NULL;
     if (session->status == RL_OK)
-        session->status = rl_db_subquery(&checked, stage->arena, session->answer->db, sql, session->err);
+        session->status =
+            rl_db_subquery(&checked, stage->arena, session->answer->db, sql, session->err);
     return checked ? checked : "";
 }
 
@@ -73,9 +74,11 @@ static void note(rl_stage *stage, const char *sentence) {
 }
 
 rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *err) {
-    static const rl_stage_operations operations = {keep, load_series, source, interval_us, subquery, ask, note};
-    return (rl_session){.stage = {&answer->arena, plan, &rl_duckdb, !answer->options.no_kernels, &operations},
-                        .answer = answer,
-                        .err = err,
-                        .script.arena = &answer->arena};
+    static const rl_stage_operations operations = {keep,     load_series, source, interval_us,
+                                                   subquery, ask,         note};
+    return (rl_session){
+        .stage = {&answer->arena, plan, &rl_duckdb, !answer->options.no_kernels, &operations},
+        .answer = answer,
+        .err = err,
+        .script.arena = &answer->arena};
 }

@@ -78,7 +78,8 @@ static const char *dot_label(rl_arena *arena, const char *words) {
             rl_text_add(&label, "\\n");
             width = 0;
         } else {
-            rl_text_add(&label, strchr("\"\\", *c) ? "\\%c" : "%c", (unsigned char)*c < ' ' ? ' ' : *c);
+            rl_text_add(&label, strchr("\"\\", *c) ? "\\%c" : "%c",
+                        (unsigned char)*c < ' ' ? ' ' : *c);
         }
     }
     return rl_text_get(&label);

@@ -32,29 +32,33 @@ const char *rl_fullest(rl_stage *stage, const char *from, rl_strings group, rl_s
     RL_EACH (column, columns) {
         const char *name = rl_name(stage, *column);
         RL_PUSH(stage->arena, &repeats, rl_sql(stage, "(a.%1$s IS NULL OR a.%1$s = b.%1$s)", name));
-        RL_PUSH(stage->arena, &adds, rl_sql(stage, "(a.%1$s IS NULL AND b.%1$s IS NOT NULL)", name));
+        RL_PUSH(stage->arena, &adds,
+                rl_sql(stage, "(a.%1$s IS NULL AND b.%1$s IS NOT NULL)", name));
     }
     const char *full = rl_present(stage, "", columns);
     return rl_sql(stage,
                   "SELECT * FROM %1$s WHERE %2$s\n"
                   "UNION ALL SELECT a.* FROM (SELECT * FROM %1$s WHERE NOT (%2$s)) a\n"
                   "ANTI JOIN %1$s b ON %3$s AND %4$s AND (%5$s)",
-                  from, full, rl_same(stage, "a", "b", group), rl_join(stage->arena, repeats, " AND "),
-                  rl_join(stage->arena, adds, " OR "));
+                  from, full, rl_same(stage, "a", "b", group),
+                  rl_join(stage->arena, repeats, " AND "), rl_join(stage->arena, adds, " OR "));
 }
 
 /* A link's row that stands twice is one claim. */
-static const char *divided(rl_stage *stage, const rl_step *step, const char *link, rl_strings group) {
+static const char *divided(rl_stage *stage, const rl_step *step, const char *link,
+                           rl_strings group) {
     const char *share = rl_step_has(step->inputs.items[1], "_weight")
                             ? "CASE WHEN count(_weight) OVER w = count(*) OVER w\n"
                               "AND min(_weight) OVER w >= 0 AND sum(_weight) OVER w > 0\n"
                               "THEN _weight / sum(_weight) OVER w ELSE 1e0 / count(*) OVER w END"
                             : "1e0 / count(*) OVER w";
-    return rl_sql(stage, "(SELECT *, %s AS _share\nFROM (SELECT DISTINCT * FROM %s) WINDOW w AS (%s))",
+    return rl_sql(stage,
+                  "(SELECT *, %s AS _share\nFROM (SELECT DISTINCT * FROM %s) WINDOW w AS (%s))",
                   share, link, rl_partition_by(stage, group));
 }
 
-const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *link, rl_strings group) {
+const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *link,
+                            rl_strings group) {
     rl_strings take = rl_step_list(stage->arena, step, "take");
     rl_strings kept = {0};
     RL_EACH (column, group)
@@ -62,8 +66,8 @@ const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *li
     RL_EACH (column, take)
         RL_PUSH(stage->arena, &kept, *column);
     const char *members =
-        rl_sql(stage, "SELECT %s%s AS _share FROM %s%s HAVING count(*) > 0", rl_leading(stage, "", kept),
-               link_has_shares(step) ? "sum(_share)" : "min(1e0)",
+        rl_sql(stage, "SELECT %s%s AS _share FROM %s%s HAVING count(*) > 0",
+               rl_leading(stage, "", kept), link_has_shares(step) ? "sum(_share)" : "min(1e0)",
                rl_step_flag(step, "divide") ? divided(stage, step, link, group) : link,
                rl_group_by(stage, kept));
     if (!rl_step_flag(step, "once") || !take.count)

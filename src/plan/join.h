@@ -16,7 +16,8 @@
 
 #define RL_JOIN_PARAMETERS                                                                         \
     {"on", RL_PARAMETER_KEYS, true}, {"take", RL_PARAMETER_TAKEN, false},                          \
-        {"divide", RL_PARAMETER_FLAG, false}, {"unmatched", RL_PARAMETER_FLAG, false}, {"review", RL_PARAMETER_FLAG, false}, { \
+        {"divide", RL_PARAMETER_FLAG, false}, {"unmatched", RL_PARAMETER_FLAG, false},             \
+        {"review", RL_PARAMETER_FLAG, false}, {                                                    \
         "once", RL_PARAMETER_FLAG, false                                                           \
     }
 
@@ -26,7 +27,8 @@ const char *rl_join_describe(rl_arena *arena, const rl_step *step, const char *h
 
 /* A query for what the rows meet: `group`, the taken columns, and _share if there is one. `link` is
  * a relation with the link's columns and `group`, which stands for the keys. */
-const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *link, rl_strings group);
+const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *link,
+                            rl_strings group);
 /* For rl_output: the taken columns and the share, with the rows as `r` and the members as `m`. */
 rl_strings rl_join_columns(rl_stage *stage, const rl_step *step);
 const char *rl_join_keyword(const rl_step *step);

@@ -15,7 +15,8 @@
 /* Declares `key` as each key of a JSON object in turn. */
 #define RL_EACH_KEY(key, object)                                                                   \
     for (const char *key = json_object_iter_key(json_object_iter(object)); /* NOLINT(*-paren*) */  \
-         key; (key) = json_object_iter_key(json_object_iter_next(object, json_object_key_to_iter(key))))
+         key; (key) = json_object_iter_key(                                                        \
+                  json_object_iter_next(object, json_object_key_to_iter(key))))
 
 /* A member of `object`; NULL, false or empty if it is absent or of another type. Borrowed. */
 const char *rl_json_text(const json_t *object, const char *key);

@@ -6,12 +6,18 @@
 #include <string.h>
 
 static const rl_parameter plan_keys[] = {
-    {"version", RL_PARAMETER_NUMBER, true},  {"question", RL_PARAMETER_TEXTS, false},
-    {"principal", RL_PARAMETER_TEXT, false}, {"outline", RL_PARAMETER_TEXTS, false},
-    {"notes", RL_PARAMETER_TEXTS, false},    {"now", RL_PARAMETER_TEXT, true},
-    {"from", RL_PARAMETER_TEXT, false},      {"to", RL_PARAMETER_TEXT, false},
-    {"timezone", RL_PARAMETER_TEXT, false},  {"max_gap", RL_PARAMETER_TEXT, false},
-    {"datasets", RL_PARAMETER_OBJECT, true}, {"steps", RL_PARAMETER_LIST, true},
+    {"version", RL_PARAMETER_NUMBER, true},
+    {"question", RL_PARAMETER_TEXTS, false},
+    {"principal", RL_PARAMETER_TEXT, false},
+    {"outline", RL_PARAMETER_TEXTS, false},
+    {"notes", RL_PARAMETER_TEXTS, false},
+    {"now", RL_PARAMETER_TEXT, true},
+    {"from", RL_PARAMETER_TEXT, false},
+    {"to", RL_PARAMETER_TEXT, false},
+    {"timezone", RL_PARAMETER_TEXT, false},
+    {"max_gap", RL_PARAMETER_TEXT, false},
+    {"datasets", RL_PARAMETER_OBJECT, true},
+    {"steps", RL_PARAMETER_LIST, true},
     {0},
 };
 
@@ -50,8 +56,8 @@ static bool read_settings(rl_plan *plan, rl_error *err) {
     if (!json_is_integer(version))
         return rl_step_fault(err, "this is not a racklens plan: it has no version");
     if (json_integer_value(version) != RL_PLAN_VERSION)
-        return rl_step_fault(err, "this racklens reads plans of version %d, not %lld", RL_PLAN_VERSION,
-                             json_integer_value(version));
+        return rl_step_fault(err, "this racklens reads plans of version %d, not %lld",
+                             RL_PLAN_VERSION, json_integer_value(version));
     const rl_zone *zone = NULL;
     return rl_check_parameters(plan->json, plan_keys, NULL, plan, err) &&
            rl_zone_load(&zone, &plan->arena, rl_plan_timezone(plan), err) == RL_OK &&
@@ -104,7 +110,8 @@ static bool check_dataset(rl_plan_dataset *dataset, rl_plan *plan, rl_error *err
     json_t *units = json_object_get(dataset->json, "epoch_units");
     rl_epoch_unit unit;
     RL_EACH_KEY (column, units)
-        if (!rl_json_text(units, column) || !rl_epoch_unit_parse(&unit, rl_json_text(units, column)))
+        if (!rl_json_text(units, column) ||
+            !rl_epoch_unit_parse(&unit, rl_json_text(units, column)))
             return rl_step_fault(err, "each of 'epoch_units' is s, ms, us or ns");
     return true;
 }
@@ -141,7 +148,8 @@ void rl_plan_set_interval(rl_plan_dataset *dataset, int64_t interval_us) {
     char text[RL_TIME_TEXT_SIZE];
     dataset->has_interval = true;
     dataset->interval_us = interval_us;
-    json_object_set_new(dataset->json, "interval", json_string(rl_duration_format(text, interval_us)));
+    json_object_set_new(dataset->json, "interval",
+                        json_string(rl_duration_format(text, interval_us)));
 }
 
 /* Adds the saved datasets and steps one by one, as the planner does. */
@@ -153,7 +161,8 @@ static bool replay(rl_plan *plan, rl_error *err) {
 
     bool ok = json_array_size(steps) > 0 || rl_step_fault(err, "the plan has no steps");
     RL_EACH_KEY (name, datasets)
-        ok = ok && rl_plan_add_dataset(plan, name, json_incref(json_object_get(datasets, name)), err);
+        ok = ok &&
+             rl_plan_add_dataset(plan, name, json_incref(json_object_get(datasets, name)), err);
     RL_EACH_JSON (step, steps)
         ok = ok && rl_plan_add_step(plan, json_incref(step), err);
     json_decref(datasets);

@@ -31,7 +31,8 @@ extern const rl_question_option rl_question_options[];
 RL_MUST_CHECK rl_status rl_plan_create(rl_plan **out, const rl_catalog *catalog, rl_strings words,
                                        const rl_principal *principal, rl_error *err);
 /* A plan that only reads every declared cell of one dataset. */
-RL_MUST_CHECK rl_status rl_plan_create_reading(rl_plan **out, const rl_catalog *catalog, const struct rl_dataset *dataset, rl_error *err);
+RL_MUST_CHECK rl_status rl_plan_create_reading(rl_plan **out, const rl_catalog *catalog,
+                                               const struct rl_dataset *dataset, rl_error *err);
 /* `file` names the text in errors, and relative paths start from its folder. It may be NULL. */
 RL_MUST_CHECK rl_status rl_plan_parse(rl_plan **out, rl_slice json, const char *file,
                                       rl_error *err);

@@ -79,10 +79,12 @@ static const char *find_respelling(rl_stage *stage, const char *lost, const char
     for (size_t i = 0; i < RL_COUNT_OF(spellings); i++) {
         const char **pair = stage->engine->ask(
             stage, 2,
-            rl_sql(stage, "SELECT a.k, b.k FROM (%s) a JOIN (%s) b ON %s = %s ORDER BY 1, 2 LIMIT 1", lost,
+            rl_sql(stage,
+                   "SELECT a.k, b.k FROM (%s) a JOIN (%s) b ON %s = %s ORDER BY 1, 2 LIMIT 1", lost,
                    other, respell(stage, "a.k", i), respell(stage, "b.k", i)));
         if (pair[0] && pair[1])
-            return rl_sql(stage, "the names differ by %s ('%s' and '%s')", spellings[i].cause, pair[0], pair[1]);
+            return rl_sql(stage, "the names differ by %s ('%s' and '%s')", spellings[i].cause,
+                          pair[0], pair[1]);
     }
     return NULL;
 }
@@ -103,9 +105,10 @@ static void review_key(rl_stage *stage, const rl_step *step, const char *key) {
     double lost = number_in(found[1]);
     if (lost == 0)
         return;
-    const char *cause = found[3] ? find_respelling(stage, rl_sql(stage, "%s EXCEPT %s", names[0], names[1]),
-                                                   rl_sql(stage, "%s EXCEPT %s", names[1], names[0]))
-                                 : NULL;
+    const char *cause =
+        found[3] ? find_respelling(stage, rl_sql(stage, "%s EXCEPT %s", names[0], names[1]),
+                                   rl_sql(stage, "%s EXCEPT %s", names[1], names[0]))
+                 : NULL;
     /* A node that ran no job is nothing to remark on, unless none did. */
     const rl_step *link = step->inputs.items[1];
     if (!cause && rl_has_stretch(link) && (lost < all || !found[3]))
@@ -141,8 +144,8 @@ void rl_review_times(rl_stage *stage, const char *left_name, const char *left_qu
     double overlap = fmin(left[1], right[1]) - fmax(left[0], right[0]);
     if (overlap >= 0 && 2 * overlap >= fmin(left[1] - left[0], right[1] - right[0]))
         return;
-    rl_note(stage, "the times of %s (%s) and %s (%s) %s: check each one's timezone and units", left_name,
-            range_words(stage, left), right_name, range_words(stage, right),
+    rl_note(stage, "the times of %s (%s) and %s (%s) %s: check each one's timezone and units",
+            left_name, range_words(stage, left), right_name, range_words(stage, right),
             overlap <= 0 ? "do not overlap" : "hardly overlap");
 }
 
@@ -150,14 +153,17 @@ void rl_review_gaps(rl_stage *stage, const rl_step *step) {
     int64_t window_us = rl_window_us(stage, rl_step_text(step, "clock"));
     const double *found = rl_ask_numbers(
         stage, 3,
-        rl_sql(stage,
-               "SELECT count(*) FILTER (WHERE _gap), sum(_length) FILTER (WHERE _gap), sum(_length)\n"
-               "FROM (SELECT _end - _start >= %s AS _gap, least(_end, %s) - greatest(_start, %s) AS _length\n"
-               "FROM %s) WHERE _length > 0",
-               rl_integer(stage, window_us), rl_integer(stage, stage->plan->to_us),
-               rl_integer(stage, stage->plan->from_us), rl_helper(stage, step, "pairs")));
+        rl_sql(
+            stage,
+            "SELECT count(*) FILTER (WHERE _gap), sum(_length) FILTER (WHERE _gap), sum(_length)\n"
+            "FROM (SELECT _end - _start >= %s AS _gap, least(_end, %s) - greatest(_start, %s) AS "
+            "_length\n"
+            "FROM %s) WHERE _length > 0",
+            rl_integer(stage, window_us), rl_integer(stage, stage->plan->to_us),
+            rl_integer(stage, stage->plan->from_us), rl_helper(stage, step, "pairs")));
     if (found[0] > 0)
         rl_note(stage, "%s: %s of %s or more, %s of its series' time, %s no rate or amount",
-                step->subject, rl_counted(stage, found[0], "gap"), rl_duration(stage, (double)window_us),
-                rl_percent(stage, found[1], found[2]), found[0] == 1 ? "gives" : "give");
+                step->subject, rl_counted(stage, found[0], "gap"),
+                rl_duration(stage, (double)window_us), rl_percent(stage, found[1], found[2]),
+                found[0] == 1 ? "gives" : "give");
 }

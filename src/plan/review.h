@@ -1,4 +1,5 @@
-/* What the steps' reviews share: asking for figures, wording them, and finding why a join failed. */
+/* What the steps' reviews share: asking for figures, wording them, and finding why a join failed.
+ */
 #ifndef RL_PLAN_REVIEW_H
 #define RL_PLAN_REVIEW_H
 

@@ -3,7 +3,8 @@
 #include "base/number.h"
 
 rl_series_input rl_series_of(rl_stage *stage, const rl_step *step) {
-    return (rl_series_input){step, rl_input(stage, step, 0), rl_step_list(stage->arena, step, "series")};
+    return (rl_series_input){step, rl_input(stage, step, 0),
+                             rl_step_list(stage->arena, step, "series")};
 }
 
 bool rl_derive_series(rl_step *step, rl_plan *plan, rl_strings columns, rl_error *err) {
@@ -33,7 +34,8 @@ static const char *probe_key(rl_stage *stage, rl_strings key) {
 
 const char *rl_series_points(rl_stage *stage, rl_series_input series) {
     if (stage->kernels)
-        return rl_sql(stage, "SELECT %st AS _time, v AS _value FROM %s", kernel_key(stage, series.key),
+        return rl_sql(stage, "SELECT %st AS _time, v AS _value FROM %s",
+                      kernel_key(stage, series.key),
                       rl_say(stage, RL_SQL_POINTS, load(stage, series, false)));
     const char *key = rl_leading(stage, "", series.key);
     return rl_sql(stage,
@@ -45,16 +47,18 @@ const char *rl_series_points(rl_stage *stage, rl_series_input series) {
 /* A kernel gives its rows again at little cost, and a window does not. */
 static const char *name_pairs(rl_stage *stage, rl_series_input series, const char *query) {
     const char *name = rl_helper(stage, series.step, "pairs");
-    stage->engine->keep(stage, name, query, stage->kernels ? RL_SQL_CREATE_VIEW : RL_SQL_CREATE_TABLE);
+    stage->engine->keep(stage, name, query,
+                        stage->kernels ? RL_SQL_CREATE_VIEW : RL_SQL_CREATE_TABLE);
     return name;
 }
 
 const char *rl_series_pairs(rl_stage *stage, rl_series_input series) {
     if (stage->kernels)
-        return name_pairs(stage, series,
-                          rl_sql(stage, "SELECT %st0 AS _start, t1 AS _end, v0 AS _first, v1 AS _last FROM %s",
-                                 kernel_key(stage, series.key),
-                                 rl_say(stage, RL_SQL_STEPS, load(stage, series, false))));
+        return name_pairs(
+            stage, series,
+            rl_sql(stage, "SELECT %st0 AS _start, t1 AS _end, v0 AS _first, v1 AS _last FROM %s",
+                   kernel_key(stage, series.key),
+                   rl_say(stage, RL_SQL_STEPS, load(stage, series, false))));
     return name_pairs(stage, series,
                       rl_sql(stage,
                              "SELECT * FROM (\n"
@@ -74,13 +78,14 @@ static const char *plain_increases(rl_stage *stage, rl_series_input series, cons
                                  "ORDER BY _value DESC, _residue DESC) AS _rank\n"
                                  "FROM %s WHERE _time IS NOT NULL AND _value IS NOT NULL",
                                  key, series.from);
-    const char *steps = rl_sql(
-        stage,
-        "SELECT %slag(_time) OVER w AS _start, _time AS _end,\n"
-        "(_value - lag(_value) OVER w) + (_residue - lag(_residue) OVER w) AS _rise,\n"
-        "(_value + (%s - lag(_value) OVER w)) + (_residue - lag(_residue) OVER w + %s) AS _wrapped\n"
-        "FROM (%s) WHERE _rank = 1 WINDOW w AS (%s ORDER BY _time)",
-        key, modulus, residue, largest, rl_partition_by(stage, series.key));
+    const char *steps =
+        rl_sql(stage,
+               "SELECT %slag(_time) OVER w AS _start, _time AS _end,\n"
+               "(_value - lag(_value) OVER w) + (_residue - lag(_residue) OVER w) AS _rise,\n"
+               "(_value + (%s - lag(_value) OVER w)) + (_residue - lag(_residue) OVER w + %s) AS "
+               "_wrapped\n"
+               "FROM (%s) WHERE _rank = 1 WINDOW w AS (%s ORDER BY _time)",
+               key, modulus, residue, largest, rl_partition_by(stage, series.key));
     return rl_sql(stage,
                   "SELECT %s_start, _end, CASE WHEN _rise >= 0 THEN _rise\n"
                   "WHEN _wrapped >= 0 AND _wrapped < %s / 2 THEN _wrapped END AS _value,\n"
@@ -102,19 +107,19 @@ const char *rl_series_increases(rl_stage *stage, rl_series_input series, const c
                rl_say(stage, RL_SQL_INCREASES, load(stage, series, true), modulus, residue)));
 }
 
-static const char *join_nearest(rl_stage *stage, const char *table, const char *alias, rl_strings key,
-                                const char *inequality) {
+static const char *join_nearest(rl_stage *stage, const char *table, const char *alias,
+                                rl_strings key, const char *inequality) {
     return rl_sql(stage, "\n%s",
                   rl_say(stage, RL_SQL_JOIN_NEAREST, rl_sql(stage, "%s %s", table, alias),
                          rl_same(stage, "r", alias, key), inequality));
 }
 
 rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const char *time,
-                               int64_t window_us) {
+                         int64_t window_us) {
     const char *window = rl_integer(stage, window_us);
     if (stage->kernels)
-        return (rl_probe){rl_say(stage, RL_SQL_INTERPOLATE, load(stage, series, false), window, time,
-                                 probe_key(stage, series.key)),
+        return (rl_probe){rl_say(stage, RL_SQL_INTERPOLATE, load(stage, series, false), window,
+                                 time, probe_key(stage, series.key)),
                           ""};
     const char *points = rl_keep(stage, series.step, "points", rl_series_points(stage, series));
     const char *before = rl_sql(stage, "%s - a._time < %s", time, window);
@@ -132,10 +137,12 @@ rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const char *ti
 
 rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, rl_strings key) {
     const char *lead = rl_leading(stage, "", key);
-    const char *ends[] = {"_from", "_to", rl_integer(stage, -RL_FOREVER), rl_integer(stage, RL_FOREVER)};
+    const char *ends[] = {"_from", "_to", rl_integer(stage, -RL_FOREVER),
+                          rl_integer(stage, RL_FOREVER)};
     rl_strings edges = {0};
     for (size_t i = 0; i < RL_COUNT_OF(ends); i++)
-        RL_PUSH(stage->arena, &edges, rl_sql(stage, "SELECT %s%s AS _edge FROM %s", lead, ends[i], spans));
+        RL_PUSH(stage->arena, &edges,
+                rl_sql(stage, "SELECT %s%s AS _edge FROM %s", lead, ends[i], spans));
     rl_grid grid = {.key = key};
     grid.table = rl_keep(stage, step, "grid",
                          rl_sql(stage,
@@ -144,8 +151,9 @@ rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, 
                                 "FROM (%s) WINDOW w AS (ORDER BY %s_edge)",
                                 lead, rl_join(stage->arena, edges, "\nUNION "), lead));
     if (stage->kernels) {
-        const char *starts = rl_sql(
-            stage, "(SELECT %s_from AS _time, CAST(_segment AS DOUBLE) AS _value FROM %s)", lead, grid.table);
+        const char *starts =
+            rl_sql(stage, "(SELECT %s_from AS _time, CAST(_segment AS DOUBLE) AS _value FROM %s)",
+                   lead, grid.table);
         grid.set = load(stage, (rl_series_input){step, starts, key}, false);
     }
     return grid;
@@ -153,7 +161,8 @@ rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, 
 
 static rl_probe locate(rl_stage *stage, rl_grid grid, const char *time, const char *alias) {
     if (stage->kernels)
-        return (rl_probe){rl_say(stage, RL_SQL_LOCATE, grid.set, time, probe_key(stage, grid.key)), ""};
+        return (rl_probe){rl_say(stage, RL_SQL_LOCATE, grid.set, time, probe_key(stage, grid.key)),
+                          ""};
     return (rl_probe){rl_sql(stage, "%s._segment", alias),
                       join_nearest(stage, grid.table, alias, grid.key,
                                    rl_sql(stage, "%s >= %s._from", time, alias))};

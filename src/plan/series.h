@@ -35,7 +35,7 @@ typedef struct rl_probe {
 
 /* The series' value at `time`, for rows `r` that have the key. */
 rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const char *time,
-                               int64_t window_us);
+                         int64_t window_us);
 
 /* Time cut into numbered segments for each key, at every start and end in a relation. */
 typedef struct rl_grid {

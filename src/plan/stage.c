@@ -69,11 +69,13 @@ const char *rl_same(rl_stage *stage, const char *left, const char *right, rl_str
 const char *rl_present(rl_stage *stage, const char *prefix, rl_strings columns) {
     rl_strings terms = {0};
     RL_EACH (column, columns)
-        RL_PUSH(stage->arena, &terms, rl_sql(stage, "%s%s IS NOT NULL", prefix, rl_name(stage, *column)));
+        RL_PUSH(stage->arena, &terms,
+                rl_sql(stage, "%s%s IS NOT NULL", prefix, rl_name(stage, *column)));
     return terms.count ? rl_join(stage->arena, terms, " AND ") : "TRUE";
 }
 
-const char *rl_output(rl_stage *stage, const rl_step *step, const char *prefix, rl_strings computed) {
+const char *rl_output(rl_stage *stage, const rl_step *step, const char *prefix,
+                      rl_strings computed) {
     rl_strings items = {0};
     RL_EACH (column, step->columns) {
         const char *name = rl_name(stage, *column);
@@ -87,7 +89,8 @@ const char *rl_output(rl_stage *stage, const rl_step *step, const char *prefix, 
 }
 
 const char *rl_map(rl_stage *stage, const rl_step *step, rl_strings computed) {
-    return rl_sql(stage, "SELECT %s FROM %s r", rl_output(stage, step, "r.", computed), rl_input(stage, step, 0));
+    return rl_sql(stage, "SELECT %s FROM %s r", rl_output(stage, step, "r.", computed),
+                  rl_input(stage, step, 0));
 }
 
 /* As a balanced tree, since engines limit how deep a chain of unions may be. */
@@ -96,7 +99,8 @@ const char *rl_union_all(rl_stage *stage, rl_strings queries) {
     if (queries.count <= LONGEST_CHAIN)
         return rl_join(stage->arena, queries, "\nUNION ALL ");
     size_t half = queries.count / 2;
-    return rl_sql(stage, "(%s)\nUNION ALL (%s)", rl_union_all(stage, (rl_strings){queries.items, half}),
+    return rl_sql(stage, "(%s)\nUNION ALL (%s)",
+                  rl_union_all(stage, (rl_strings){queries.items, half}),
                   rl_union_all(stage, (rl_strings){queries.items + half, queries.count - half}));
 }
 
@@ -116,15 +120,19 @@ const char *rl_last_instant(rl_stage *stage, rl_stretch stretch) {
     return rl_sql(stage, "greatest(%s - 1, %s)", stretch.to, stretch.from);
 }
 
-rl_amount rl_amount_within(rl_stage *stage, const rl_step *step, const char *prefix, rl_stretch part) {
+rl_amount rl_amount_within(rl_stage *stage, const rl_step *step, const char *prefix,
+                           rl_stretch part) {
     const char *length = rl_sql(stage, "nullif(CAST(%1$s_end - %1$s_start AS DOUBLE), 0)", prefix);
-    const char *fraction = rl_sql(stage, "coalesce((%s - %s) / %s, 1e0)", part.to, part.from, length);
+    const char *fraction =
+        rl_sql(stage, "coalesce((%s - %s) / %s, 1e0)", part.to, part.from, length);
     if (!rl_step_has(step, "_tilt"))
         return (rl_amount){rl_sql(stage, "%s_value * %s", prefix, fraction), "0e0"};
     /* The pace at the part's middle, which runs from -1 at the step's start to 1 at its end. */
-    const char *middle = rl_sql(stage, "((%2$s - %1$s_start) - (%1$s_end - %3$s)) / %4$s", prefix, part.from, part.to, length);
-    return (rl_amount){rl_sql(stage, "(%1$s_value + %1$s_tilt * %2$s) * %3$s", prefix, middle, fraction),
-                       rl_sql(stage, "%1$s_tilt * %2$s * %2$s", prefix, fraction)};
+    const char *middle = rl_sql(stage, "((%2$s - %1$s_start) - (%1$s_end - %3$s)) / %4$s", prefix,
+                                part.from, part.to, length);
+    return (rl_amount){
+        rl_sql(stage, "(%1$s_value + %1$s_tilt * %2$s) * %3$s", prefix, middle, fraction),
+        rl_sql(stage, "%1$s_tilt * %2$s * %2$s", prefix, fraction)};
 }
 
 int64_t rl_window_us(rl_stage *stage, const char *clock) {
@@ -133,6 +141,7 @@ int64_t rl_window_us(rl_stage *stage, const char *clock) {
     if (stage->plan->max_gap_us)
         return stage->plan->max_gap_us;
     /* Rounded up, since a step is compared with it by `<`. */
-    int64_t interval_us = stage->engine->interval_us(stage, rl_plan_find_dataset(stage->plan, clock));
+    int64_t interval_us =
+        stage->engine->interval_us(stage, rl_plan_find_dataset(stage->plan, clock));
     return interval_us ? (5 * interval_us + 1) / 2 : 1;
 }

@@ -14,7 +14,8 @@ typedef struct rl_stage_operations {
     /* Loads (_time, _value, and _residue for a counter) by `key` into the kernels. Gives the set's
      * number as SQL. */
     const char *(*load_series)(rl_stage *stage, const char *from, rl_strings key, bool is_counter);
-    /* The name of a relation with the dataset's cells as c0, c1... and, unless it has a "time", a _row. */
+    /* The name of a relation with the dataset's cells as c0, c1... and, unless it has a "time", a
+     * _row. */
     const char *(*source)(rl_stage *stage, rl_plan_dataset *dataset);
     /* Declared, or measured now. */
     int64_t (*interval_us)(rl_stage *stage, rl_plan_dataset *dataset);
@@ -63,7 +64,8 @@ const char *rl_same(rl_stage *stage, const char *left, const char *right, rl_str
 const char *rl_present(rl_stage *stage, const char *prefix, rl_strings columns);
 /* The step's columns as a select list. Each comes from `prefix`, unless `computed` holds its name
  * followed by an expression. */
-const char *rl_output(rl_stage *stage, const rl_step *step, const char *prefix, rl_strings computed);
+const char *rl_output(rl_stage *stage, const rl_step *step, const char *prefix,
+                      rl_strings computed);
 
 /* SELECT rl_output FROM the first input as `r`. */
 const char *rl_map(rl_stage *stage, const rl_step *step, rl_strings computed);
@@ -85,7 +87,8 @@ typedef struct rl_amount {
 
 /* How much of a row's amount accrues in `part` of its span or step. All of it, if that has no
  * length or there is none. */
-rl_amount rl_amount_within(rl_stage *stage, const rl_step *step, const char *prefix, rl_stretch part);
+rl_amount rl_amount_within(rl_stage *stage, const rl_step *step, const char *prefix,
+                           rl_stretch part);
 
 /* The window W of the dataset named `clock`; with none, only equal times meet. */
 int64_t rl_window_us(rl_stage *stage, const char *clock);

@@ -104,7 +104,8 @@ static bool need_clocks(rl_plan *plan, rl_strings names, rl_error *err) {
         RL_EACH_KEY (column, json_object_get(dataset->json, "series"))
             rl_plan_need_cell(
                 plan, dataset,
-                (rl_plan_cell){column, rl_json_text(json_object_get(dataset->json, "series"), column)});
+                (rl_plan_cell){column,
+                               rl_json_text(json_object_get(dataset->json, "series"), column)});
     }
     return true;
 }
@@ -181,12 +182,15 @@ static bool find_kind(rl_step *step, rl_plan *plan, rl_error *err) {
 
 static bool find_inputs(rl_step *step, rl_plan *plan, rl_error *err) {
     RL_EACH_JSON (id, json_object_get(step->json, "in")) {
-        const json_t *index = json_is_string(id) ? json_object_get(plan->by_id, json_string_value(id)) : NULL;
+        const json_t *index =
+            json_is_string(id) ? json_object_get(plan->by_id, json_string_value(id)) : NULL;
         if (!index)
-            return rl_step_fault(err, "input %s is not an earlier step", rl_json_dump(&plan->arena, id, 0));
+            return rl_step_fault(err, "input %s is not an earlier step",
+                                 rl_json_dump(&plan->arena, id, 0));
         RL_PUSH(&plan->arena, &step->inputs, plan->steps.items[json_integer_value(index)]);
     }
-    if (step->inputs.count < step->kind->least_inputs || step->inputs.count > step->kind->most_inputs)
+    if (step->inputs.count < step->kind->least_inputs ||
+        step->inputs.count > step->kind->most_inputs)
         return rl_step_fault(err, "%s cannot have %zu inputs", step->kind->op, step->inputs.count);
     if (step->inputs.count) {
         step->subject = step->inputs.items[0]->subject;
@@ -201,8 +205,9 @@ const rl_step *rl_plan_add_step(rl_plan *plan, json_t *json, rl_error *err) {
     rl_step *step = RL_NEW(&plan->arena, rl_step);
     *step = (rl_step){.id = rl_json_text(json, "id"), .index = plan->steps.count, .json = json};
     if (!step->id || json_object_get(plan->by_id, step->id) || step->index == MOST_STEPS) {
-        rl_step_fault(err, step->index == MOST_STEPS ? "a plan cannot have more than %zu steps"
-                                                     : "the step at index %zu needs an id of its own",
+        rl_step_fault(err,
+                      step->index == MOST_STEPS ? "a plan cannot have more than %zu steps"
+                                                : "the step at index %zu needs an id of its own",
                       step->index);
         return NULL;
     }

@@ -53,10 +53,10 @@ typedef struct rl_parameter {
 
 /* What it costs to read a step's relation twice, which decides whether the engine keeps it. */
 typedef enum rl_effort {
-    RL_EFFORT_HEAVY, /* kept if it is read twice */
-    RL_EFFORT_LIGHT, /* works row by row, so is as cheap as its inputs */
+    RL_EFFORT_HEAVY,    /* kept if it is read twice */
+    RL_EFFORT_LIGHT,    /* works row by row, so is as cheap as its inputs */
     RL_EFFORT_PREPARED, /* reads only what it prepared while it was written, so is always cheap */
-    RL_EFFORT_SMALL, /* gives few rows, so is always kept */
+    RL_EFFORT_SMALL,    /* gives few rows, so is always kept */
 } rl_effort;
 
 /* A new derivation is a file in steps/ that defines `rl_step_<file name>`. */
@@ -135,7 +135,8 @@ void rl_plan_set_interval(rl_plan_dataset *dataset, int64_t interval_us);
 /* Whether --from or --to was given. */
 bool rl_plan_has_range(const rl_plan *plan);
 
-/* Checks `object` against `parameters`. With a step, names of columns and clocks are checked too. */
+/* Checks `object` against `parameters`. With a step, names of columns and clocks are checked too.
+ */
 bool rl_check_parameters(const json_t *object, const rl_parameter *parameters, const rl_step *step,
                          rl_plan *plan, rl_error *err);
 

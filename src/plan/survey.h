@@ -8,10 +8,10 @@
 
 typedef struct rl_offer {
     const char *name;
-    const char *kind;    /* "gauge", "amount", "allocation", "place" or "label" */
-    const char *units;   /* NULL for a place, a label or a plain number */
-    rl_strings sources;  /* "bmc" if stored there, else how it is derived: "integral of power" */
-    rl_strings reaches;  /* the dimensions that it can be asked by */
+    const char *kind;   /* "gauge", "amount", "allocation", "place" or "label" */
+    const char *units;  /* NULL for a place, a label or a plain number */
+    rl_strings sources; /* "bmc" if stored there, else how it is derived: "integral of power" */
+    rl_strings reaches; /* the dimensions that it can be asked by */
 } rl_offer;
 
 typedef RL_ARRAY(rl_offer) rl_offers;

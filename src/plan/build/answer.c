@@ -13,19 +13,21 @@ static const rl_step *build_value(rl_task task, const rl_decision *decision) {
     rl_builder *b = task.b;
     const rl_value *value = task.value = decision->value;
     task.choice = decision->choices.items;
-    const rl_step *rows = !rl_is_measure(value->quantity.dimension) ? rl_summarise_members(task, decision)
-                          : rl_equal(value->summary, "coverage")    ? rl_summarise_coverage(&task)
-                                                                    : rl_summarise_measure(&task);
+    const rl_step *rows = !rl_is_measure(value->quantity.dimension)
+                              ? rl_summarise_members(task, decision)
+                          : rl_equal(value->summary, "coverage") ? rl_summarise_coverage(&task)
+                                                                 : rl_summarise_measure(&task);
     rl_strings times = rl_columns_in(b, rows, RL_NAMES("_bucket", "_time", "_end"));
     RL_EACH (time, times)
         rows = rl_emit_rename(b, rows, *time, b->dictionary->time->name);
     rl_strings keys = rl_columns_in(b, rows, answer_keys(b, task.question));
     if (keys.count && !task.question->unmatched) {
         bool adds_up = rl_equal(value->summary, "sum") && rl_quantity_adds(value->quantity);
-        rows = rl_emit(b, "matched", RL_IN(rows), "{s:o, s:s, s:o*}", "keys", rl_json_list(keys), "of", value->name, "adds_up",
-                       rl_json_if(adds_up));
+        rows = rl_emit(b, "matched", RL_IN(rows), "{s:o, s:s, s:o*}", "keys", rl_json_list(keys),
+                       "of", value->name, "adds_up", rl_json_if(adds_up));
     }
-    return rl_emit_convert(b, rows, (rl_named_unit){value->own_units, value->own_unit}, (rl_named_unit){value->units, value->unit});
+    return rl_emit_convert(b, rows, (rl_named_unit){value->own_units, value->own_unit},
+                           (rl_named_unit){value->units, value->unit});
 }
 
 static const rl_step *line_up(rl_builder *b, const rl_design *design) {
@@ -40,13 +42,16 @@ static const rl_step *line_up(rl_builder *b, const rl_design *design) {
     RL_EACH (decision, design->decisions) {
         task.times = NULL;
         if (decision->follows)
-            task.times = rl_emit_rename(b, build_value(task, design->leader), b->dictionary->time->name, "_time");
+            task.times = rl_emit_rename(b, build_value(task, design->leader),
+                                        b->dictionary->time->name, "_time");
         RL_PUSH(b->arena, &values, build_value(task, decision));
         bool makes_rows = !decision->follows && !decision->choices.items[0].cost.timeless;
-        json_array_append_new(settings, json_pack("{s:o*, s:o*}", "makes_rows", rl_json_if(makes_rows), "or_zero",
-                                                  rl_json_if(decision->value->type == RL_ANSWER_COUNT)));
+        json_array_append_new(
+            settings, json_pack("{s:o*, s:o*}", "makes_rows", rl_json_if(makes_rows), "or_zero",
+                                rl_json_if(decision->value->type == RL_ANSWER_COUNT)));
     }
-    return rl_emit(b, "line_up", values, "{s:o, s:o}", "keys", rl_json_list(answer_keys(b, question)), "inputs", settings);
+    return rl_emit(b, "line_up", values, "{s:o, s:o}", "keys",
+                   rl_json_list(answer_keys(b, question)), "inputs", settings);
 }
 
 static const char *lined_up_as(rl_builder *b, const rl_design *design, const rl_value *value) {
@@ -57,8 +62,10 @@ static const char *lined_up_as(rl_builder *b, const rl_design *design, const rl_
 }
 
 const rl_step *rl_build_answer(rl_builder *b, const rl_design *design) {
-    static const char *const types[] = {
-        [RL_ANSWER_TEXT] = "text", [RL_ANSWER_NUMBER] = "number", [RL_ANSWER_COUNT] = "count", [RL_ANSWER_TIME] = "time"};
+    static const char *const types[] = {[RL_ANSWER_TEXT] = "text",
+                                        [RL_ANSWER_NUMBER] = "number",
+                                        [RL_ANSWER_COUNT] = "count",
+                                        [RL_ANSWER_TIME] = "time"};
     const rl_question *question = design->question;
     const rl_step *rows = line_up(b, design);
     RL_EACH (test, question->having)
@@ -67,13 +74,18 @@ const rl_step *rl_build_answer(rl_builder *b, const rl_design *design) {
     json_t *columns = json_array();
     RL_EACH (each, question->columns) {
         const rl_value *value = *each;
-        json_array_append_new(columns, json_pack("{s:s, s:s, s:s, s:s*, s:o*}", "name", value->name, "from", lined_up_as(b, design, value),
-                                                 "type", types[value->type], "units", rl_equal(value->units, "1") ? NULL : value->units,
-                                                 "key", rl_json_if(!value->summary)));
+        json_array_append_new(columns,
+                              json_pack("{s:s, s:s, s:s, s:s*, s:o*}", "name", value->name, "from",
+                                        lined_up_as(b, design, value), "type", types[value->type],
+                                        "units", rl_equal(value->units, "1") ? NULL : value->units,
+                                        "key", rl_json_if(!value->summary)));
     }
-    rows = rl_emit(b, "answer", RL_IN(rows), "{s:o, s:o, s:o*}", "columns", columns, "sort", rl_json_list(question->sort), "limit",
+    rows = rl_emit(b, "answer", RL_IN(rows), "{s:o, s:o, s:o*}", "columns", columns, "sort",
+                   rl_json_list(question->sort), "limit",
                    question->limit < 0 ? NULL : json_integer(question->limit));
-    return question->sql ? rl_emit(b, "sql", RL_IN(rows), "{s:s, s:s}", "table", "answer", "sql", question->sql) : rows;
+    return question->sql ? rl_emit(b, "sql", RL_IN(rows), "{s:s, s:s}", "table", "answer", "sql",
+                                   question->sql)
+                         : rows;
 }
 
 const rl_step *rl_build_sql_rule(rl_builder *b, const rl_dataset *rule) {
@@ -84,8 +96,9 @@ const rl_step *rl_build_sql_rule(rl_builder *b, const rl_dataset *rule) {
     }
     rl_builder inner = *b;
     inner.is_bounded = false;
-    const rl_step *rows = rl_emit(&inner, "sql", RL_IN(rl_build_answer(&inner, design)), "{s:s, s:s, s:s}", "table", "input", "sql",
-                                  rule->sql, "dataset", rule->name);
+    const rl_step *rows =
+        rl_emit(&inner, "sql", RL_IN(rl_build_answer(&inner, design)), "{s:s, s:s, s:s}", "table",
+                "input", "sql", rule->sql, "dataset", rule->name);
     b->failed = inner.failed;
     return rows;
 }

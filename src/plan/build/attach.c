@@ -1,21 +1,26 @@
 /* Joining a second value to a first one's rows, as a rule's operand or for a test. */
 #include "plan/build/builder.h"
 
-static rl_request operand_request(rl_builder *b, const rl_step *rows, const rl_attaching *how, rl_keyset on) {
+static rl_request operand_request(rl_builder *b, const rl_step *rows, const rl_attaching *how,
+                                  rl_keyset on) {
     rl_request request = rl_request_beyond(b, how->request, how->attachment->way->origin);
     request.keys = on;
-    request.tests = rl_tests_on(b, request.tests, rl_keyset_and(on, how->attachment->way->shape->domains), true);
+    request.tests = rl_tests_on(b, request.tests,
+                                rl_keyset_and(on, how->attachment->way->shape->domains), true);
     request.for_instants = rl_step_has(rows, "_time");
     request.all_time = request.all_time || !rl_shape_is_sampled(how->attachment->way->shape);
     return request;
 }
 
 /* A job's cores on one node are a part of its cores. */
-static const rl_step *open_operand(rl_builder *b, const rl_step *operand, const rl_way *way, rl_keyset keys) {
-    return rl_emit_portion(b, rl_open_lists(b, operand, keys, rl_sharing_of(way->quantity)), (rl_strings){0});
+static const rl_step *open_operand(rl_builder *b, const rl_step *operand, const rl_way *way,
+                                   rl_keyset keys) {
+    return rl_emit_portion(b, rl_open_lists(b, operand, keys, rl_sharing_of(way->quantity)),
+                           (rl_strings){0});
 }
 
-static const rl_step *attach_series(rl_builder *b, const rl_step *rows, const rl_attaching *how, rl_keyset on) {
+static const rl_step *attach_series(rl_builder *b, const rl_step *rows, const rl_attaching *how,
+                                    rl_keyset on) {
     const rl_way *way = how->attachment->way;
     const rl_request request = operand_request(b, rows, how, on);
     const rl_step *operand = rl_build_way(b, way, request);
@@ -26,24 +31,32 @@ static const rl_step *attach_series(rl_builder *b, const rl_step *rows, const rl
 
     rl_keyset finer = rl_keyset_minus(domains, on);
     if (!rl_keyset_is_empty(&finer))
-        rows = rl_emit(b, "natural_join", RL_IN(rows, rl_distinct_keys(b, operand, has_lists ? NULL : way, domains, request.tests)),
-                       "{s:o, s:o, s:o*, s:b}", "on", rl_json_list(rl_key_names(b, on)), "take", rl_json_list(rl_key_names(b, finer)),
-                       "divide", rl_json_if(how->divides), "review", true);
+        rows = rl_emit(b, "natural_join",
+                       RL_IN(rows, rl_distinct_keys(b, operand, has_lists ? NULL : way, domains,
+                                                    request.tests)),
+                       "{s:o, s:o, s:o*, s:b}", "on", rl_json_list(rl_key_names(b, on)), "take",
+                       rl_json_list(rl_key_names(b, finer)), "divide", rl_json_if(how->divides),
+                       "review", true);
     json_t *series = rl_json_list(rl_key_names(b, domains));
     if (way->shape->timing == RL_STEPS && !rl_step_has(rows, "_time"))
-        return rl_emit(b, "step_join", RL_IN(rl_step_has(rows, "_value") ? rl_emit_shorten(b, rows, true) : rows, operand),
-                       "{s:o, s:s}", "on", series, "into", how->into);
-    return rl_emit(b, "interpolation_join", RL_IN(rows, rl_emit_ends(b, operand)), "{s:o, s:s, s:s*, s:s}", "on", series, "into",
-                   how->into, "clock", rl_clock_of(way->origin), "of", rl_quantity_name(b->arena, way->quantity));
+        return rl_emit(
+            b, "step_join",
+            RL_IN(rl_step_has(rows, "_value") ? rl_emit_shorten(b, rows, true) : rows, operand),
+            "{s:o, s:s}", "on", series, "into", how->into);
+    return rl_emit(b, "interpolation_join", RL_IN(rows, rl_emit_ends(b, operand)),
+                   "{s:o, s:s, s:s*, s:s}", "on", series, "into", how->into, "clock",
+                   rl_clock_of(way->origin), "of", rl_quantity_name(b->arena, way->quantity));
 }
 
-static const rl_step *attach_table(rl_builder *b, const rl_step *rows, const rl_attaching *how, rl_keyset on) {
+static const rl_step *attach_table(rl_builder *b, const rl_step *rows, const rl_attaching *how,
+                                   rl_keyset on) {
     const rl_way *way = how->attachment->way;
     bool same_row = how->attachment->same_row;
     rl_keyset own = rl_keyset_minus(way->shape->domains, way->shape->lists);
     if (same_row)
         on = rl_keys_in(b, rows, own);
-    const rl_step *operand = open_operand(b, rl_build_way(b, way, operand_request(b, rows, how, on)), way, on);
+    const rl_step *operand =
+        open_operand(b, rl_build_way(b, way, operand_request(b, rows, how, on)), way, on);
     operand = rl_emit_rename(b, operand, "_value", how->into);
     rl_strings keys = rl_key_names(b, on);
     if (!same_row)
@@ -54,9 +67,10 @@ static const rl_step *attach_table(rl_builder *b, const rl_step *rows, const rl_
     bool is_one_thing = same_row || (rl_step_has(rows, "_row") && !rl_keyset_is_empty(&labels));
     bool is_timed = rl_has_stretch(operand) && rl_has_time(rows) && !is_one_thing;
     rl_strings take = rl_union(b, rl_key_names(b, rl_keyset_minus(own, on)), RL_NAMES(how->into));
-    return rl_emit(b, is_timed ? "span_join" : "natural_join", RL_IN(rows, operand), "{s:o, s:o, s:o*, s:b}", "on",
-                   rl_json_list(same_row ? rl_union(b, RL_NAMES("_row"), keys) : keys), "take", rl_json_list(take), "divide",
-                   rl_json_if(how->divides && take.count > 1), "review", true);
+    return rl_emit(
+        b, is_timed ? "span_join" : "natural_join", RL_IN(rows, operand), "{s:o, s:o, s:o*, s:b}",
+        "on", rl_json_list(same_row ? rl_union(b, RL_NAMES("_row"), keys) : keys), "take",
+        rl_json_list(take), "divide", rl_json_if(how->divides && take.count > 1), "review", true);
 }
 
 static const rl_step *add_up(rl_builder *b, const rl_step *rows, const rl_attaching *how) {
@@ -65,8 +79,8 @@ static const rl_step *add_up(rl_builder *b, const rl_step *rows, const rl_attach
     RL_EACH (column, rows->columns)
         if (!rl_strings_has(summed, *column) && !rl_equal(*column, how->into))
             RL_PUSH(b->arena, &by, *column);
-    rows = rl_emit(b, "summary", RL_IN(rows), "{s:o, s:s, s:s, s:s}", "by", rl_json_list(by), "summary", "sum", "of", how->into,
-                   "into", how->into);
+    rows = rl_emit(b, "summary", RL_IN(rows), "{s:o, s:s, s:s, s:s}", "by", rl_json_list(by),
+                   "summary", "sum", "of", how->into, "into", how->into);
     return rl_emit_drop(b, rows, RL_NAMES("_rows"));
 }
 
@@ -83,13 +97,16 @@ const rl_step *rl_attach_to(rl_builder *b, const rl_step *rows, rl_attaching how
     how.divides = how.divides && !is_summed;
 
     if (!attachment->same_row) {
-        rl_request request = {on, {0}, how.request.clocks, how.request.all_time, rl_step_has(rows, "_time")};
-        rl_relating relating = {&attachment->route, request, .sharing = how.divides ? RL_SHARED : RL_UNSHARED};
+        rl_request request = {
+            on, {0}, how.request.clocks, how.request.all_time, rl_step_has(rows, "_time")};
+        rl_relating relating = {&attachment->route, request,
+                                .sharing = how.divides ? RL_SHARED : RL_UNSHARED};
         rows = rl_relate_series(b, rows, NULL, relating);
     }
     RL_EACH_MEMBER (key, own, b->dictionary)
         rows = rl_emit_rename(b, rows, key->name, hidden(b, key));
-    rows = rl_shape_is_sampled(attachment->way->shape) ? attach_series(b, rows, &how, on) : attach_table(b, rows, &how, on);
+    rows = rl_shape_is_sampled(attachment->way->shape) ? attach_series(b, rows, &how, on)
+                                                       : attach_table(b, rows, &how, on);
     if (is_summed)
         rows = add_up(b, rows, &how);
     RL_EACH_MEMBER (key, own, b->dictionary)

@@ -61,12 +61,16 @@ typedef struct rl_named_unit {
     rl_unit unit;
 } rl_named_unit;
 
-const rl_step *rl_emit_convert(rl_builder *b, const rl_step *rows, rl_named_unit from, rl_named_unit to);
+const rl_step *rl_emit_convert(rl_builder *b, const rl_step *rows, rl_named_unit from,
+                               rl_named_unit to);
 const rl_step *rl_emit_distinct(rl_builder *b, const rl_step *rows, rl_strings columns);
-const rl_step *rl_emit_summary(rl_builder *b, const rl_step *rows, rl_strings by, const char *summary, const char *of);
+const rl_step *rl_emit_summary(rl_builder *b, const rl_step *rows, rl_strings by,
+                               const char *summary, const char *of);
 const rl_step *rl_emit_portion(rl_builder *b, const rl_step *rows, rl_strings of);
-const rl_step *rl_emit_check(rl_builder *b, const rl_step *rows, const rl_test *test, const char *column);
-const rl_step *rl_emit_hold(rl_builder *b, const rl_step *samples, rl_keyset series, const rl_dataset *origin, bool for_instants);
+const rl_step *rl_emit_check(rl_builder *b, const rl_step *rows, const rl_test *test,
+                             const char *column);
+const rl_step *rl_emit_hold(rl_builder *b, const rl_step *samples, rl_keyset series,
+                            const rl_dataset *origin, bool for_instants);
 
 /* columns.c */
 
@@ -112,8 +116,8 @@ const char *rl_clock_of(const rl_dataset *dataset);
 /* For a step that looks one window of that dataset further. */
 rl_request rl_request_beyond(rl_builder *b, rl_request request, const rl_dataset *clock);
 
-/* way.c, rule.c and attach.c. A measure is _value, in its quantity's units, and never missing. Rows that are
- * not sampled have a _row. */
+/* way.c, rule.c and attach.c. A measure is _value, in its quantity's units, and never missing. Rows
+ * that are not sampled have a _row. */
 
 const rl_step *rl_build_way(rl_builder *b, const rl_way *way, rl_request request);
 const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request request);
@@ -131,32 +135,35 @@ const rl_step *rl_attach_to(rl_builder *b, const rl_step *rows, rl_attaching how
 /* relate.c */
 
 typedef enum rl_sharing {
-    RL_UNSHARED, /* a row counts whole wherever it reaches */
-    RL_SHARED,   /* its _share is divided among all that it reaches */
+    RL_UNSHARED,         /* a row counts whole wherever it reaches */
+    RL_SHARED,           /* its _share is divided among all that it reaches */
     RL_SHARED_BY_LABELS, /* and counts whole at each place */
 } rl_sharing;
 
 typedef struct rl_relating {
     const rl_route *route;
     rl_request request; /* its keys are the ones to reach */
-    rl_tests applied; /* tests that the rows have passed already */
+    rl_tests applied;   /* tests that the rows have passed already */
     rl_checks gates;
     rl_sharing sharing;
-    bool expects; /* note the jobs that no row falls in */
+    const char *expected;  /* names the rows in a note on the jobs that have none; or NULL */
     bool is_over_all_time; /* rows with no time are cut where what they reach changes */
 } rl_relating;
 
 rl_sharing rl_sharing_of(rl_quantity quantity);
 /* Explodes those of `keys` that are still lists. */
-const rl_step *rl_open_lists(rl_builder *b, const rl_step *rows, rl_keyset keys, rl_sharing sharing);
+const rl_step *rl_open_lists(rl_builder *b, const rl_step *rows, rl_keyset keys,
+                             rl_sharing sharing);
 /* Joins link after link to the rows themselves. A row comes out once for each path. */
 const rl_step *rl_relate_rows(rl_builder *b, const rl_step *rows, rl_relating how);
 /* The same for rows of any number: works the route out for each distinct key, over all time, and
  * joins the rows to that once. A row comes out once for each combination that it reaches. If the
  * rows are those of a `way`, their keys may be found without them. */
-const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way *way, rl_relating how);
+const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way *way,
+                                rl_relating how);
 /* The distinct combinations of `keys` in the rows. */
-const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way *way, rl_keyset keys, rl_tests tests);
+const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way *way,
+                                rl_keyset keys, rl_tests tests);
 
 /* task.c: one choice for one value. */
 

@@ -29,7 +29,8 @@ const char *rl_list_column(rl_builder *b, const rl_dimension *key) {
 rl_strings rl_key_columns(rl_builder *b, const rl_step *rows, rl_keyset keys) {
     rl_strings columns = {0};
     RL_EACH_MEMBER (key, keys, b->dictionary)
-        RL_PUSH(b->arena, &columns, rl_step_has(rows, key->name) ? key->name : rl_list_column(b, key));
+        RL_PUSH(b->arena, &columns,
+                rl_step_has(rows, key->name) ? key->name : rl_list_column(b, key));
     return rl_columns_in(b, rows, columns);
 }
 
@@ -70,7 +71,8 @@ rl_keyset rl_route_keys(const rl_route *route) {
 }
 
 rl_keyset rl_attachment_keys(const rl_attachment *attachment) {
-    return attachment->same_row ? (rl_keyset){0} : rl_keyset_or(attachment->on, rl_route_keys(&attachment->route));
+    return attachment->same_row ? (rl_keyset){0}
+                                : rl_keyset_or(attachment->on, rl_route_keys(&attachment->route));
 }
 
 bool rl_has_time(const rl_step *rows) {

@@ -53,10 +53,13 @@ const rl_step *rl_emit_tests(rl_builder *b, const rl_step *rows, rl_tests tests)
 }
 
 const rl_step *rl_emit_present(rl_builder *b, const rl_step *rows, rl_strings columns) {
-    return columns.count ? rl_emit(b, "filter", RL_IN(rows), "{s:o}", "present", rl_json_list(columns)) : rows;
+    return columns.count
+               ? rl_emit(b, "filter", RL_IN(rows), "{s:o}", "present", rl_json_list(columns))
+               : rows;
 }
 
-const rl_step *rl_emit_rename(rl_builder *b, const rl_step *rows, const char *from, const char *to) {
+const rl_step *rl_emit_rename(rl_builder *b, const rl_step *rows, const char *from,
+                              const char *to) {
     if (!rl_step_has(rows, from) || rl_equal(from, to))
         return rows;
     return rl_emit(b, "rename", RL_IN(rows), "{s:{s:s}}", "columns", to, from);
@@ -64,7 +67,8 @@ const rl_step *rl_emit_rename(rl_builder *b, const rl_step *rows, const char *fr
 
 const rl_step *rl_emit_drop(rl_builder *b, const rl_step *rows, rl_strings columns) {
     columns = rl_columns_in(b, rows, columns);
-    return columns.count ? rl_emit(b, "rename", RL_IN(rows), "{s:o}", "drop", rl_json_list(columns)) : rows;
+    return columns.count ? rl_emit(b, "rename", RL_IN(rows), "{s:o}", "drop", rl_json_list(columns))
+                         : rows;
 }
 
 const rl_step *rl_emit_append(rl_builder *b, rl_steps parts) {
@@ -87,21 +91,25 @@ static json_t *unless(double number, double idle) {
     return number == idle ? NULL : json_real(number);
 }
 
-const rl_step *rl_emit_convert(rl_builder *b, const rl_step *rows, rl_named_unit from, rl_named_unit to) {
+const rl_step *rl_emit_convert(rl_builder *b, const rl_step *rows, rl_named_unit from,
+                               rl_named_unit to) {
     rl_conversion c = rl_conversion_between(from.unit, to.unit);
     if (rl_conversion_is_identity(c))
         return rows;
-    return rl_emit(b, "convert", RL_IN(rows), "{s:s, s:s, s:o*, s:o*, s:o*, s:o*}", "from", from.name, "to", to.name,
-                   "before", unless(c.before, 0), "multiply", unless(c.multiply, 1), "divide", unless(c.divide, 1),
-                   "after", unless(c.after, 0));
+    return rl_emit(b, "convert", RL_IN(rows), "{s:s, s:s, s:o*, s:o*, s:o*, s:o*}", "from",
+                   from.name, "to", to.name, "before", unless(c.before, 0), "multiply",
+                   unless(c.multiply, 1), "divide", unless(c.divide, 1), "after",
+                   unless(c.after, 0));
 }
 
 const rl_step *rl_emit_distinct(rl_builder *b, const rl_step *rows, rl_strings columns) {
     return rl_emit(b, "distinct", RL_IN(rows), "{s:o}", "columns", rl_json_list(columns));
 }
 
-const rl_step *rl_emit_summary(rl_builder *b, const rl_step *rows, rl_strings by, const char *summary, const char *of) {
-    return rl_emit(b, "summary", RL_IN(rows), "{s:o, s:s, s:s*}", "by", rl_json_list(by), "summary", summary, "of", of);
+const rl_step *rl_emit_summary(rl_builder *b, const rl_step *rows, rl_strings by,
+                               const char *summary, const char *of) {
+    return rl_emit(b, "summary", RL_IN(rows), "{s:o, s:s, s:s*}", "by", rl_json_list(by), "summary",
+                   summary, "of", of);
 }
 
 const rl_step *rl_emit_portion(rl_builder *b, const rl_step *rows, rl_strings of) {
@@ -110,18 +118,22 @@ const rl_step *rl_emit_portion(rl_builder *b, const rl_step *rows, rl_strings of
     return rl_emit(b, "portion", RL_IN(rows), "{s:o}", "of", rl_json_list(of));
 }
 
-const rl_step *rl_emit_check(rl_builder *b, const rl_step *rows, const rl_test *test, const char *column) {
+const rl_step *rl_emit_check(rl_builder *b, const rl_step *rows, const rl_test *test,
+                             const char *column) {
     return rl_emit(b, "filter", RL_IN(rows), "{s:[o]}", "tests", test_json(test, column));
 }
 
-const rl_step *rl_emit_hold(rl_builder *b, const rl_step *samples, rl_keyset series, const rl_dataset *origin, bool for_instants) {
-    return rl_emit(b, "hold", RL_IN(samples), "{s:o, s:s*, s:o*}", "series", rl_json_list(rl_key_columns(b, samples, series)),
-                   "clock", rl_clock_of(origin), "continuous", rl_json_if(!for_instants));
+const rl_step *rl_emit_hold(rl_builder *b, const rl_step *samples, rl_keyset series,
+                            const rl_dataset *origin, bool for_instants) {
+    return rl_emit(b, "hold", RL_IN(samples), "{s:o, s:s*, s:o*}", "series",
+                   rl_json_list(rl_key_columns(b, samples, series)), "clock", rl_clock_of(origin),
+                   "continuous", rl_json_if(!for_instants));
 }
 
 const rl_step *rl_emit_shorten(rl_builder *b, const rl_step *rows, bool is_amount) {
     if (!rl_step_has(rows, "_share") && !rl_step_has(rows, "_from"))
         return rows;
     rl_strings of = is_amount && rl_step_has(rows, "_from") ? RL_NAMES("span") : (rl_strings){0};
-    return rl_emit(b, "portion", RL_IN(rows), "{s:o, s:b}", "of", rl_json_list(of), "shorten", true);
+    return rl_emit(b, "portion", RL_IN(rows), "{s:o, s:b}", "of", rl_json_list(of), "shorten",
+                   true);
 }

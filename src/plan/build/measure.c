@@ -10,7 +10,8 @@ static bool is_summary(const rl_task *task, const char *name) {
 }
 
 static bool is_amount(const rl_task *task) {
-    return rl_quantity_adds(task->value->quantity) && task->value->quantity.dimension->kind == RL_KIND_AMOUNT;
+    return rl_quantity_adds(task->value->quantity) &&
+           task->value->quantity.dimension->kind == RL_KIND_AMOUNT;
 }
 
 /* Whether levels are added across series, rather than each seen whole. */
@@ -23,7 +24,8 @@ static const rl_step *summarise_totals(const rl_task *task, const rl_step *rows)
     rl_builder *b = task->b;
     rl_strings groups = rl_task_groups(task, rows);
     rows = rl_emit_summary(b, rows, rl_union(b, groups, RL_NAMES("_time")), "sum", NULL);
-    return rl_emit_summary(b, rows, groups, task->value->of_totals ? task->value->summary : "mean", NULL);
+    return rl_emit_summary(b, rows, groups, task->value->of_totals ? task->value->summary : "mean",
+                           NULL);
 }
 
 static const rl_step *typical_total(const rl_task *task, const rl_step *rows) {
@@ -33,8 +35,10 @@ static const rl_step *typical_total(const rl_task *task, const rl_step *rows) {
     if (task->question->every || !task->question->by_time)
         rows = rl_emit(b, "tick", RL_IN(rows), "{s:s}", "clock", task->choice->way->origin->name);
     if (task->question->every)
-        rows = rl_emit(b, "explode_span", RL_IN(rows), "{s:s, s:o*}", "every", task->question->every, "in_range", rl_json_if(b->is_bounded));
-    rl_strings each = rl_union(b, rl_union(b, rl_task_groups(task, rows), RL_NAMES("_time")), series);
+        rows = rl_emit(b, "explode_span", RL_IN(rows), "{s:s, s:o*}", "every",
+                       task->question->every, "in_range", rl_json_if(b->is_bounded));
+    rl_strings each =
+        rl_union(b, rl_union(b, rl_task_groups(task, rows), RL_NAMES("_time")), series);
     return summarise_totals(task, rl_emit_summary(b, rows, each, "mean", NULL));
 }
 
@@ -45,11 +49,15 @@ static const rl_step *at_leading_times(const rl_task *task, rl_request request) 
     const rl_step *samples = rl_build_way(b, way, rl_request_beyond(b, request, way->origin));
     rl_strings series = rl_key_columns(b, samples, way->shape->domains);
     bool totals = takes_totals(task);
-    const rl_step *rows = rl_task_place(task, rl_task_series(task, samples, totals ? RL_SHARED : RL_UNSHARED));
-    rows = rl_emit(b, "interpolation_join", RL_IN(rl_emit_drop(b, rows, RL_NAMES("_from", "_to")), samples), "{s:o, s:s, s:s*, s:s}", "on",
-                   rl_json_list(series), "into", "_value", "clock", rl_clock_of(way->origin), "of", rl_quantity_name(b->arena, way->quantity));
+    const rl_step *rows =
+        rl_task_place(task, rl_task_series(task, samples, totals ? RL_SHARED : RL_UNSHARED));
+    rows = rl_emit(b, "interpolation_join",
+                   RL_IN(rl_emit_drop(b, rows, RL_NAMES("_from", "_to")), samples),
+                   "{s:o, s:s, s:s*, s:s}", "on", rl_json_list(series), "into", "_value", "clock",
+                   rl_clock_of(way->origin), "of", rl_quantity_name(b->arena, way->quantity));
     rows = rl_task_check(task, rl_emit_present(b, rows, RL_NAMES("_value")));
-    return totals ? summarise_totals(task, rl_emit_portion(b, rows, (rl_strings){0})) : summarise(task, rows);
+    return totals ? summarise_totals(task, rl_emit_portion(b, rows, (rl_strings){0}))
+                  : summarise(task, rows);
 }
 
 static const rl_step *summarise_instants(const rl_task *task, const rl_step *rows) {
@@ -127,11 +135,14 @@ static const rl_step *summarise_parts(const rl_task *task, const rl_step *rows) 
 
 static const rl_step *summarise_records(const rl_task *task, const rl_step *rows) {
     /* A node's own cores are not divided among all the jobs that it ever ran. */
-    bool is_fixture = !is_amount(task) && task->choice->shape->timing != task->choice->route.shape->timing;
+    bool is_fixture =
+        !is_amount(task) && task->choice->shape->timing != task->choice->route.shape->timing;
     if (rl_quantity_adds(task->value->quantity) && !is_fixture && !is_summary(task, "count"))
         return summarise_parts(task, rows);
     rows = rl_task_place(task, rl_task_gather(task, rows, RL_UNSHARED));
-    return summarise(task, rl_task_once(task, rows, rl_union(task->b, owner_identity(task), RL_NAMES("_value"))));
+    return summarise(
+        task,
+        rl_task_once(task, rows, rl_union(task->b, owner_identity(task), RL_NAMES("_value"))));
 }
 
 const rl_step *rl_summarise_measure(const rl_task *task) {

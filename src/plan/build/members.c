@@ -14,10 +14,13 @@ static const rl_step *gather(const rl_task *task) {
     const rl_way *way = task->choice->way;
     rl_request request = rl_task_request(task);
     if (!task->times || !rl_shape_is_sampled(way->shape))
-        return rl_task_place(task, rl_task_gather(task, rl_build_way(b, way, request), RL_UNSHARED));
+        return rl_task_place(task,
+                             rl_task_gather(task, rl_build_way(b, way, request), RL_UNSHARED));
     /* At another value's times, a series has the members of its nearest sample. */
-    const rl_step *rows = rl_task_check(task, rl_build_way(b, way, rl_request_beyond(b, request, way->origin)));
-    rows = rl_emit_present(b, rows, rl_key_columns(b, rows, rl_keyset_of(task->value->quantity.dimension)));
+    const rl_step *rows =
+        rl_task_check(task, rl_build_way(b, way, rl_request_beyond(b, request, way->origin)));
+    rows = rl_emit_present(b, rows,
+                           rl_key_columns(b, rows, rl_keyset_of(task->value->quantity.dimension)));
     rows = rl_emit_hold(b, rows, way->shape->domains, way->origin, true);
     return rl_task_place(task, rl_task_relate(task, rows, RL_UNSHARED));
 }
@@ -29,16 +32,19 @@ static const rl_step *summarise_times(const rl_task *task, const rl_step *rows) 
         rows = rl_task_once(task, rows, rl_task_identity(task));
         return rl_emit_summary(task->b, rows, rl_task_groups(task, rows), summary, "_row");
     }
-    rl_strings edges = rl_equal(summary, "min") ? RL_NAMES("_time", "_from", "_start") : RL_NAMES("_time", "_to", "_end");
+    rl_strings edges = rl_equal(summary, "min") ? RL_NAMES("_time", "_from", "_start")
+                                                : RL_NAMES("_time", "_to", "_end");
     edges = rl_columns_in(task->b, rows, edges);
-    return rl_emit_summary(task->b, rows, rl_task_groups(task, rows), summary, edges.count ? edges.items[0] : NULL);
+    return rl_emit_summary(task->b, rows, rl_task_groups(task, rows), summary,
+                           edges.count ? edges.items[0] : NULL);
 }
 
 static const rl_step *last_member(const rl_task *task, const rl_step *rows) {
     const char *member = task->value->quantity.dimension->name;
     rows = rl_emit_present(task->b, rows, RL_NAMES(member));
-    return rl_emit(task->b, "summary", RL_IN(rows), "{s:o, s:s, s:s, s:b}", "by", rl_json_list(rl_task_groups(task, rows)),
-                   "summary", "last", "of", member, "text", true);
+    return rl_emit(task->b, "summary", RL_IN(rows), "{s:o, s:s, s:s, s:b}", "by",
+                   rl_json_list(rl_task_groups(task, rows)), "summary", "last", "of", member,
+                   "text", true);
 }
 
 const rl_step *rl_summarise_members(rl_task task, const rl_decision *decision) {
@@ -63,10 +69,11 @@ const rl_step *rl_summarise_members(rl_task task, const rl_decision *decision) {
     }
     rl_strings groups = rl_task_groups(&task, parts.items[0]);
     if (counts_members)
-        return rl_emit(b, "count_members", parts, "{s:o, s:s, s:o}", "by", rl_json_list(groups), "of", dimension->name, "around",
-                       rl_json_list(rl_key_names(b, around)));
+        return rl_emit(b, "count_members", parts, "{s:o, s:s, s:o}", "by", rl_json_list(groups),
+                       "of", dimension->name, "around", rl_json_list(rl_key_names(b, around)));
     const rl_step *all = rl_emit_append(b, parts);
     if (parts.count == 1)
         return all;
-    return summary ? rl_emit_summary(b, all, groups, summary, NULL) : rl_emit_distinct(b, all, groups);
+    return summary ? rl_emit_summary(b, all, groups, summary, NULL)
+                   : rl_emit_distinct(b, all, groups);
 }

@@ -20,7 +20,9 @@ static const char *reading_of(const rl_column *column) {
     if (rl_is_measure(column->dimension))
         return "number";
     if (column->dimension->kind == RL_KIND_TIME)
-        return column->form == RL_FORM_PLAIN ? "time" : column->form == RL_FORM_SPAN ? "span_start" : "edge";
+        return column->form == RL_FORM_PLAIN  ? "time"
+               : column->form == RL_FORM_SPAN ? "span_start"
+                                              : "edge";
     return column->form == RL_FORM_LIST ? "list" : column->is_domain ? "name" : "label";
 }
 
@@ -47,12 +49,14 @@ static json_t *dataset_json(const rl_dataset *dataset) {
             json_object_set_new(series, column->name, json_string(reading_of(column)));
     }
     char interval[RL_TIME_TEXT_SIZE];
-    return json_pack("{s:o*, s:s*, s:s*, s:s*, s:o*, s:s*, s:o*, s:s*, s:{s:o*, s:i, s:{}}}", "paths",
-                     unless_empty(rl_json_list(dataset->paths)), "format", dataset->format, "delimiter", dataset->delimiter,
-                     "timezone", dataset->timezone, "epoch_units", unless_empty(epoch_units), "time",
-                     is_sampled ? time->name : NULL, "series", unless_empty(series), "interval",
-                     dataset->interval_us ? rl_duration_format(interval, dataset->interval_us) : NULL, "declared", "file",
-                     json_string(dataset->where.file), "line", dataset->sql ? dataset->where.line : dataset->paths_where.line, "columns");
+    return json_pack(
+        "{s:o*, s:s*, s:s*, s:s*, s:o*, s:s*, s:o*, s:s*, s:{s:o*, s:i, s:{}}}", "paths",
+        unless_empty(rl_json_list(dataset->paths)), "format", dataset->format, "delimiter",
+        dataset->delimiter, "timezone", dataset->timezone, "epoch_units", unless_empty(epoch_units),
+        "time", is_sampled ? time->name : NULL, "series", unless_empty(series), "interval",
+        dataset->interval_us ? rl_duration_format(interval, dataset->interval_us) : NULL,
+        "declared", "file", json_string(dataset->where.file), "line",
+        dataset->sql ? dataset->where.line : dataset->paths_where.line, "columns");
 }
 
 rl_plan_dataset *rl_need_dataset(rl_builder *b, const rl_dataset *dataset) {
@@ -81,11 +85,14 @@ static bool add_times(json_t *columns, const rl_dataset *dataset) {
     if (dataset->timing == RL_TIMELESS)
         return false;
     if (dataset->timing != RL_SPANS) {
-        json_object_set_new(columns, "_time", rl_cell_json(rl_dataset_time(dataset, RL_FORM_PLAIN)));
+        json_object_set_new(columns, "_time",
+                            rl_cell_json(rl_dataset_time(dataset, RL_FORM_PLAIN)));
         return false;
     }
-    json_object_set_new(columns, "_start", rl_cell_json(both ? both : rl_dataset_time(dataset, RL_FORM_START)));
-    json_object_set_new(columns, "_end", both ? json_pack("[s, s]", both->name, "span_end") : rl_cell_json(end));
+    json_object_set_new(columns, "_start",
+                        rl_cell_json(both ? both : rl_dataset_time(dataset, RL_FORM_START)));
+    json_object_set_new(columns, "_end",
+                        both ? json_pack("[s, s]", both->name, "span_end") : rl_cell_json(end));
     return end->inclusive;
 }
 
@@ -94,11 +101,13 @@ static rl_keyset add_keys(rl_builder *b, json_t *columns, const rl_read *read) {
     rl_keyset defaulted = {0};
     RL_EACH_MEMBER (key, read->keys, b->dictionary) {
         const rl_column *column = rl_dataset_column(read->dataset, key);
-        if (!column && key->defaults_to && (column = rl_dataset_column(read->dataset, key->defaults_to)))
+        if (!column && key->defaults_to &&
+            (column = rl_dataset_column(read->dataset, key->defaults_to)))
             rl_keyset_add(&defaulted, key);
         if (column)
             json_object_set_new(columns,
-                                column->form == RL_FORM_LIST ? rl_list_column(b, column->dimension) : column->dimension->name,
+                                column->form == RL_FORM_LIST ? rl_list_column(b, column->dimension)
+                                                             : column->dimension->name,
                                 rl_cell_json(column));
     }
     return defaulted;
@@ -118,15 +127,17 @@ static const rl_step *relabel(rl_builder *b, const rl_step *rows, const rl_dimen
     json_t *patterns = json_object();
     RL_EACH (pattern, key->patterns)
         json_object_set_new(patterns, pattern->member, rl_json_list(pattern->globs));
-    return rl_emit(b, "relabel", RL_IN(rows), "{s:s, s:s, s:o}", "from", key->defaults_to->name, "into", key->name,
-                   "patterns", patterns);
+    return rl_emit(b, "relabel", RL_IN(rows), "{s:s, s:s, s:o}", "from", key->defaults_to->name,
+                   "into", key->name, "patterns", patterns);
 }
 
 const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
     const rl_dataset *dataset = read.dataset;
     const rl_request *request = read.request;
     const rl_plan_dataset *entry = rl_need_dataset(b, dataset);
-    const rl_step *rule = !dataset->sql || !entry ? NULL : entry->made_by ? entry->made_by : rl_build_sql_rule(b, dataset);
+    const rl_step *rule = !dataset->sql || !entry ? NULL
+                          : entry->made_by        ? entry->made_by
+                                                  : rl_build_sql_rule(b, dataset);
 
     json_t *columns = json_object();
     rl_keyset defaulted = add_keys(b, columns, &read);
@@ -135,19 +146,22 @@ const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
         json_object_update_new(columns, read.columns);
     if (entry)
         record_lines(entry, dataset, columns);
-    bool is_near = request && !request->all_time && dataset->timing != RL_TIMELESS && b->is_bounded && rl_plan_has_range(b->plan);
+    bool is_near = request && !request->all_time && dataset->timing != RL_TIMELESS &&
+                   b->is_bounded && rl_plan_has_range(b->plan);
 
     const rl_step *rows =
-        rl_emit(b, "read", (rl_steps){&rule, rule != NULL}, "{s:s, s:O, s:o*, s:o*, s:o*, s:o*}", "dataset", dataset->name,
-                "columns", columns, "numbered", rl_json_if(read.numbered), "inclusive", rl_json_if(is_inclusive),
-                "near_range", is_near ? rl_json_list(request->clocks) : NULL, "namesakes", namesakes(b, columns));
+        rl_emit(b, "read", (rl_steps){&rule, rule != NULL}, "{s:s, s:O, s:o*, s:o*, s:o*, s:o*}",
+                "dataset", dataset->name, "columns", columns, "numbered", rl_json_if(read.numbered),
+                "inclusive", rl_json_if(is_inclusive), "near_range",
+                is_near ? rl_json_list(request->clocks) : NULL, "namesakes", namesakes(b, columns));
     json_decref(columns);
     RL_EACH_MEMBER (key, defaulted, b->dictionary)
         rows = relabel(b, rows, key);
     return rows;
 }
 
-static void add_value(json_t *cells, const char *name, const char *residue, const rl_column *column) {
+static void add_value(json_t *cells, const char *name, const char *residue,
+                      const rl_column *column) {
     json_object_set_new(cells, name, rl_cell_json(column));
     if (column->form == RL_FORM_COUNTER)
         json_object_set_new(cells, residue, json_pack("[s, s]", column->name, "residue"));
@@ -174,5 +188,6 @@ const rl_step *rl_read_values(rl_builder *b, rl_read read, rl_columns columns) {
             json_object_set_new(members, binding->dimension, json_string(binding->member));
         json_object_set_new(wide, name, members);
     }
-    return rl_emit(b, "at_columns", RL_IN(rl_emit_read(b, read)), "{s:o, s:s}", "columns", wide, "into", into);
+    return rl_emit(b, "at_columns", RL_IN(rl_emit_read(b, read)), "{s:o, s:s}", "columns", wide,
+                   "into", into);
 }

@@ -12,10 +12,12 @@ static const rl_way *unbound(const rl_way *way) {
 /* The keys that the rule's rows have from the driver's. */
 static rl_keyset driver_keys(const rl_way *way) {
     const rl_shape *shape = way->from->shape;
-    return rl_keyset_minus(rl_shape_is_sampled(shape) ? shape->domains : shape->keys, way->driver_summed);
+    return rl_keyset_minus(rl_shape_is_sampled(shape) ? shape->domains : shape->keys,
+                           way->driver_summed);
 }
 
-static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_request request, bool carries_amount) {
+static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_request request,
+                                   bool carries_amount) {
     const rl_way *from = way->from;
     rl_keyset keys = driver_keys(way);
     RL_EACH (operand, way->operands)
@@ -28,7 +30,8 @@ static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_request 
     if (!rl_keyset_is_empty(&way->driver_summed))
         return rl_emit_distinct(b, rows, rl_union(b, series, RL_NAMES("_time")));
     /* Whatever was derived from samples has one row at a time already. */
-    if (from->shape->timing == RL_SAMPLES && unbound(from)->kind == RL_WAY_STORED && !carries_amount)
+    if (from->shape->timing == RL_SAMPLES && unbound(from)->kind == RL_WAY_STORED &&
+        !carries_amount)
         return rl_emit(b, "curve", RL_IN(rows), "{s:o}", "series", rl_json_list(series));
     return rows;
 }
@@ -46,12 +49,18 @@ const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request reques
         bool is_steps = operand->way->shape->timing == RL_STEPS;
         if (becomes_samples && !is_steps)
             rows = rl_emit_ends(b, rows);
-        rows = rl_attach_to(b, rows, (rl_attaching){operand, operand_column(b, operand->operand), beside, adds});
+        rows = rl_attach_to(
+            b, rows, (rl_attaching){operand, operand_column(b, operand->operand), beside, adds});
     }
     const char *driver = operand_column(b, way->driver);
-    rows = rl_emit_rename(b, rl_emit_rename(b, rows, "_value", driver), "_tilt", rl_format(b->arena, "%s_tilt", driver));
-    rows = rl_emit(b, "formula", RL_IN(rows), "{s:s, s:s, s:o*}", "formula", dimension->rule->arithmetic, "gives", dimension->name,
-                   "amount", rl_json_if(is_amount));
+    rows = rl_emit_rename(b, rl_emit_rename(b, rows, "_value", driver), "_tilt",
+                          rl_format(b->arena, "%s_tilt", driver));
+    rows = rl_emit(b, "formula", RL_IN(rows), "{s:s, s:s, s:o*}", "formula",
+                   dimension->rule->arithmetic, "gives", dimension->name, "amount",
+                   rl_json_if(is_amount));
     rows = becomes_samples ? rl_emit_ends(b, rows) : rl_emit_shorten(b, rows, is_amount);
-    return rl_emit_tests(b, rows, rl_tests_on(b, request.tests, rl_keyset_minus(driver_keys(way), way->from->shape->lists), false));
+    return rl_emit_tests(b, rows,
+                         rl_tests_on(b, request.tests,
+                                     rl_keyset_minus(driver_keys(way), way->from->shape->lists),
+                                     false));
 }

@@ -6,15 +6,22 @@ static rl_keyset keys_to_reach(const rl_task *task) {
 
 rl_request rl_task_request(const rl_task *task) {
     const rl_choice *choice = task->choice;
-    rl_keyset keys = rl_keyset_or(rl_keyset_or(keys_to_reach(task), rl_tested_keys(task->question->where)), rl_route_keys(&choice->route));
+    rl_keyset keys =
+        rl_keyset_or(rl_keyset_or(keys_to_reach(task), rl_tested_keys(task->question->where)),
+                     rl_route_keys(&choice->route));
     RL_EACH (check, choice->checks)
         keys = rl_keyset_or(keys, rl_attachment_keys(&check->attachment));
     rl_timing timing = choice->shape->timing;
-    bool counts_steps = timing == RL_STEPS && rl_equal(task->value->summary, "count");
-    bool are_instants = task->times || timing == RL_SAMPLES || timing == RL_EVENTS || counts_steps;
-    return (rl_request){.keys = rl_keyset_and(keys, choice->shape->keys),
-                        .tests = rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), true),
-                        .for_instants = are_instants && !rl_equal(task->value->summary, "coverage")};
+    const rl_value *value = task->value;
+    /* An end that is included puts a span in one more bucket, but adds no time to it. */
+    bool weighs_time = value->type == RL_ANSWER_TIME
+                           ? value->summary != NULL
+                           : value->type == RL_ANSWER_NUMBER && rl_quantity_adds(value->quantity);
+    bool are_instants = task->times || timing == RL_SAMPLES || timing == RL_EVENTS || !weighs_time;
+    return (rl_request){
+        .keys = rl_keyset_and(keys, choice->shape->keys),
+        .tests = rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), true),
+        .for_instants = are_instants && !rl_equal(value->summary, "coverage")};
 }
 
 /* A job passes if any sample that it holds does. */
@@ -22,30 +29,42 @@ static const rl_step *check_spans(const rl_task *task, const rl_step *rows, cons
     rl_builder *b = task->b;
     const rl_attachment *attachment = &check->attachment;
     const rl_request request = {.keys = attachment->on};
-    const rl_step *passing = rl_emit_check(b, rl_build_way(b, attachment->way, request), check->test, "_value");
+    const rl_step *passing =
+        rl_emit_check(b, rl_build_way(b, attachment->way, request), check->test, "_value");
     passing = rl_emit_clip(b, rl_open_lists(b, passing, attachment->on, RL_UNSHARED));
-    const rl_step *reached = rl_relate_rows(b, rows, (rl_relating){.route = &attachment->route, .request = request});
-    const rl_step *met = rl_emit(b, "event_join", RL_IN(reached, passing), "{s:o}", "on", rl_json_list(rl_key_names(b, attachment->on)));
-    return rl_emit(b, "natural_join", RL_IN(rows, met), "{s:o}", "on", rl_json_list(rl_task_identity(task)));
+    const rl_step *reached =
+        rl_relate_rows(b, rows, (rl_relating){.route = &attachment->route, .request = request});
+    const rl_step *met = rl_emit(b, "event_join", RL_IN(reached, passing), "{s:o}", "on",
+                                 rl_json_list(rl_key_names(b, attachment->on)));
+    return rl_emit(b, "natural_join", RL_IN(rows, met), "{s:o}", "on",
+                   rl_json_list(rl_task_identity(task)));
 }
 
 /* Where a row meets several of the other measure's series, it passes if any does, and only once. */
-static const rl_step *check_samples(const rl_task *task, const rl_step *rows, const rl_check *check) {
+static const rl_step *check_samples(const rl_task *task, const rl_step *rows,
+                                    const rl_check *check) {
     rl_builder *b = task->b;
     const rl_attachment *attachment = &check->attachment;
     const rl_shape *shape = attachment->way->shape;
     const char *column = rl_format(b->arena, "_tested_%s", check->test->quantity.dimension->name);
-    rl_attaching how = {attachment, column, rl_request_beyond(b, rl_task_request(task), task->choice->way->origin), false};
+    rl_attaching how = {attachment, column,
+                        rl_request_beyond(b, rl_task_request(task), task->choice->way->origin),
+                        false};
 
     rl_keyset own = rl_plain_keys(task->choice->shape);
-    if (rl_shape_is_sampled(shape) && rl_keyset_covers(&own, &shape->domains) && rl_keyset_is_empty(&attachment->summed))
-        return rl_emit_drop(b, rl_emit_check(b, rl_attach_to(b, rows, how), check->test, column), RL_NAMES(column));
+    if (rl_shape_is_sampled(shape) && rl_keyset_covers(&own, &shape->domains) &&
+        rl_keyset_is_empty(&attachment->summed))
+        return rl_emit_drop(b, rl_emit_check(b, rl_attach_to(b, rows, how), check->test, column),
+                            RL_NAMES(column));
 
     rl_strings keys = rl_key_columns(b, rows, rl_attachment_keys(attachment));
-    rl_strings probed = rl_union(b, keys, rl_step_has(rows, "_time") ? RL_NAMES("_time") : RL_NAMES("_start", "_end"));
-    const rl_step *passing = rl_emit_check(b, rl_attach_to(b, rl_emit_distinct(b, rows, probed), how), check->test, column);
+    rl_strings probed = rl_union(
+        b, keys, rl_step_has(rows, "_time") ? RL_NAMES("_time") : RL_NAMES("_start", "_end"));
+    const rl_step *passing = rl_emit_check(
+        b, rl_attach_to(b, rl_emit_distinct(b, rows, probed), how), check->test, column);
     bool is_cut = rl_step_has(passing, "_from");
-    return rl_emit(b, is_cut ? "span_join" : "natural_join", RL_IN(rows, passing), "{s:o}", "on", rl_json_list(is_cut ? keys : probed));
+    return rl_emit(b, is_cut ? "span_join" : "natural_join", RL_IN(rows, passing), "{s:o}", "on",
+                   rl_json_list(is_cut ? keys : probed));
 }
 
 const rl_step *rl_task_check(const rl_task *task, const rl_step *rows) {
@@ -53,7 +72,8 @@ const rl_step *rl_task_check(const rl_task *task, const rl_step *rows) {
         if (check->kind == RL_CHECK_OWN)
             rows = rl_emit_check(task->b, rows, check->test, "_value");
         else if (check->kind == RL_CHECK_JOINED)
-            rows = rl_shape_is_sampled(task->choice->shape) ? check_samples(task, rows, check) : check_spans(task, rows, check);
+            rows = rl_shape_is_sampled(task->choice->shape) ? check_samples(task, rows, check)
+                                                            : check_spans(task, rows, check);
     return rows;
 }
 
@@ -62,7 +82,8 @@ static rl_relating relating(const rl_task *task, rl_sharing sharing) {
     rl_relating how = {&choice->route, rl_task_request(task), .sharing = sharing};
     how.applied = how.request.tests;
     how.request.keys = keys_to_reach(task);
-    how.request.tests = rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), false);
+    how.request.tests =
+        rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), false);
     RL_EACH (check, choice->checks)
         if (check->kind == RL_CHECK_GATE)
             RL_PUSH(task->b->arena, &how.gates, *check);
@@ -73,8 +94,9 @@ const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_shari
     rl_relating how = relating(task, sharing);
     if (!rl_shape_is_sampled(task->choice->shape))
         return rl_relate_rows(task->b, rows, how);
-    how.expects = rl_is_measure(task->value->quantity.dimension) && task->choice->shape->timing != RL_EVENTS &&
-                  !rl_equal(task->value->summary, "coverage");
+    if (rl_is_measure(task->value->quantity.dimension) &&
+        task->choice->shape->timing != RL_EVENTS && !rl_equal(task->value->summary, "coverage"))
+        how.expected = rl_quantity_name(task->b->arena, task->value->quantity);
     return rl_relate_series(task->b, rows, task->choice->way, how);
 }
 
@@ -82,8 +104,10 @@ const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_shari
     const rl_choice *choice = task->choice;
     rl_relating how = relating(task, sharing);
     how.is_over_all_time = true;
-    rl_keyset keys = rl_keys_in(task->b, rows, rl_keyset_or(choice->shape->domains, rl_task_request(task).keys));
-    return rl_relate_series(task->b, rl_distinct_keys(task->b, rows, choice->way, keys, how.applied), NULL, how);
+    rl_keyset keys =
+        rl_keys_in(task->b, rows, rl_keyset_or(choice->shape->domains, rl_task_request(task).keys));
+    return rl_relate_series(
+        task->b, rl_distinct_keys(task->b, rows, choice->way, keys, how.applied), NULL, how);
 }
 
 const rl_step *rl_task_gather(const rl_task *task, const rl_step *rows, rl_sharing sharing) {
@@ -95,7 +119,8 @@ const rl_step *rl_task_place(const rl_task *task, const rl_step *rows) {
     if (task->times && rl_step_has(rows, "_time"))
         return rows;
     if (task->times)
-        return rl_emit(b, "event_join", RL_IN(rows, task->times), "{s:o, s:[s]}", "on", rl_json_list(rl_key_names(b, task->by)), "take", "_time");
+        return rl_emit(b, "event_join", RL_IN(rows, task->times), "{s:o, s:[s]}", "on",
+                       rl_json_list(rl_key_names(b, task->by)), "take", "_time");
     if (task->question->every && rl_has_time(rows))
         return rl_emit(b, "explode_span", RL_IN(rows), "{s:s}", "every", task->question->every);
     return rows;
@@ -111,12 +136,15 @@ rl_strings rl_task_groups(const rl_task *task, const rl_step *rows) {
 
 rl_strings rl_task_identity(const rl_task *task) {
     const rl_shape *shape = task->choice->shape;
-    return rl_union(task->b, RL_NAMES("_row"), rl_key_names(task->b, rl_keyset_minus(shape->domains, shape->lists)));
+    return rl_union(task->b, RL_NAMES("_row"),
+                    rl_key_names(task->b, rl_keyset_minus(shape->domains, shape->lists)));
 }
 
 const rl_step *rl_task_once(const rl_task *task, const rl_step *rows, rl_strings identity) {
     rl_strings columns = rl_task_groups(task, rows);
     if (rl_equal(task->value->summary, "last"))
-        columns = rl_union(task->b, columns, rl_columns_in(task->b, rows, RL_NAMES("_time", "_start")));
-    return rl_emit(task->b, "distinct", RL_IN(rows), "{s:o, s:o}", "columns", rl_json_list(columns), "of", rl_json_list(identity));
+        columns =
+            rl_union(task->b, columns, rl_columns_in(task->b, rows, RL_NAMES("_time", "_start")));
+    return rl_emit(task->b, "distinct", RL_IN(rows), "{s:o, s:o}", "columns", rl_json_list(columns),
+                   "of", rl_json_list(identity));
 }

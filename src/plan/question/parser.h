@@ -20,7 +20,8 @@ const rl_dataset *rl_parse_dataset(const rl_question_parser *p, const char *name
 bool rl_parse_quantity(rl_quantity *out, const rl_question_parser *p, const char *text);
 rl_value *rl_parse_value(const rl_question_parser *p, const char *text);
 /* Reads `units` as units of `value`, and gives how to write them. */
-const char *rl_parse_units(rl_unit *out, const rl_question_parser *p, const rl_value *value, const char *units);
+const char *rl_parse_units(rl_unit *out, const rl_question_parser *p, const rl_value *value,
+                           const char *units);
 /* The column that `name` stands for in --having or --sort. */
 const rl_value *rl_parse_column(const rl_question_parser *p, const char *name, const char *flag);
 

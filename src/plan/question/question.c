@@ -9,11 +9,27 @@
 #include <strings.h>
 
 enum { MOST_WORDS = 1000 };
-enum { BY, WHERE, HAVING, FROM, TO, EVERY, TIMEZONE, MAX_GAP, USING, UNMATCHED, SORT, LIMIT, SQL, OPTION_COUNT };
+enum {
+    BY,
+    WHERE,
+    HAVING,
+    FROM,
+    TO,
+    EVERY,
+    TIMEZONE,
+    MAX_GAP,
+    USING,
+    UNMATCHED,
+    SORT,
+    LIMIT,
+    SQL,
+    OPTION_COUNT
+};
 
 const rl_question_option rl_question_options[OPTION_COUNT + 1] = {
     [BY] = {"--by", "DIM,...", "one row for each combination of these"},
-    [WHERE] = {"--where", "TEST", "keep rows before summarising: rack=17, 'power>0.5kW', 'user~a*'"},
+    [WHERE] = {"--where", "TEST",
+               "keep rows before summarising: rack=17, 'power>0.5kW', 'user~a*'"},
     [HAVING] = {"--having", "TEST", "keep rows of the answer"},
     [FROM] = {"--from", "TIME", "from this time on: 2024-03-01, now, -24h"},
     [TO] = {"--to", "TIME", "up to this time, which is left out"},
@@ -90,7 +106,8 @@ static bool sort_words(sorted_words *out, const rl_question_parser *p, rl_string
         if (known->argument && !argument && i + 1 < words.count)
             argument = words.items[++i];
         if (!known->argument != !argument || (argument && !*argument))
-            return rl_misuse(p, "%s takes %s", known->flag, known->argument ? known->argument : "no argument");
+            return rl_misuse(p, "%s takes %s", known->flag,
+                             known->argument ? known->argument : "no argument");
         bool repeats = option <= HAVING || option == USING || option == SORT || option == UNMATCHED;
         if (out->options[option].count && !repeats)
             return rl_misuse(p, "%s is given twice", known->flag);
@@ -118,7 +135,9 @@ static bool is_name_taken(const rl_question *question, const char *name) {
 static bool add_column(const rl_question_parser *p, rl_value *value) {
     rl_question *question = p->question;
     const rl_dimension *dimension = value->quantity.dimension;
-    value->name = value->alias ? value->alias : is_name_taken(question, value->unit_less) ? value->text : value->unit_less;
+    value->name = value->alias                                ? value->alias
+                  : is_name_taken(question, value->unit_less) ? value->text
+                                                              : value->unit_less;
     if (is_name_taken(question, value->name)) {
         rl_misuse(p, "the answer would have two columns named '%s'", value->name);
         rl_error_hint(p->err, "drop one, or give it an alias, as in other=%s", value->text);
@@ -140,7 +159,8 @@ static bool read_by(const rl_question_parser *p, rl_strings names) {
         rl_value *value = rl_parse_value(p, *name);
         if (value && (value->summary || value->quantity.dataset)) {
             rl_misuse(p, "--by takes places, labels and time by their bare names, not '%s'", *name);
-            rl_error_hint(p->err, value->summary ? "ask for it as a value" : "--using chooses among datasets");
+            rl_error_hint(p->err, value->summary ? "ask for it as a value"
+                                                 : "--using chooses among datasets");
             return false;
         }
         if (!value || !add_column(p, value))
@@ -153,7 +173,8 @@ static bool read_values(const rl_question_parser *p, rl_strings texts) {
     rl_question *question = p->question;
     if (!texts.count) {
         rl_misuse(p, "the question names no value");
-        rl_error_hint(p->err, "ask for one, as in 'power --by rack'; 'racklens list' shows them all");
+        rl_error_hint(p->err,
+                      "ask for one, as in 'power --by rack'; 'racklens list' shows them all");
         return false;
     }
     bool summarises = false;
@@ -170,7 +191,8 @@ static bool read_values(const rl_question_parser *p, rl_strings texts) {
     return true;
 }
 
-static bool check_duration(const rl_question_parser *p, const char *text, const char *flag, const char *examples) {
+static bool check_duration(const rl_question_parser *p, const char *text, const char *flag,
+                           const char *examples) {
     int64_t duration_us = 0;
     if (!text || (rl_duration_parse(&duration_us, text) && duration_us > 0))
         return true;
@@ -189,14 +211,17 @@ static bool read_times(const rl_question_parser *p, const sorted_words *words) {
     }
     rl_period period;
     bool is_period = question->every && rl_period_parse(&period, question->every);
-    return (!question->timezone || rl_zone_load(&question->zone, p->arena, question->timezone, p->err) == RL_OK) &&
+    return (!question->timezone ||
+            rl_zone_load(&question->zone, p->arena, question->timezone, p->err) == RL_OK) &&
            (!single(words, FROM) || rl_parse_time(&question->from_us, p, single(words, FROM))) &&
            (!single(words, TO) || rl_parse_time(&question->to_us, p, single(words, TO))) &&
-           (is_period || check_duration(p, question->every, "--every", "5m, or day, week, month or year")) &&
+           (is_period ||
+            check_duration(p, question->every, "--every", "5m, or day, week, month or year")) &&
            check_duration(p, question->max_gap, "--max-gap", "30s or 5m");
 }
 
-static bool read_tests(const rl_question_parser *p, const sorted_words *words, const rl_principal *principal) {
+static bool read_tests(const rl_question_parser *p, const sorted_words *words,
+                       const rl_principal *principal) {
     RL_EACH (text, words->options[WHERE])
         if (!rl_parse_where(p, *text))
             return false;
@@ -222,10 +247,12 @@ static bool read_using(const rl_question_parser *p, rl_strings names) {
 static bool read_order(const rl_question_parser *p, rl_strings sort, const char *limit) {
     rl_question *question = p->question;
     RL_EACH (order, sort) {
-        const rl_value *column = rl_parse_column(p, *order + (**order == '-' || **order == '+'), "--sort");
+        const rl_value *column =
+            rl_parse_column(p, *order + (**order == '-' || **order == '+'), "--sort");
         if (!column)
             return false;
-        RL_PUSH(p->arena, &question->sort, rl_format(p->arena, "%c%s", **order == '-' ? '-' : '+', column->name));
+        RL_PUSH(p->arena, &question->sort,
+                rl_format(p->arena, "%c%s", **order == '-' ? '-' : '+', column->name));
     }
     RL_EACH (column, question->columns)
         if (!(*column)->summary)
@@ -238,14 +265,17 @@ static bool read_order(const rl_question_parser *p, rl_strings sort, const char 
            rl_misuse(p, "--limit takes a number of rows, not '%s'", limit);
 }
 
-rl_status rl_question_parse(rl_question *out, rl_arena *arena, const rl_catalog *catalog, rl_strings words,
-                            const rl_principal *principal, rl_error *err) {
-    *out = (rl_question){.words = words, .now_us = rl_time_now(), .from_us = -RL_FOREVER, .to_us = RL_FOREVER};
+rl_status rl_question_parse(rl_question *out, rl_arena *arena, const rl_catalog *catalog,
+                            rl_strings words, const rl_principal *principal, rl_error *err) {
+    *out = (rl_question){
+        .words = words, .now_us = rl_time_now(), .from_us = -RL_FOREVER, .to_us = RL_FOREVER};
     const rl_question_parser p = {arena, catalog, out, err};
     sorted_words sorted = {0};
-    if (check_words(&p, words) && sort_words(&sorted, &p, words) && read_by(&p, listed(&p, &sorted, BY)) &&
-        read_values(&p, sorted.values) && read_times(&p, &sorted) && read_tests(&p, &sorted, principal) &&
-        read_using(&p, listed(&p, &sorted, USING)) && read_order(&p, listed(&p, &sorted, SORT), single(&sorted, LIMIT))) {
+    if (check_words(&p, words) && sort_words(&sorted, &p, words) &&
+        read_by(&p, listed(&p, &sorted, BY)) && read_values(&p, sorted.values) &&
+        read_times(&p, &sorted) && read_tests(&p, &sorted, principal) &&
+        read_using(&p, listed(&p, &sorted, USING)) &&
+        read_order(&p, listed(&p, &sorted, SORT), single(&sorted, LIMIT))) {
         out->unmatched = sorted.options[UNMATCHED].count > 0;
         out->sql = single(&sorted, SQL);
         return RL_OK;

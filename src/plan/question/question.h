@@ -64,8 +64,9 @@ typedef struct rl_question {
 } rl_question;
 
 /* The principal, who may be NULL, adds to `where`. Fails with RL_ERR_USAGE. */
-RL_MUST_CHECK rl_status rl_question_parse(rl_question *out, rl_arena *arena, const rl_catalog *catalog,
-                                          rl_strings words, const rl_principal *principal, rl_error *err);
+RL_MUST_CHECK rl_status rl_question_parse(rl_question *out, rl_arena *arena,
+                                          const rl_catalog *catalog, rl_strings words,
+                                          const rl_principal *principal, rl_error *err);
 
 /* "power" or "rate(aperf)", and the units of that. */
 const char *rl_quantity_name(rl_arena *arena, rl_quantity quantity);

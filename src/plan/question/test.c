@@ -10,7 +10,8 @@
 bool rl_parse_time(int64_t *out, const rl_question_parser *p, const char *text) {
     const char *offset = strncmp(text, "now", 3) == 0 ? text + 3 : text;
     int64_t duration_us = 0;
-    if ((offset != text && !*offset) || ((*offset == '-' || *offset == '+') && rl_duration_parse(&duration_us, offset + 1))) {
+    if ((offset != text && !*offset) ||
+        ((*offset == '-' || *offset == '+') && rl_duration_parse(&duration_us, offset + 1))) {
         *out = p->question->now_us + (*offset == '-' ? -duration_us : duration_us);
         return true;
     }
@@ -40,7 +41,9 @@ static bool split(sides *out, rl_test *test, const rl_question_parser *p) {
         break;
     }
     rl_misuse(p, "'%s' is not a test", test->text);
-    rl_error_hint(p->err, "write NAME=VALUE, or use != < <= > >= or ~GLOB; quote it, or the shell takes < and >");
+    rl_error_hint(
+        p->err,
+        "write NAME=VALUE, or use != < <= > >= or ~GLOB; quote it, or the shell takes < and >");
     return false;
 }
 
@@ -52,7 +55,8 @@ static rl_strings items_of(const rl_test *test, const rl_question_parser *p, con
     return items;
 }
 
-static bool read_texts(rl_test *test, const rl_question_parser *p, const rl_dimension *dimension, const char *right) {
+static bool read_texts(rl_test *test, const rl_question_parser *p, const rl_dimension *dimension,
+                       const char *right) {
     test->texts = items_of(test, p, right);
     if (!dimension->hostlist || strpbrk(test->relation, "<>~"))
         return true;
@@ -60,8 +64,8 @@ static bool read_texts(rl_test *test, const rl_question_parser *p, const rl_dime
 }
 
 /* A bare number is in the units that `like` is shown in; each ends up in `wanted`. */
-static bool read_numbers(rl_test *test, const rl_question_parser *p, const rl_value *like, rl_unit wanted,
-                         const char *right) {
+static bool read_numbers(rl_test *test, const rl_question_parser *p, const rl_value *like,
+                         rl_unit wanted, const char *right) {
     rl_strings items = items_of(test, p, right);
     RL_EACH (item, items) {
         double number = 0;
@@ -70,7 +74,8 @@ static bool read_numbers(rl_test *test, const rl_question_parser *p, const rl_va
         rl_unit unit = like->unit;
         if (!length)
             return rl_misuse(p, "'%s' in '%s' is not a number", *item, test->text);
-        if (*units && !rl_parse_units(&unit, p, like, *units == '/' ? rl_format(p->arena, "1%s", units) : units))
+        if (*units && !rl_parse_units(&unit, p, like,
+                                      *units == '/' ? rl_format(p->arena, "1%s", units) : units))
             return false;
         number = rl_conversion_apply(rl_conversion_between(unit, wanted), number);
         if (!isfinite(number))
@@ -91,8 +96,8 @@ static bool read_times(rl_test *test, const rl_question_parser *p, const char *r
     return true;
 }
 
-static bool read_right(rl_test *test, const rl_question_parser *p, const rl_value *like, rl_unit wanted,
-                       const char *right) {
+static bool read_right(rl_test *test, const rl_question_parser *p, const rl_value *like,
+                       rl_unit wanted, const char *right) {
     if (like->type != RL_ANSWER_TEXT && *test->relation == '~')
         return rl_misuse(p, "'~' is for places and labels, and %s is neither", like->unit_less);
     bool ok = like->type == RL_ANSWER_TEXT   ? read_texts(test, p, like->quantity.dimension, right)
@@ -118,16 +123,20 @@ static bool narrow_range(const rl_test *test, const rl_question_parser *p) {
 }
 
 /* Gives `named` the units that the answer shows for it. */
-static bool adopt_shown_units(rl_value *named, const rl_test *test, const rl_question_parser *p, const char *right) {
+static bool adopt_shown_units(rl_value *named, const rl_test *test, const rl_question_parser *p,
+                              const char *right) {
     const rl_value *shown = NULL;
     double number = 0;
     RL_EACH (each, p->question->columns) {
         const rl_value *column = *each;
-        if (column->quantity.dimension != named->quantity.dimension || column->quantity.is_rate != named->quantity.is_rate ||
+        if (column->quantity.dimension != named->quantity.dimension ||
+            column->quantity.is_rate != named->quantity.is_rate ||
             column->type != RL_ANSWER_NUMBER || rl_equal(column->summary, "coverage"))
             continue;
-        if (shown && !rl_unit_equal(shown->unit, column->unit) && rl_number_parse(&number, rl_slice_of(right)))
-            return rl_misuse(p, "'%s' needs units, since the answer shows both %s and %s", test->text, shown->units, column->units);
+        if (shown && !rl_unit_equal(shown->unit, column->unit) &&
+            rl_number_parse(&number, rl_slice_of(right)))
+            return rl_misuse(p, "'%s' needs units, since the answer shows both %s and %s",
+                             test->text, shown->units, column->units);
         shown = column;
     }
     if (shown && named->text == named->unit_less)
@@ -145,11 +154,13 @@ bool rl_parse_where(const rl_question_parser *p, const char *text) {
     if (!named)
         return false;
     if (!rl_parse_quantity(&test->quantity, p, named->unit_less)) {
-        rl_misuse(p, "--where tests rows before they are summarised, so it cannot take '%s'", parts.left);
+        rl_misuse(p, "--where tests rows before they are summarised, so it cannot take '%s'",
+                  parts.left);
         rl_error_hint(p->err, "use --having");
         return false;
     }
-    if (!adopt_shown_units(named, test, p, parts.right) || !read_right(test, p, named, named->own_unit, parts.right))
+    if (!adopt_shown_units(named, test, p, parts.right) ||
+        !read_right(test, p, named, named->own_unit, parts.right))
         return false;
     if (test->times.count)
         return narrow_range(test, p);

@@ -15,7 +15,8 @@ static const char *per_second(rl_arena *arena, const char *units) {
 }
 
 const char *rl_quantity_units(rl_arena *arena, rl_quantity quantity) {
-    return quantity.is_rate ? per_second(arena, quantity.dimension->units) : quantity.dimension->units;
+    return quantity.is_rate ? per_second(arena, quantity.dimension->units)
+                            : quantity.dimension->units;
 }
 
 rl_unit rl_quantity_unit(rl_quantity quantity) {
@@ -88,21 +89,27 @@ bool rl_parse_quantity(rl_quantity *out, const rl_question_parser *p, const char
 }
 
 static bool check_summary_name(const rl_question_parser *p, const char *summary) {
-    const rl_strings names = RL_NAMES("mean", "min", "max", "sum", "count", "last", "coverage", "p50", "p95");
+    const rl_strings names =
+        RL_NAMES("mean", "min", "max", "sum", "count", "last", "coverage", "p50", "p95");
     double percent = 0;
     if (rl_strings_has(names, summary) ||
-        (*summary == 'p' && rl_number_parse(&percent, rl_slice_of(summary + 1)) && percent >= 0 && percent <= 100))
+        (*summary == 'p' && rl_number_parse(&percent, rl_slice_of(summary + 1)) && percent >= 0 &&
+         percent <= 100))
         return true;
     rl_misuse(p, "unknown summary '%s'", summary);
-    rl_error_hint(p->err, "use mean, min, max, sum, count, last, coverage, or a percentile such as p95");
+    rl_error_hint(p->err,
+                  "use mean, min, max, sum, count, last, coverage, or a percentile such as p95");
     return false;
 }
 
 static bool check_summary_fits(const rl_question_parser *p, const rl_value *value) {
     const rl_dimension *dimension = value->quantity.dimension;
-    rl_strings fitting = rl_is_key(dimension) ? RL_NAMES("count", "last") : RL_NAMES("min", "max", "count");
-    if (!rl_is_measure(dimension) && (value->of_totals || !rl_strings_has(fitting, value->summary))) {
-        rl_misuse(p, "'%s' means nothing: %s is a %s", value->unit_less, dimension->name, rl_kind_names[dimension->kind]);
+    rl_strings fitting =
+        rl_is_key(dimension) ? RL_NAMES("count", "last") : RL_NAMES("min", "max", "count");
+    if (!rl_is_measure(dimension) &&
+        (value->of_totals || !rl_strings_has(fitting, value->summary))) {
+        rl_misuse(p, "'%s' means nothing: %s is a %s", value->unit_less, dimension->name,
+                  rl_kind_names[dimension->kind]);
         rl_error_hint(p->err, "it has %s", rl_join_words(p->arena, fitting, "and"));
         return false;
     }
@@ -114,7 +121,8 @@ static bool check_summary_fits(const rl_question_parser *p, const rl_value *valu
 /* count(DATASET) counts its rows, which is what a table of events is for. */
 static bool parse_row_count(rl_value *value, const rl_question_parser *p, const char *name) {
     const rl_dataset *dataset = rl_catalog_dataset(p->catalog, name);
-    if (!dataset || !rl_equal(value->summary, "count") || rl_dictionary_find(&p->catalog->dictionary, name))
+    if (!dataset || !rl_equal(value->summary, "count") ||
+        rl_dictionary_find(&p->catalog->dictionary, name))
         return false;
     value->quantity = (rl_quantity){p->catalog->dictionary.time, dataset, false};
     return true;
@@ -150,7 +158,8 @@ static void settle_type(rl_value *value, const rl_question_parser *p) {
     value->unit = value->own_unit = is_plain ? RL_UNIT_ONE : rl_quantity_unit(value->quantity);
 }
 
-const char *rl_parse_units(rl_unit *out, const rl_question_parser *p, const rl_value *value, const char *units) {
+const char *rl_parse_units(rl_unit *out, const rl_question_parser *p, const rl_value *value,
+                           const char *units) {
     const rl_dictionary *dictionary = &p->catalog->dictionary;
     rl_dimension shown = {.name = value->unit_less,
                           .units = value->own_units,
@@ -191,8 +200,10 @@ rl_value *rl_parse_value(const rl_question_parser *p, const char *text) {
     return value->units ? value : NULL;
 }
 
-static bool goes_by(const rl_question_parser *p, const rl_value *value, const char *name, int closeness) {
-    const char *names[] = {value->name, value->text, value->unit_less, rl_quantity_name(p->arena, value->quantity),
+static bool goes_by(const rl_question_parser *p, const rl_value *value, const char *name,
+                    int closeness) {
+    const char *names[] = {value->name, value->text, value->unit_less,
+                           rl_quantity_name(p->arena, value->quantity),
                            value->quantity.dimension->name};
     return rl_equal(names[closeness], name);
 }
@@ -210,7 +221,8 @@ const rl_value *rl_parse_column(const rl_question_parser *p, const char *name, c
         if (names.count == 1)
             return found;
         if (names.count > 1) {
-            rl_misuse(p, "'%s' in %s could be %s", name, flag, rl_join_words(p->arena, names, "or"));
+            rl_misuse(p, "'%s' in %s could be %s", name, flag,
+                      rl_join_words(p->arena, names, "or"));
             return NULL;
         }
     }

@@ -34,8 +34,8 @@ static bool divides_among_places(const contest *c, const rl_choice *choice, rl_k
 }
 
 static bool is_repeat(const rl_choice *a, const rl_choice *b, bool unites) {
-    return a->way->origin == b->way->origin && rl_datasets_equal(a->cost.datasets, b->cost.datasets) &&
-           (!unites || a->way == b->way);
+    return a->way->origin == b->way->origin &&
+           rl_datasets_equal(a->cost.datasets, b->cost.datasets) && (!unites || a->way == b->way);
 }
 
 static bool takes_union(const rl_value *value) {
@@ -47,7 +47,9 @@ static bool takes_union(const rl_value *value) {
 static void enter(contest *c, const rl_choice *choice) {
     rl_decision *decision = c->decision;
     rl_strings_add(c->search->arena, &decision->passed_over, choice->way->origin->name);
-    int order = decision->choices.count ? rl_cost_compare(&choice->cost, &decision->choices.items[0].cost) : -1;
+    int order = decision->choices.count
+                    ? rl_cost_compare(&choice->cost, &decision->choices.items[0].cost)
+                    : -1;
     if (order > 0)
         return;
     if (order < 0)
@@ -78,17 +80,20 @@ static void route_to_targets(contest *c, rl_choice choice, rl_keyset targets) {
     }
 }
 
-/* A gate is the rows that pass, named by their domains. A list names them only if nothing else does. */
+/* A gate is the rows that pass, named by their domains. A list names them only if nothing else
+ * does. */
 static rl_attachments gates_to(contest *c, const rl_choice *choice, const rl_way *way) {
     rl_keyset plain = rl_keyset_minus(way->shape->domains, way->shape->lists);
     rl_keyset labels = rl_keyset_only(c->search->dictionary, plain, RL_KIND_LABEL);
-    rl_attachment gate = {.way = way, .on = rl_keyset_is_empty(&labels) ? way->shape->domains : plain};
+    rl_attachment gate = {.way = way,
+                          .on = rl_keyset_is_empty(&labels) ? way->shape->domains : plain};
     gate.same_row = way->origin == choice->way->origin && !rl_shape_is_sampled(choice->shape) &&
                     rl_keyset_covers(&choice->shape->domains, &way->shape->domains);
     if (gate.same_row)
         gate.on = (rl_keyset){0};
-    rl_routes routes = rl_routes_to(c->search, choice->shape, gate.on,
-                                    rl_datasets_with(c->search->arena, choice->cost.datasets, way->cost.datasets));
+    rl_routes routes =
+        rl_routes_to(c->search, choice->shape, gate.on,
+                     rl_datasets_with(c->search->arena, choice->cost.datasets, way->cost.datasets));
     rl_attachments gates = {0};
     if (routes.count) {
         gate.route = routes.items[0];
@@ -102,8 +107,9 @@ static rl_checks checks_for(contest *c, const rl_choice *choice, const rl_test *
     rl_search *search = c->search;
     const rl_way *own = choice->way;
     rl_checks best = {0};
-    if (own->quantity.dimension == test->quantity.dimension && own->quantity.is_rate == test->quantity.is_rate &&
-        own->shape->timing != RL_STEPS && (!test->quantity.dataset || test->quantity.dataset == own->origin)) {
+    if (own->quantity.dimension == test->quantity.dimension &&
+        own->quantity.is_rate == test->quantity.is_rate && own->shape->timing != RL_STEPS &&
+        (!test->quantity.dataset || test->quantity.dataset == own->origin)) {
         RL_PUSH(search->arena, &best, (rl_check){.kind = RL_CHECK_OWN, .test = test});
         return best;
     }
@@ -111,18 +117,25 @@ static rl_checks checks_for(contest *c, const rl_choice *choice, const rl_test *
     rl_ways ways = rl_ways_to(search, test->quantity);
     RL_EACH (each, ways) {
         const rl_way *way = *each;
-        if (way->shape->timing == RL_STEPS || (best.count && way->cost.derivations > least.derivations) ||
+        if (way->shape->timing == RL_STEPS ||
+            (best.count && way->cost.derivations > least.derivations) ||
             !rl_search_spend(search, 1))
             continue;
         rl_keyset summed = rl_summed_beside(way, choice->shape);
-        rl_check check = {rl_shape_is_sampled(way->shape) || !rl_keyset_is_empty(&summed) ? RL_CHECK_JOINED : RL_CHECK_GATE, test, {0}};
-        rl_attachments attachments = check.kind == RL_CHECK_GATE
-                                         ? gates_to(c, choice, way)
-                                         : rl_attach(search, choice->shape, own->origin, choice->cost.datasets, way, summed);
+        rl_check check = {rl_shape_is_sampled(way->shape) || !rl_keyset_is_empty(&summed)
+                              ? RL_CHECK_JOINED
+                              : RL_CHECK_GATE,
+                          test,
+                          {0}};
+        rl_attachments attachments =
+            check.kind == RL_CHECK_GATE
+                ? gates_to(c, choice, way)
+                : rl_attach(search, choice->shape, own->origin, choice->cost.datasets, way, summed);
         if (!attachments.count && !c->unjoined)
             c->unjoined = way;
         RL_EACH (attachment, attachments) {
-            rl_cost cost = rl_cost_attached(search, (rl_cost){.datasets = choice->cost.datasets}, own->origin, attachment);
+            rl_cost cost = rl_cost_attached(search, (rl_cost){.datasets = choice->cost.datasets},
+                                            own->origin, attachment);
             cost.derivations = way->cost.derivations;
             cost.coarseness = way->cost.coarseness;
             int order = best.count ? rl_cost_compare(&cost, &least) : -1;
@@ -161,9 +174,11 @@ static void apply_tests(contest *c, rl_choice choice, rl_keyset targets, size_t 
         if (is_gate)
             check->attachment.route = (rl_route){0};
         if (check->kind != RL_CHECK_OWN)
-            next.cost = rl_cost_attached(c->search, next.cost, choice.way->origin, &check->attachment);
+            next.cost =
+                rl_cost_attached(c->search, next.cost, choice.way->origin, &check->attachment);
         RL_PUSH(c->search->arena, &next.checks, *check);
-        apply_tests(c, next, is_gate ? rl_keyset_or(targets, check->attachment.on) : targets, index + 1);
+        apply_tests(c, next, is_gate ? rl_keyset_or(targets, check->attachment.on) : targets,
+                    index + 1);
     }
 }
 
@@ -173,11 +188,13 @@ static void explain_failure(const contest *c, rl_error *err) {
         rl_explain_no_way(search, c->value->quantity, err);
     } else if (!c->untestable) {
         rl_explain_no_route(search, c->stuck, c->unreached, err);
-    } else if (c->unjoined && c->unjoined->quantity.dimension == c->untestable->quantity.dimension) {
+    } else if (c->unjoined &&
+               c->unjoined->quantity.dimension == c->untestable->quantity.dimension) {
         rl_explain_no_join(search, c->stuck, c->unjoined, err);
     } else if (rl_ways_to(search, c->untestable->quantity).count) {
-        rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "'%s' means nothing row by row: %s accrues over time",
-                     c->untestable->text, c->untestable->quantity.dimension->name);
+        rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                     "'%s' means nothing row by row: %s accrues over time", c->untestable->text,
+                     c->untestable->quantity.dimension->name);
         rl_error_hint(err, "test its total with --having, or test its rate");
     } else {
         rl_explain_no_way(search, c->untestable->quantity, err);
@@ -198,9 +215,11 @@ static rl_status explain_tie(const contest *c, rl_error *err) {
         origins_differ = origins_differ || choice->way->origin != first->way->origin;
     }
     const char *name = c->value->quantity.dimension->name;
-    rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s can be had equally well from %s", name, rl_join(arena, rivals, " or from "));
+    rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s can be had equally well from %s", name,
+                 rl_join(arena, rivals, " or from "));
     if (origins_differ)
-        rl_error_hint(err, "choose one, as in %s.%s or --using %s", first->way->origin->name, name, rivals.items[0]);
+        rl_error_hint(err, "choose one, as in %s.%s or --using %s", first->way->origin->name, name,
+                      rivals.items[0]);
     else
         rl_error_hint(err, "choose one, as in --using %s", rivals.items[0]);
     return RL_ERR_NO_ANSWER;
@@ -215,20 +234,23 @@ static void hold_contest(contest *c, bool has_leader) {
     rl_ways ways = rl_ways_to(c->search, c->value->quantity);
     RL_EACH (way, ways) {
         rl_choice choice = {.way = *way, .shape = (*way)->shape, .cost = (*way)->cost};
-        bool is_interpolated = has_leader && rl_is_measure(c->value->quantity.dimension) &&
-                               (c->value->quantity.is_rate || c->value->quantity.dimension->kind != RL_KIND_AMOUNT);
-        if (choice.shape->timing == RL_SAMPLES && (is_interpolated || rl_equal(c->value->summary, "coverage")))
+        bool is_interpolated =
+            has_leader && rl_is_measure(c->value->quantity.dimension) &&
+            (c->value->quantity.is_rate || c->value->quantity.dimension->kind != RL_KIND_AMOUNT);
+        if (choice.shape->timing == RL_SAMPLES &&
+            (is_interpolated || rl_equal(c->value->summary, "coverage")))
             choice.shape = rl_shape_as(c->search, choice.shape, RL_SAMPLES);
         apply_tests(c, choice, c->targets, 0);
     }
 }
 
-rl_status rl_decide(rl_decision *decision, rl_search *search, const rl_question *question, bool has_leader,
-                    rl_error *err) {
+rl_status rl_decide(rl_decision *decision, rl_search *search, const rl_question *question,
+                    bool has_leader, rl_error *err) {
     contest c = {search, question, decision->value, .decision = decision};
     hold_contest(&c, has_leader);
     if (!rl_search_spend(search, 0)) {
-        rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "there are too many ways to %s to compare them all", c.value->unit_less);
+        rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                     "there are too many ways to %s to compare them all", c.value->unit_less);
         rl_error_hint(err, "narrow the search with --using");
         return RL_ERR_NO_ANSWER;
     }
@@ -247,7 +269,8 @@ rl_status rl_decide(rl_decision *decision, rl_search *search, const rl_question 
     rl_strings entered = decision->passed_over;
     decision->passed_over = (rl_strings){0};
     RL_EACH (name, entered)
-        if (rl_is_measure(c.value->quantity.dimension) && !rl_equal(*name, decision->choices.items[0].way->origin->name))
+        if (rl_is_measure(c.value->quantity.dimension) &&
+            !rl_equal(*name, decision->choices.items[0].way->origin->name))
             RL_PUSH(search->arena, &decision->passed_over, *name);
     return RL_OK;
 }

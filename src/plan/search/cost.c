@@ -10,7 +10,8 @@ bool rl_datasets_has(rl_datasets set, const rl_dataset *dataset) {
 }
 
 bool rl_datasets_equal(rl_datasets a, rl_datasets b) {
-    return a.count == b.count && (!a.count || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
+    return a.count == b.count &&
+           (!a.count || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
 }
 
 rl_datasets rl_datasets_with(rl_arena *arena, rl_datasets set, rl_datasets more) {
@@ -18,7 +19,8 @@ rl_datasets rl_datasets_with(rl_arena *arena, rl_datasets set, rl_datasets more)
     size_t i = 0;
     size_t j = 0;
     while (i < set.count || j < more.count) {
-        bool takes_first = j == more.count || (i < set.count && set.items[i]->index <= more.items[j]->index);
+        bool takes_first =
+            j == more.count || (i < set.count && set.items[i]->index <= more.items[j]->index);
         const rl_dataset *next = takes_first ? set.items[i++] : more.items[j++];
         if (!both.count || both.items[both.count - 1] != next)
             both.items[both.count++] = next;
@@ -43,13 +45,15 @@ int rl_cost_compare(const rl_cost *a, const rl_cost *b) {
 
 rl_cost rl_cost_of(rl_search *search, const rl_dataset *dataset) {
     return (rl_cost){.derivations = dataset->sql != NULL,
-                     .datasets = rl_datasets_with(search->arena, search->inputs[dataset->index].datasets,
-                                                  (rl_datasets){&dataset, 1})};
+                     .datasets =
+                         rl_datasets_with(search->arena, search->inputs[dataset->index].datasets,
+                                          (rl_datasets){&dataset, 1})};
 }
 
 rl_cost rl_cost_after(rl_search *search, rl_cost cost, const rl_route *route) {
     RL_EACH (link, route->links) {
-        cost.datasets = rl_datasets_with(search->arena, cost.datasets, rl_cost_of(search, link->table->dataset).datasets);
+        cost.datasets = rl_datasets_with(search->arena, cost.datasets,
+                                         rl_cost_of(search, link->table->dataset).datasets);
         cost.interpolations += link->table->shape->timing == RL_SAMPLES;
     }
     return cost;

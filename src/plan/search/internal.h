@@ -51,8 +51,8 @@ struct rl_search {
     RL_ARRAY(rl_link_class) classes;
     RL_ARRAY(const rl_shape *) shapes[RL_SHAPE_BUCKETS];
 
-    rl_way_memo **ways; /* by dimension */
-    size_t open_hits;   /* times that a way was found to need itself */
+    rl_way_memo **ways;        /* by dimension */
+    size_t open_hits;          /* times that a way was found to need itself */
     const uint8_t **distances; /* by target key, then by key */
     RL_ARRAY(struct rl_route_memo *) routes[RL_SHAPE_BUCKETS];
     size_t effort;
@@ -78,8 +78,10 @@ rl_tables rl_tables_holding(rl_search *search, const rl_dimension *dimension);
 /* Counts work, and says whether there is any allowance left. */
 bool rl_search_spend(rl_search *search, size_t effort);
 
-/* route.c. The cheapest routes from `start` that reach all of `targets`; those in `used` are free. */
-rl_routes rl_routes_to(rl_search *search, const rl_shape *start, rl_keyset targets, rl_datasets used);
+/* route.c. The cheapest routes from `start` that reach all of `targets`; those in `used` are free.
+ */
+rl_routes rl_routes_to(rl_search *search, const rl_shape *start, rl_keyset targets,
+                       rl_datasets used);
 
 /* way.c */
 rl_ways rl_ways_to(rl_search *search, rl_quantity quantity);
@@ -92,13 +94,14 @@ rl_ways rl_operand_ways(rl_search *search, const rl_operand *operand, const rl_d
 /* The domains that `way` is summed over beside rows of the shape `other`. */
 rl_keyset rl_summed_beside(const rl_way *way, const rl_shape *other);
 /* The cheapest attachments of `way` to rows that come from `origin`. */
-rl_attachments rl_attach(rl_search *search, const rl_shape *rows, const rl_dataset *origin, rl_datasets used,
-                         const rl_way *way, rl_keyset summed);
-rl_cost rl_cost_attached(rl_search *search, rl_cost cost, const rl_dataset *origin, const rl_attachment *attachment);
+rl_attachments rl_attach(rl_search *search, const rl_shape *rows, const rl_dataset *origin,
+                         rl_datasets used, const rl_way *way, rl_keyset summed);
+rl_cost rl_cost_attached(rl_search *search, rl_cost cost, const rl_dataset *origin,
+                         const rl_attachment *attachment);
 
 /* choice.c. Fails with RL_ERR_NO_ANSWER. */
-RL_MUST_CHECK rl_status rl_decide(rl_decision *decision, rl_search *search, const rl_question *question,
-                                  bool has_leader, rl_error *err);
+RL_MUST_CHECK rl_status rl_decide(rl_decision *decision, rl_search *search,
+                                  const rl_question *question, bool has_leader, rl_error *err);
 
 /* missing.c. Each fills in `err`. */
 void rl_explain_no_way(rl_search *search, rl_quantity quantity, rl_error *err);

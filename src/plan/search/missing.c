@@ -13,27 +13,33 @@ static const rl_dimension *subject_of(const rl_search *search, const rl_shape *s
     return place ? place : rl_keyset_next(&shape->domains, search->dictionary, NULL);
 }
 
-static void explain_gap(rl_search *search, const rl_way *way, const char *wanted, const rl_shape *other,
-                        const rl_dataset *holder, rl_error *err) {
+static void explain_gap(rl_search *search, const rl_way *way, const char *wanted,
+                        const rl_shape *other, const rl_dataset *holder, rl_error *err) {
     const rl_dimension *here = subject_of(search, way->shape);
     const rl_dimension *there = subject_of(search, other);
     const char *name = rl_quantity_name(search->arena, way->quantity);
     if (!here || !there || here == there) {
-        rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "nothing relates %s in %s to %s in %s", name, way->origin->name, wanted, holder->name);
+        rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "nothing relates %s in %s to %s in %s", name,
+                     way->origin->name, wanted, holder->name);
         rl_error_hint(err, "the two need a domain in common, or a table that has a domain of each");
         return;
     }
-    rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "nothing relates %s (by %s, in %s) to %s (by %s, in %s): %s links %s and %s",
-                 name, here->name, way->origin->name, wanted, there->name, holder->name, scope(search), here->name, there->name);
-    rl_error_hint(err, "add a table with a column for each: {domain: %s} and {domain: %s}", here->name, there->name);
+    rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                 "nothing relates %s (by %s, in %s) to %s (by %s, in %s): %s links %s and %s", name,
+                 here->name, way->origin->name, wanted, there->name, holder->name, scope(search),
+                 here->name, there->name);
+    rl_error_hint(err, "add a table with a column for each: {domain: %s} and {domain: %s}",
+                  here->name, there->name);
 }
 
 void rl_explain_no_join(rl_search *search, const rl_way *rows, const rl_way *other, rl_error *err) {
-    explain_gap(search, rows, rl_quantity_name(search->arena, other->quantity), other->shape, other->origin, err);
+    explain_gap(search, rows, rl_quantity_name(search->arena, other->quantity), other->shape,
+                other->origin, err);
 }
 
 /* A table that has `key`, preferably one that says where it is. */
-static const rl_table *best_holder(rl_search *search, const rl_dimension *key, const rl_table *except) {
+static const rl_table *best_holder(rl_search *search, const rl_dimension *key,
+                                   const rl_table *except) {
     const rl_table *best = NULL;
     RL_EACH (class, search->classes) {
         const rl_table *table = class->tables.items[0];
@@ -56,14 +62,18 @@ void rl_explain_no_route(rl_search *search, const rl_way *way, rl_keyset targets
     const rl_table *holder = best_holder(search, target, NULL);
     if (!holder) {
         const rl_dimension *here = subject_of(search, way->shape);
-        rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s (by %s, in %s) does not reach %s: %s has a column for %s",
-                     rl_quantity_name(search->arena, way->quantity), here ? here->name : "time", way->origin->name,
-                     target->name, scope(search), target->name);
-        rl_error_hint(err, "add a table that gives the %s of each %s, or a log of spans that does", target->name, here ? here->name : "time");
+        rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                     "%s (by %s, in %s) does not reach %s: %s has a column for %s",
+                     rl_quantity_name(search->arena, way->quantity), here ? here->name : "time",
+                     way->origin->name, target->name, scope(search), target->name);
+        rl_error_hint(err, "add a table that gives the %s of each %s, or a log of spans that does",
+                      target->name, here ? here->name : "time");
         return;
     }
     /* An account is a user's, and a user a job's: the gap is between the jobs and the value. */
-    for (int depth = 0; depth < DEEPEST_CAUSE && !rl_keyset_finest(search->dictionary, holder->shape->keys); depth++) {
+    for (int depth = 0;
+         depth < DEEPEST_CAUSE && !rl_keyset_finest(search->dictionary, holder->shape->keys);
+         depth++) {
         const rl_dimension *domain = subject_of(search, holder->shape);
         const rl_table *earlier = domain ? best_holder(search, domain, holder) : NULL;
         holder = earlier ? earlier : holder;
@@ -78,25 +88,31 @@ static bool explain_rule(rl_search *search, rl_quantity quantity, rl_error *err)
     RL_EACH (operand, rule->formula.operands) {
         rl_ways ways = rl_operand_ways(search, operand, NULL);
         if (!ways.count) {
-            rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s holds %s, and its rule needs %s, which %s gives", scope(search),
+            rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                         "%s holds %s, and its rule needs %s, which %s gives", scope(search),
                          quantity.dimension->name, operand->text, scope(search));
             rl_error_hint(err, "add a column with {value: %s}%s%s; the rule is %s", operand->name,
                           operand->bindings.count ? " in a dataset that has " : "",
-                          operand->bindings.count ? operand->bindings.items[0].dimension : "", rule->text);
+                          operand->bindings.count ? operand->bindings.items[0].dimension : "",
+                          rule->text);
             return true;
         }
         first = first ? first : ways.items[0];
     }
     RL_EACH (operand, rule->formula.operands) {
         const rl_way *way = rl_operand_ways(search, operand, NULL).items[0];
-        if (!rl_attach(search, first->shape, first->origin, first->cost.datasets, way, (rl_keyset){0}).count) {
+        if (!rl_attach(search, first->shape, first->origin, first->cost.datasets, way,
+                       (rl_keyset){0})
+                 .count) {
             rl_explain_no_join(search, first, way, err);
             return true;
         }
     }
     if (quantity.dataset || !rl_quantity_adds(quantity))
         return false;
-    rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "the rule for %s would repeat a span's or a sample's amount at every sample of another operand",
+    rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                 "the rule for %s would repeat a span's or a sample's amount at every sample of "
+                 "another operand",
                  quantity.dimension->name);
     rl_error_hint(err, "ask for the parts as separate values, and combine them with --sql");
     return true;
@@ -104,7 +120,8 @@ static bool explain_rule(rl_search *search, rl_quantity quantity, rl_error *err)
 
 static bool explain_sql_rule(rl_search *search, const rl_dimension *dimension, rl_error *err) {
     RL_EACH (dataset, search->catalog->datasets)
-        if ((*dataset)->sql && rl_dataset_column(*dataset, dimension) && !rl_search_rule_input(search, *dataset, err))
+        if ((*dataset)->sql && rl_dataset_column(*dataset, dimension) &&
+            !rl_search_rule_input(search, *dataset, err))
             return true;
     return false;
 }
@@ -114,26 +131,34 @@ void rl_explain_no_way(rl_search *search, rl_quantity quantity, rl_error *err) {
     const char *name = rl_quantity_name(search->arena, quantity);
     if (quantity.dataset && !quantity.dataset->sql) {
         bool is_usable = rl_datasets_has(search->datasets, quantity.dataset);
-        rl_error_set(err, RL_ERR_NO_ANSWER, NULL, is_usable ? "dataset %s does not give %s" : "dataset %s is not in --using, so cannot give %s",
+        rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                     is_usable ? "dataset %s does not give %s"
+                               : "dataset %s is not in --using, so cannot give %s",
                      quantity.dataset->name, name);
         rl_error_hint(err, "'racklens list' shows where each value comes from");
         return;
     }
-    if (explain_sql_rule(search, dimension, err) || (dimension->rule && explain_rule(search, quantity, err)))
+    if (explain_sql_rule(search, dimension, err) ||
+        (dimension->rule && explain_rule(search, quantity, err)))
         return;
 
     rl_strings others = {0};
     if (dimension->rate_of)
-        RL_PUSH(search->arena, &others, rl_format(search->arena, "a counter of %s", dimension->rate_of->name));
+        RL_PUSH(search->arena, &others,
+                rl_format(search->arena, "a counter of %s", dimension->rate_of->name));
     RL_EACH (gauge, search->dictionary->all)
         if ((*gauge)->rate_of == dimension)
-            RL_PUSH(search->arena, &others, rl_format(search->arena, "samples of %s", (*gauge)->name));
+            RL_PUSH(search->arena, &others,
+                    rl_format(search->arena, "samples of %s", (*gauge)->name));
     if (dimension->length_of || dimension->wait_of)
         RL_PUSH(search->arena, &others,
-                rl_format(search->arena, "spans%s%s", dimension->wait_of || dimension->times ? " with " : "",
-                          dimension->wait_of ? "'as: submit'" : dimension->times ? dimension->times->name : ""));
+                rl_format(search->arena, "spans%s%s",
+                          dimension->wait_of || dimension->times ? " with " : "",
+                          dimension->wait_of ? "'as: submit'"
+                          : dimension->times ? dimension->times->name
+                                             : ""));
     rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s gives %s", scope(search), name);
     rl_error_hint(err, "add a column with {%s: %s}%s%s; 'racklens list' shows what can be asked",
-                  rl_is_measure(dimension) ? "value" : "domain", dimension->name, others.count ? ", or " : "",
-                  rl_join_words(search->arena, others, "or"));
+                  rl_is_measure(dimension) ? "value" : "domain", dimension->name,
+                  others.count ? ", or " : "", rl_join_words(search->arena, others, "or"));
 }

@@ -25,7 +25,8 @@ static const uint8_t *distances_to(rl_search *search, const rl_dimension *target
     uint8_t *distances = memset(RL_NEW_ARRAY(search->arena, uint8_t, count), UNREACHABLE, count);
     rl_keyset reached = {0};
     rl_keyset frontier = rl_keyset_of(target);
-    for (int distance = 0; distance <= LONGEST_ROUTE && !rl_keyset_is_empty(&frontier); distance++) {
+    for (int distance = 0; distance <= LONGEST_ROUTE && !rl_keyset_is_empty(&frontier);
+         distance++) {
         RL_EACH_MEMBER (key, frontier, search->dictionary)
             distances[key->key_index] = (uint8_t)distance;
         reached = rl_keyset_or(reached, frontier);
@@ -88,7 +89,8 @@ static void record(walk *w, const position *end) {
 }
 
 static void reach_targets(walk *w, const position *here);
-static void extend(walk *w, const position *here, const rl_dimension *target, const rl_keyset *fresh);
+static void extend(walk *w, const position *here, const rl_dimension *target,
+                   const rl_keyset *fresh);
 
 static int nearest(walk *w, const rl_keyset *keys, const rl_dimension *target) {
     const uint8_t *distances = distances_to(w->search, target);
@@ -101,10 +103,11 @@ static int nearest(walk *w, const rl_keyset *keys, const rl_dimension *target) {
 
 /* `fresh` is what the chain's last link brought: the next one must use some of it, or the last was
  * idle. It is NULL at the start of a chain. */
-static void try_link(walk *w, const position *here, const rl_dimension *target, const rl_keyset *fresh,
-                     rl_tables tables, int price) {
+static void try_link(walk *w, const position *here, const rl_dimension *target,
+                     const rl_keyset *fresh, rl_tables tables, int price) {
     const rl_shape *link = tables.items[0]->shape;
-    if (rl_keyset_covers(&here->shape.keys, &link->keys) || (fresh && !rl_keyset_meets(fresh, &link->keys)))
+    if (rl_keyset_covers(&here->shape.keys, &link->keys) ||
+        (fresh && !rl_keyset_meets(fresh, &link->keys)))
         return;
     rl_keyset brought = rl_keyset_minus(link->keys, here->shape.keys);
     int remaining = nearest(w, &brought, target);
@@ -118,7 +121,8 @@ static void try_link(walk *w, const position *here, const rl_dimension *target, 
     rl_keyset on;
     /* An event takes no time, so no part of a step's amount could fall to it. */
     if ((link->timing == RL_EVENTS && here->shape.timing == RL_STEPS) ||
-        !rl_shape_joins(&on, w->search->dictionary, &here->shape, link) || (fresh && !rl_keyset_meets(fresh, &on)))
+        !rl_shape_joins(&on, w->search->dictionary, &here->shape, link) ||
+        (fresh && !rl_keyset_meets(fresh, &on)))
         return;
 
     w->path[here->length] = (hop){tables, on};
@@ -130,7 +134,8 @@ static void try_link(walk *w, const position *here, const rl_dimension *target, 
         extend(w, &next, target, &brought);
 }
 
-static void extend(walk *w, const position *here, const rl_dimension *target, const rl_keyset *fresh) {
+static void extend(walk *w, const position *here, const rl_dimension *target,
+                   const rl_keyset *fresh) {
     if (here->length == LONGEST_ROUTE || !rl_search_spend(w->search, w->search->classes.count))
         return;
     RL_EACH (table, w->free)
@@ -173,19 +178,23 @@ static bool might_reach(walk *w, const rl_shape *start) {
     return true;
 }
 
-rl_routes rl_routes_to(rl_search *search, const rl_shape *start, rl_keyset targets, rl_datasets used) {
-    rl_tables free = rl_keyset_covers(&start->keys, &targets) ? (rl_tables){0} : free_tables(search, start, used);
+rl_routes rl_routes_to(rl_search *search, const rl_shape *start, rl_keyset targets,
+                       rl_datasets used) {
+    rl_tables free = rl_keyset_covers(&start->keys, &targets) ? (rl_tables){0}
+                                                              : free_tables(search, start, used);
     size_t bucket = rl_shape_bucket(start);
     RL_EACH (each, search->routes[bucket]) {
         const rl_route_memo *memo = *each;
-        if (memo->start == start && rl_keyset_equal(&memo->targets, &targets) && memo->free.count == free.count &&
-            (!free.count || memcmp(memo->free.items, free.items, free.count * sizeof *free.items) == 0))
+        if (memo->start == start && rl_keyset_equal(&memo->targets, &targets) &&
+            memo->free.count == free.count &&
+            (!free.count ||
+             memcmp(memo->free.items, free.items, free.count * sizeof *free.items) == 0))
             return memo->routes;
     }
 
     walk w = {.search = search, .targets = targets, .free = free};
-    for (w.wants_more = might_reach(&w, start); w.wants_more && !w.found.count && w.allowance <= LONGEST_ROUTE;
-         w.allowance++) {
+    for (w.wants_more = might_reach(&w, start);
+         w.wants_more && !w.found.count && w.allowance <= LONGEST_ROUTE; w.allowance++) {
         w.wants_more = false;
         reach_targets(&w, &(position){.shape = *start});
     }

@@ -6,7 +6,8 @@ enum { LARGEST_WAY = 400, EFFORT_PER_WAY = 200 };
 
 /* The shape by which a way joins other rows: a series is read as a curve, without its labels. */
 static const rl_shape *joining_shape(rl_search *search, const rl_way *way) {
-    return rl_shape_is_sampled(way->shape) ? rl_shape_as(search, way->shape, way->shape->timing) : way->shape;
+    return rl_shape_is_sampled(way->shape) ? rl_shape_as(search, way->shape, way->shape->timing)
+                                           : way->shape;
 }
 
 rl_keyset rl_summed_beside(const rl_way *way, const rl_shape *other) {
@@ -16,26 +17,30 @@ rl_keyset rl_summed_beside(const rl_way *way, const rl_shape *other) {
     return rl_keyset_minus(way->shape->domains, other->domains);
 }
 
-rl_cost rl_cost_attached(rl_search *search, rl_cost cost, const rl_dataset *origin, const rl_attachment *attachment) {
+rl_cost rl_cost_attached(rl_search *search, rl_cost cost, const rl_dataset *origin,
+                         const rl_attachment *attachment) {
     const rl_way *way = attachment->way;
     cost = rl_cost_after(search, cost, &attachment->route);
     cost.datasets = rl_datasets_with(search->arena, cost.datasets, way->cost.datasets);
-    cost.interpolations += way->cost.interpolations + (rl_shape_is_sampled(way->shape) && way->origin != origin);
+    cost.interpolations +=
+        way->cost.interpolations + (rl_shape_is_sampled(way->shape) && way->origin != origin);
     return cost;
 }
 
-static bool can_join(rl_keyset *on, const rl_search *search, const rl_shape *rows, const rl_shape *operand) {
+static bool can_join(rl_keyset *on, const rl_search *search, const rl_shape *rows,
+                     const rl_shape *operand) {
     /* A table of one row, such as a price, holds everywhere. */
     bool is_constant = operand->timing == RL_TIMELESS && rl_keyset_is_empty(&operand->domains);
     return rl_shape_joins(on, search->dictionary, rows, operand) || is_constant;
 }
 
-rl_attachments rl_attach(rl_search *search, const rl_shape *rows, const rl_dataset *origin, rl_datasets used,
-                         const rl_way *way, rl_keyset summed) {
+rl_attachments rl_attach(rl_search *search, const rl_shape *rows, const rl_dataset *origin,
+                         rl_datasets used, const rl_way *way, rl_keyset summed) {
     const rl_shape *operand = joining_shape(search, way);
     rl_attachment attachment = {.way = way, .route.shape = rows, .summed = summed};
     rl_attachments best = {0};
-    attachment.same_row = way->origin == origin && !rl_shape_is_sampled(rows) && !rl_shape_is_sampled(operand);
+    attachment.same_row =
+        way->origin == origin && !rl_shape_is_sampled(rows) && !rl_shape_is_sampled(operand);
     if (can_join(&attachment.on, search, rows, operand) || attachment.same_row) {
         RL_PUSH(search->arena, &best, attachment);
         return best;
@@ -55,7 +60,8 @@ rl_attachments rl_attach(rl_search *search, const rl_shape *rows, const rl_datas
                 best = (rl_attachments){0};
                 least = cost;
             }
-            if (order < 0 || (order == 0 && best.count < RL_TIES_KEPT && !rl_datasets_equal(cost.datasets, least.datasets)))
+            if (order < 0 || (order == 0 && best.count < RL_TIES_KEPT &&
+                              !rl_datasets_equal(cost.datasets, least.datasets)))
                 RL_PUSH(search->arena, &best, attachment);
         }
     }
@@ -71,16 +77,19 @@ static const rl_way *bind(rl_search *search, const rl_way *from, rl_bindings bin
         return NULL;
     rl_shape rest = {rl_keyset_minus(shape->domains, bound), rl_keyset_minus(shape->keys, bound),
                      rl_keyset_minus(shape->lists, bound), shape->timing};
-    return rl_way_keep(search, (rl_way){RL_WAY_BOUND, from->quantity, rl_shape_intern(search, rest), from->origin,
-                                        from->cost, from->size + 1, .from = from, .bindings = bindings});
+    return rl_way_keep(search, (rl_way){RL_WAY_BOUND, from->quantity, rl_shape_intern(search, rest),
+                                        from->origin, from->cost, from->size + 1, .from = from,
+                                        .bindings = bindings});
 }
 
 rl_ways rl_operand_ways(rl_search *search, const rl_operand *operand, const rl_dataset *preferred) {
-    rl_quantity quantity = {rl_dictionary_find(search->dictionary, operand->name), preferred, operand->is_rate};
+    rl_quantity quantity = {rl_dictionary_find(search->dictionary, operand->name), preferred,
+                            operand->is_rate};
     rl_ways found = rl_ways_to(search, quantity);
     rl_ways ways = {0};
     RL_EACH (way, found) {
-        const rl_way *bound = operand->bindings.count ? bind(search, *way, operand->bindings) : *way;
+        const rl_way *bound =
+            operand->bindings.count ? bind(search, *way, operand->bindings) : *way;
         if (bound)
             RL_PUSH(search->arena, &ways, bound);
     }
@@ -103,11 +112,12 @@ typedef struct combination {
  * be conserved. Otherwise it is the first that is sampled and not summed. */
 static int claim_to_drive(const combination *c, size_t index) {
     const rl_way *way = c->picked[index];
-    bool carries_amount = c->quantity.dimension->kind == RL_KIND_AMOUNT && way->quantity.dimension->kind == RL_KIND_AMOUNT &&
-                          !way->quantity.is_rate;
+    bool carries_amount = c->quantity.dimension->kind == RL_KIND_AMOUNT &&
+                          way->quantity.dimension->kind == RL_KIND_AMOUNT && !way->quantity.is_rate;
     if (rl_shape_is_sampled(way->shape))
         return carries_amount ? 6 : rl_keyset_is_empty(&c->summed[index]) ? 5 : 4;
-    return 2 * (way->shape->timing == RL_SPANS) + (rl_quantity_adds(c->quantity) && rl_quantity_adds(way->quantity));
+    return 2 * (way->shape->timing == RL_SPANS) +
+           (rl_quantity_adds(c->quantity) && rl_quantity_adds(way->quantity));
 }
 
 /* A job's amount would be repeated at every sample, or at every step. */
@@ -126,7 +136,8 @@ static void finish(combination *c, rl_way way, rl_shape shape) {
     if (shape.timing == RL_STEPS && !rl_quantity_adds(c->quantity))
         shape.timing = RL_SAMPLES;
     way.shape = rl_shape_intern(c->search, shape);
-    if (way.size <= LARGEST_WAY && (!c->quantity.dataset || rl_datasets_has(way.cost.datasets, c->quantity.dataset)))
+    if (way.size <= LARGEST_WAY &&
+        (!c->quantity.dataset || rl_datasets_has(way.cost.datasets, c->quantity.dataset)))
         RL_PUSH(c->search->arena, c->out, rl_way_keep(c->search, way));
 }
 
@@ -138,8 +149,8 @@ static void attach_rest(combination *c, rl_way way, rl_shape shape, size_t posit
     }
     size_t index = c->order[position];
     const rl_way *operand = c->picked[index];
-    rl_attachments attachments =
-        rl_attach(search, rl_shape_intern(search, shape), way.origin, way.cost.datasets, operand, c->summed[index]);
+    rl_attachments attachments = rl_attach(search, rl_shape_intern(search, shape), way.origin,
+                                           way.cost.datasets, operand, c->summed[index]);
     RL_EACH (attachment, attachments) {
         rl_way next = way;
         next.operands = (rl_attachments){0};
@@ -152,13 +163,16 @@ static void attach_rest(combination *c, rl_way way, rl_shape shape, size_t posit
         next.size += operand->size;
 
         /* A job's list of nodes adds rows only where it is joined on. */
-        rl_keyset own = rl_shape_is_sampled(operand->shape) ? operand->shape->domains
-                                                            : rl_keyset_minus(operand->shape->domains, operand->shape->lists);
+        rl_keyset own = rl_shape_is_sampled(operand->shape)
+                            ? operand->shape->domains
+                            : rl_keyset_minus(operand->shape->domains, operand->shape->lists);
         rl_keyset opened = attachment->same_row ? (rl_keyset){0} : attachment->on;
-        rl_keyset added = rl_keyset_minus(rl_keyset_or(own, rl_keyset_minus(opened, shape.keys)), c->summed[index]);
+        rl_keyset added = rl_keyset_minus(rl_keyset_or(own, rl_keyset_minus(opened, shape.keys)),
+                                          c->summed[index]);
         rl_keyset unpacked = rl_keyset_and(shape.lists, opened);
         attach_rest(c, next,
-                    (rl_shape){rl_keyset_or(shape.domains, rl_keyset_or(added, unpacked)), rl_keyset_or(shape.keys, added),
+                    (rl_shape){rl_keyset_or(shape.domains, rl_keyset_or(added, unpacked)),
+                               rl_keyset_or(shape.keys, added),
                                rl_keyset_minus(shape.lists, unpacked), shape.timing},
                     position + 1);
     }
@@ -169,7 +183,8 @@ static void assemble(combination *c) {
     for (size_t i = 0; i < c->count; i++) {
         c->summed[i] = (rl_keyset){0};
         for (size_t j = 0; j < c->count; j++)
-            c->summed[i] = rl_keyset_or(c->summed[i], rl_summed_beside(c->picked[i], c->picked[j]->shape));
+            c->summed[i] =
+                rl_keyset_or(c->summed[i], rl_summed_beside(c->picked[i], c->picked[j]->shape));
         driver = claim_to_drive(c, i) > claim_to_drive(c, driver) ? i : driver;
     }
     const rl_way *from = c->picked[driver];
@@ -181,13 +196,16 @@ static void assemble(combination *c) {
     c->order_count = 0;
     for (int pass = 0; pass < 2; pass++)
         for (size_t i = 0; i < c->count; i++)
-            if ((i != driver || gives_only_times) && (c->picked[i]->shape->timing == RL_STEPS) == !pass)
+            if ((i != driver || gives_only_times) &&
+                (c->picked[i]->shape->timing == RL_STEPS) == !pass)
                 c->order[c->order_count++] = i;
 
     rl_shape shape = *joining_shape(c->search, from);
-    shape = (rl_shape){rl_keyset_minus(shape.domains, c->summed[driver]), rl_keyset_minus(shape.keys, c->summed[driver]),
+    shape = (rl_shape){rl_keyset_minus(shape.domains, c->summed[driver]),
+                       rl_keyset_minus(shape.keys, c->summed[driver]),
                        rl_keyset_minus(shape.lists, c->summed[driver]), shape.timing};
-    rl_way way = {RL_WAY_RULE, c->quantity, NULL, from->origin, from->cost, from->size + 1,
+    rl_way way = {RL_WAY_RULE,  c->quantity,      NULL,
+                  from->origin, from->cost,       from->size + 1,
                   .from = from, .driver = driver, .driver_summed = c->summed[driver]};
     way.cost.derivations++;
     attach_rest(c, way, shape, 0);
@@ -198,8 +216,11 @@ static rl_ways cheapest_of_each_shape(rl_arena *arena, rl_ways ways) {
     rl_ways kept = {0};
     RL_EACH (way, ways) {
         size_t as_good = 0;
-        for (const rl_way **other = ways.items; other != ways.items + ways.count && as_good < RL_TIES_KEPT; other++) {
-            int order = (*other)->shape == (*way)->shape ? rl_cost_compare(&(*other)->cost, &(*way)->cost) : 1;
+        for (const rl_way **other = ways.items;
+             other != ways.items + ways.count && as_good < RL_TIES_KEPT; other++) {
+            int order = (*other)->shape == (*way)->shape
+                            ? rl_cost_compare(&(*other)->cost, &(*way)->cost)
+                            : 1;
             as_good += order < 0 || (order == 0 && other < way);
         }
         if (as_good < RL_TIES_KEPT)

@@ -3,14 +3,16 @@
 
 #include "plan/step.h"
 
-static bool plan_rule_input(rl_search *search, const rl_dataset *rule, const rl_principal *principal) {
+static bool plan_rule_input(rl_search *search, const rl_dataset *rule,
+                            const rl_principal *principal) {
     rl_arena *arena = search->arena;
     rl_rule_input *input = &search->inputs[rule->index];
     rl_question *question = RL_NEW(arena, rl_question);
     rl_design *design = RL_NEW(arena, rl_design);
     if (!input->why_not)
         input->why_not = RL_NEW(arena, rl_error);
-    if (rl_question_parse(question, arena, search->catalog, rule->takes, principal, input->why_not) != RL_OK ||
+    if (rl_question_parse(question, arena, search->catalog, rule->takes, principal,
+                          input->why_not) != RL_OK ||
         rl_search_design(design, search, question, input->why_not) != RL_OK)
         return false;
     input->design = design;
@@ -31,7 +33,8 @@ static rl_search *with_sql_rules(const rl_search *model, const rl_principal *pri
         rl_search *search = rl_search_over(model, datasets, false);
         rl_datasets added = {0};
         RL_EACH (dataset, model->catalog->datasets)
-            if ((*dataset)->sql && !model->inputs[(*dataset)->index].design && plan_rule_input(search, *dataset, principal))
+            if ((*dataset)->sql && !model->inputs[(*dataset)->index].design &&
+                plan_rule_input(search, *dataset, principal))
                 RL_PUSH(model->arena, &added, *dataset);
         if (!added.count)
             return search;
@@ -48,8 +51,11 @@ static bool is_usable(const rl_search *search, const rl_dataset *dataset, rl_dat
     return true;
 }
 
-rl_search *rl_search_create(rl_arena *arena, const rl_catalog *catalog, const rl_principal *principal, rl_datasets using) {
-    const rl_search model = {.arena = arena, .catalog = catalog, .inputs = RL_NEW_ARRAY(arena, rl_rule_input, catalog->datasets.count)};
+rl_search *rl_search_create(rl_arena *arena, const rl_catalog *catalog,
+                            const rl_principal *principal, rl_datasets using) {
+    const rl_search model = {.arena = arena,
+                             .catalog = catalog,
+                             .inputs = RL_NEW_ARRAY(arena, rl_rule_input, catalog->datasets.count)};
     rl_search *search = with_sql_rules(&model, principal);
     if (!using.count)
         return search;
@@ -61,10 +67,12 @@ rl_search *rl_search_create(rl_arena *arena, const rl_catalog *catalog, const rl
     return rl_search_over(search, usable, false);
 }
 
-const rl_design *rl_search_rule_input(const rl_search *search, const rl_dataset *rule, rl_error *err) {
+const rl_design *rl_search_rule_input(const rl_search *search, const rl_dataset *rule,
+                                      rl_error *err) {
     const rl_rule_input *input = &search->inputs[rule->index];
     if (!input->design) {
-        rl_error_set(err, RL_ERR_NO_ANSWER, &rule->where, "SQL rule %s cannot get what it takes: %s", rule->name,
+        rl_error_set(err, RL_ERR_NO_ANSWER, &rule->where,
+                     "SQL rule %s cannot get what it takes: %s", rule->name,
                      input->why_not->message);
         rl_error_hint(err, "%s", input->why_not->hint);
     }
@@ -86,26 +94,33 @@ static objection object_to(const rl_value *value, const rl_choice *choice, bool 
     if (rl_equal(value->summary, "coverage")) {
         if (own == RL_TIMELESS || own == RL_EVENTS)
             return (objection){"is not measured over time", ""};
-        return (objection){at_sample_times ? "needs stretches of time" : NULL, "add --every, as in --every 1h"};
+        return (objection){at_sample_times ? "needs stretches of time" : NULL,
+                           "add --every, as in --every 1h"};
     }
-    if (own == RL_STEPS && (value->of_totals || !rl_strings_has(RL_NAMES("sum", "count"), value->summary)))
-        return (objection){"accrues over time, so only its sum means anything", "summarise its rate, or take sums with --every"};
+    if (own == RL_STEPS &&
+        (value->of_totals || !rl_strings_has(RL_NAMES("sum", "count"), value->summary)))
+        return (objection){"accrues over time, so only its sum means anything",
+                           "summarise its rate, or take sums with --every"};
     if (value->of_totals && (own != RL_SAMPLES || is_amount(value)))
-        return (objection){"is not a sampled gauge, so it has no totals at ticks", "take sums with --by time --every"};
+        return (objection){"is not a sampled gauge, so it has no totals at ticks",
+                           "take sums with --by time --every"};
     if (rl_equal(value->summary, "last") && joined == RL_TIMELESS)
         return (objection){"has no time, so nothing is last", ""};
     if (at_sample_times && joined == RL_SPANS && is_amount(value))
-        return (objection){"is spread over spans, so it needs --every", "add --every, as in --every 1h"};
+        return (objection){"is spread over spans, so it needs --every",
+                           "add --every, as in --every 1h"};
     return (objection){0};
 }
 
-static rl_status check_sense(const rl_search *search, const rl_decision *decision, bool at_sample_times, rl_error *err) {
+static rl_status check_sense(const rl_search *search, const rl_decision *decision,
+                             bool at_sample_times, rl_error *err) {
     const rl_choice *choice = &decision->choices.items[0];
     objection found = object_to(decision->value, choice, at_sample_times);
     if (!found.reason)
         return RL_OK;
-    rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "cannot give %s: %s from %s %s", decision->value->unit_less,
-                 rl_quantity_name(search->arena, choice->way->quantity), rl_way_words(search->arena, choice->way), found.reason);
+    rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "cannot give %s: %s from %s %s",
+                 decision->value->unit_less, rl_quantity_name(search->arena, choice->way->quantity),
+                 rl_way_words(search->arena, choice->way), found.reason);
     rl_error_hint(err, "%s", found.hint);
     return RL_ERR_NO_ANSWER;
 }
@@ -121,7 +136,8 @@ static bool has_sampled_choice(const rl_decision *decision) {
  * times, and all else that has time follows. With no sampled measure, members keep theirs. */
 static rl_status arrange_times(rl_design *design, rl_arena *arena, rl_error *err) {
     RL_EACH (decision, design->decisions)
-        if (!design->leader && rl_is_measure(decision->value->quantity.dimension) && has_sampled_choice(decision))
+        if (!design->leader && rl_is_measure(decision->value->quantity.dimension) &&
+            has_sampled_choice(decision))
             design->leader = decision;
     bool members_lead = !design->leader;
     RL_EACH (decision, design->decisions) {
@@ -136,11 +152,13 @@ static rl_status arrange_times(rl_design *design, rl_arena *arena, rl_error *err
     }
     RL_EACH (decision, design->decisions) {
         const rl_choice *choice = &decision->choices.items[0];
-        bool keeps_own = has_sampled_choice(decision) &&
-                         (members_lead || is_amount(decision->value) || choice->shape->timing == RL_EVENTS);
+        bool keeps_own =
+            has_sampled_choice(decision) &&
+            (members_lead || is_amount(decision->value) || choice->shape->timing == RL_EVENTS);
         decision->follows = decision != design->leader && !keeps_own && !choice->cost.timeless;
         if (decision->follows && !design->leader) {
-            rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s has spans and no sample times, so it needs --every",
+            rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
+                         "%s has spans and no sample times, so it needs --every",
                          decision->value->unit_less);
             rl_error_hint(err, "add --every, as in --every 1h");
             return RL_ERR_NO_ANSWER;
@@ -160,7 +178,8 @@ static rl_status check_has_time(const rl_design *design, rl_error *err) {
     return RL_ERR_NO_ANSWER;
 }
 
-rl_status rl_search_design(rl_design *out, rl_search *search, const rl_question *question, rl_error *err) {
+rl_status rl_search_design(rl_design *out, rl_search *search, const rl_question *question,
+                           rl_error *err) {
     *out = (rl_design){.question = question};
     bool at_sample_times = question->by_time && !question->every;
     bool has_leader = false;
@@ -173,7 +192,9 @@ rl_status rl_search_design(rl_design *out, rl_search *search, const rl_question 
             status = check_sense(search, &decision, at_sample_times, err);
         if (status != RL_OK)
             return status;
-        has_leader = has_leader || (at_sample_times && rl_is_measure((*column)->quantity.dimension) && has_sampled_choice(&decision));
+        has_leader =
+            has_leader || (at_sample_times && rl_is_measure((*column)->quantity.dimension) &&
+                           has_sampled_choice(&decision));
         RL_PUSH(search->arena, &out->decisions, decision);
     }
     rl_status status = check_has_time(out, err);

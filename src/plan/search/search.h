@@ -126,13 +126,14 @@ typedef struct rl_search rl_search;
 
 /* All memory is the arena's. Only the datasets in `using`, and SQL rules on them, take part; with
  * none, all do. */
-rl_search *rl_search_create(rl_arena *arena, const rl_catalog *catalog, const rl_principal *principal,
-                            rl_datasets using);
+rl_search *rl_search_create(rl_arena *arena, const rl_catalog *catalog,
+                            const rl_principal *principal, rl_datasets using);
 /* Fails with RL_ERR_NO_ANSWER. */
-RL_MUST_CHECK rl_status rl_search_design(rl_design *out, rl_search *search, const rl_question *question,
-                                         rl_error *err);
+RL_MUST_CHECK rl_status rl_search_design(rl_design *out, rl_search *search,
+                                         const rl_question *question, rl_error *err);
 /* How to get the input of a SQL rule, or NULL with the reason in `err`. */
-const rl_design *rl_search_rule_input(const rl_search *search, const rl_dataset *rule, rl_error *err);
+const rl_design *rl_search_rule_input(const rl_search *search, const rl_dataset *rule,
+                                      rl_error *err);
 
 /* "bmc", or "the integral of power in bmc" */
 const char *rl_way_words(rl_arena *arena, const rl_way *way);

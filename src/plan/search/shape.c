@@ -5,7 +5,8 @@
 enum { WORD_BITS = 64, WORDS = RL_MAX_KEYS / WORD_BITS };
 
 bool rl_keyset_has(const rl_keyset *set, const rl_dimension *key) {
-    return rl_is_key(key) && (set->words[key->key_index / WORD_BITS] >> (key->key_index % WORD_BITS) & 1);
+    return rl_is_key(key) &&
+           (set->words[key->key_index / WORD_BITS] >> (key->key_index % WORD_BITS) & 1);
 }
 
 void rl_keyset_add(rl_keyset *set, const rl_dimension *key) {
@@ -59,7 +60,8 @@ rl_keyset rl_keyset_minus(rl_keyset a, rl_keyset b) {
     return a;
 }
 
-const rl_dimension *rl_keyset_next(const rl_keyset *set, const rl_dictionary *dictionary, const rl_dimension *previous) {
+const rl_dimension *rl_keyset_next(const rl_keyset *set, const rl_dictionary *dictionary,
+                                   const rl_dimension *previous) {
     for (size_t at = previous ? previous->key_index + 1 : 0; at < dictionary->keys.count;
          at += WORD_BITS - at % WORD_BITS) {
         uint64_t rest = set->words[at / WORD_BITS] >> (at % WORD_BITS);
@@ -100,21 +102,25 @@ bool rl_shape_is_sampled(const rl_shape *shape) {
 static rl_keyset enclosing(const rl_dictionary *dictionary, const rl_keyset *set) {
     rl_keyset places = {0};
     RL_EACH_MEMBER (key, *set, dictionary)
-        for (const rl_dimension *place = key; place && key->kind == RL_KIND_PLACE; place = place->within)
+        for (const rl_dimension *place = key; place && key->kind == RL_KIND_PLACE;
+             place = place->within)
             rl_keyset_add(&places, place);
     return places;
 }
 
-bool rl_shape_joins(rl_keyset *keys, const rl_dictionary *dictionary, const rl_shape *rows, const rl_shape *link) {
-    *keys = rl_keyset_or(rl_keyset_and(rows->keys, link->domains), rl_keyset_and(rows->domains, link->keys));
+bool rl_shape_joins(rl_keyset *keys, const rl_dictionary *dictionary, const rl_shape *rows,
+                    const rl_shape *link) {
+    *keys = rl_keyset_or(rl_keyset_and(rows->keys, link->domains),
+                         rl_keyset_and(rows->domains, link->keys));
     if (rl_keyset_is_empty(keys))
         return rows->timing != RL_TIMELESS && link->timing != RL_TIMELESS &&
                (rl_keyset_is_empty(&rows->domains) || rl_keyset_is_empty(&link->domains));
 
     /* The finest place that both sides are at or inside: the coarser of their finest places, or
      * the node for a cpu and a gpu. */
-    const rl_dimension *meeting = rl_keyset_finest(
-        dictionary, rl_keyset_and(enclosing(dictionary, &rows->keys), enclosing(dictionary, &link->keys)));
+    const rl_dimension *meeting =
+        rl_keyset_finest(dictionary, rl_keyset_and(enclosing(dictionary, &rows->keys),
+                                                   enclosing(dictionary, &link->keys)));
     const rl_dimension *finest_key = rl_keyset_finest(dictionary, *keys);
     return !meeting || (finest_key && rl_depth(finest_key) >= rl_depth(meeting));
 }

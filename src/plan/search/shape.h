@@ -21,10 +21,12 @@ rl_keyset rl_keyset_minus(rl_keyset a, rl_keyset b);
 rl_keyset rl_keyset_of(const rl_dimension *key);
 
 /* The first member after `previous`, which may be NULL, in the dictionary's order; else NULL. */
-const rl_dimension *rl_keyset_next(const rl_keyset *set, const rl_dictionary *dictionary, const rl_dimension *previous);
+const rl_dimension *rl_keyset_next(const rl_keyset *set, const rl_dictionary *dictionary,
+                                   const rl_dimension *previous);
 /* Declares `key` as each member of `set`, an lvalue, in turn. */
 #define RL_EACH_MEMBER(key, set, dictionary)                                                       \
-    for (const rl_dimension *key = rl_keyset_next(&(set), dictionary, NULL); /* NOLINT(*-paren*) */ \
+    for (const rl_dimension *key =                                                                 \
+             rl_keyset_next(&(set), dictionary, NULL); /* NOLINT(*-paren*) */                      \
          key; (key) = rl_keyset_next(&(set), dictionary, key))
 
 rl_strings rl_keyset_names(rl_arena *arena, const rl_dictionary *dictionary, rl_keyset set);
@@ -43,7 +45,8 @@ typedef struct rl_shape {
 /* Whether its rows are instants or steps of series, rather than spans or facts. */
 bool rl_shape_is_sampled(const rl_shape *shape);
 /* Whether a join of the two would relate things, and not just times. If so, gives its keys. */
-bool rl_shape_joins(rl_keyset *keys, const rl_dictionary *dictionary, const rl_shape *rows, const rl_shape *link);
+bool rl_shape_joins(rl_keyset *keys, const rl_dictionary *dictionary, const rl_shape *rows,
+                    const rl_shape *link);
 rl_shape rl_shape_joined(const rl_shape *rows, const rl_shape *link, const rl_keyset *keys);
 
 #endif

@@ -19,7 +19,9 @@ static rl_keyset reached_from(reaches *known, rl_search *search, const rl_shape 
     rl_keyset keys = shape->keys;
     RL_EACH (key, search->dictionary->keys) {
         search->effort = 0;
-        rl_routes routes = rl_keyset_has(&keys, *key) ? (rl_routes){0} : rl_routes_to(search, shape, rl_keyset_of(*key), (rl_datasets){0});
+        rl_routes routes = rl_keyset_has(&keys, *key)
+                               ? (rl_routes){0}
+                               : rl_routes_to(search, shape, rl_keyset_of(*key), (rl_datasets){0});
         RL_EACH (route, routes)
             keys = rl_keyset_or(keys, route->shape->keys);
     }
@@ -31,14 +33,20 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const rl_offer *)a)->name, ((const rl_offer *)b)->name);
 }
 
-static void add_offers(rl_offers *out, reaches *known, rl_search *search, bool (*wanted)(const rl_dimension *)) {
+static void add_offers(rl_offers *out, reaches *known, rl_search *search,
+                       bool (*wanted)(const rl_dimension *)) {
     rl_arena *arena = search->arena;
     size_t first = out->count;
     RL_EACH (each, search->dictionary->all) {
         const rl_dimension *dimension = *each;
         search->effort = 0;
-        rl_ways ways = wanted(dimension) ? rl_ways_to(search, (rl_quantity){.dimension = dimension}) : (rl_ways){0};
-        rl_offer offer = {dimension->name, rl_kind_names[dimension->kind], rl_equal(dimension->units, "1") ? NULL : dimension->units, {0}, {0}};
+        rl_ways ways = wanted(dimension) ? rl_ways_to(search, (rl_quantity){.dimension = dimension})
+                                         : (rl_ways){0};
+        rl_offer offer = {dimension->name,
+                          rl_kind_names[dimension->kind],
+                          rl_equal(dimension->units, "1") ? NULL : dimension->units,
+                          {0},
+                          {0}};
         rl_keyset keys = {0};
         bool has_time = false;
         RL_EACH (way, ways) {
@@ -46,7 +54,8 @@ static void add_offers(rl_offers *out, reaches *known, rl_search *search, bool (
             keys = rl_keyset_or(keys, reached_from(known, search, (*way)->shape));
             has_time = has_time || (*way)->shape->timing != RL_TIMELESS;
         }
-        offer.reaches = rl_keyset_names(arena, search->dictionary, rl_keyset_minus(keys, rl_keyset_of(dimension)));
+        offer.reaches = rl_keyset_names(arena, search->dictionary,
+                                        rl_keyset_minus(keys, rl_keyset_of(dimension)));
         if (has_time)
             RL_PUSH(arena, &offer.reaches, search->dictionary->time->name);
         if (ways.count)

@@ -12,7 +12,8 @@ bool rl_search_spend(rl_search *search, size_t effort) {
 size_t rl_shape_bucket(const rl_shape *shape) {
     uint64_t hash = shape->timing;
     for (size_t i = 0; i < RL_COUNT_OF(shape->keys.words); i++)
-        hash = (hash ^ shape->keys.words[i] ^ (shape->domains.words[i] << 1)) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = (hash ^ shape->keys.words[i] ^ (shape->domains.words[i] << 1)) *
+               UINT64_C(0x9E3779B97F4A7C15);
     return (hash >> 40) % RL_SHAPE_BUCKETS;
 }
 
@@ -21,7 +22,8 @@ const rl_shape *rl_shape_intern(rl_search *search, rl_shape shape) {
     RL_EACH (each, search->shapes[bucket]) {
         const rl_shape *known = *each;
         if (known->timing == shape.timing && rl_keyset_equal(&known->keys, &shape.keys) &&
-            rl_keyset_equal(&known->domains, &shape.domains) && rl_keyset_equal(&known->lists, &shape.lists))
+            rl_keyset_equal(&known->domains, &shape.domains) &&
+            rl_keyset_equal(&known->lists, &shape.lists))
             return known;
     }
     rl_shape *copy = RL_NEW(search->arena, rl_shape);
@@ -35,7 +37,8 @@ const rl_shape *rl_shape_as(rl_search *search, const rl_shape *shape, rl_timing 
                                               rl_keyset_and(shape->lists, shape->domains), timing});
 }
 
-static const rl_table *plain_table(rl_search *search, const rl_dataset *dataset, const rl_keyset *defaulted) {
+static const rl_table *plain_table(rl_search *search, const rl_dataset *dataset,
+                                   const rl_keyset *defaulted) {
     rl_shape shape = {.timing = dataset->timing};
     RL_EACH (column, dataset->columns) {
         if (column->at.count)
@@ -69,17 +72,20 @@ static const rl_shape *shape_with(rl_search *search, rl_holder holder) {
 }
 
 /* One table for each dataset's columns of `dimension` that are bound to the same domains. */
-static void add_value_tables(rl_tables *out, rl_search *search, const rl_dimension *dimension, bool only_wide) {
+static void add_value_tables(rl_tables *out, rl_search *search, const rl_dimension *dimension,
+                             bool only_wide) {
     size_t first_of_dataset = out->count;
     RL_EACH (holder, search->holders[dimension->index]) {
         if (only_wide && !holder->column->at.count)
             continue;
         const rl_shape *shape = shape_with(search, *holder);
-        if (first_of_dataset < out->count && out->items[first_of_dataset]->dataset != holder->dataset)
+        if (first_of_dataset < out->count &&
+            out->items[first_of_dataset]->dataset != holder->dataset)
             first_of_dataset = out->count;
         rl_table *table = NULL;
         for (size_t i = first_of_dataset; i < out->count && !table; i++)
-            if (out->items[i]->shape == shape && out->items[i]->columns.items[0]->form == holder->column->form)
+            if (out->items[i]->shape == shape &&
+                out->items[i]->columns.items[0]->form == holder->column->form)
                 table = (rl_table *)out->items[i];
         if (!table) {
             table = RL_NEW(search->arena, rl_table);
@@ -98,7 +104,8 @@ rl_tables rl_tables_holding(rl_search *search, const rl_dimension *dimension) {
     }
     RL_EACH (dataset, search->datasets) {
         const rl_table *plain = search->plain[(*dataset)->index];
-        if (rl_is_key(dimension) ? rl_keyset_has(&plain->shape->keys, dimension) : plain->shape->timing != RL_TIMELESS)
+        if (rl_is_key(dimension) ? rl_keyset_has(&plain->shape->keys, dimension)
+                                 : plain->shape->timing != RL_TIMELESS)
             RL_PUSH(search->arena, &tables, plain);
     }
     /* A member may be named only by `at:`. */
@@ -141,7 +148,8 @@ rl_search *rl_search_over(const rl_search *model, rl_datasets datasets, bool is_
 
     RL_EACH (dataset, datasets)
         RL_EACH (column, (*dataset)->columns)
-            RL_PUSH(arena, &search->holders[column->dimension->index], (rl_holder){*dataset, column});
+            RL_PUSH(arena, &search->holders[column->dimension->index],
+                    (rl_holder){*dataset, column});
     rl_keyset defaulted = {0};
     RL_EACH (key, dictionary->keys)
         if ((*key)->defaults_to && (is_lenient || !search->holders[(*key)->index].count))

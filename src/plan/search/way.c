@@ -11,16 +11,22 @@ const rl_way *rl_way_keep(rl_search *search, rl_way way) {
     rl_way *kept = RL_NEW(search->arena, rl_way);
     *kept = way;
     /* A list of nodes says where a job ran, not where its measure was taken. */
-    const rl_dimension *place = rl_keyset_finest(search->dictionary, rl_keyset_minus(way.shape->domains, way.shape->lists));
-    kept->cost.coarseness = place && rl_is_measure(way.quantity.dimension) ? -rl_depth(place) - 1 : 0;
+    const rl_dimension *place =
+        rl_keyset_finest(search->dictionary, rl_keyset_minus(way.shape->domains, way.shape->lists));
+    kept->cost.coarseness =
+        place && rl_is_measure(way.quantity.dimension) ? -rl_depth(place) - 1 : 0;
     return kept;
 }
 
-static rl_way from_table(rl_search *search, rl_way_kind kind, rl_quantity quantity, const rl_table *table) {
-    return (rl_way){kind, quantity, table->shape, table->dataset, rl_cost_of(search, table->dataset), 1, .table = table};
+static rl_way from_table(rl_search *search, rl_way_kind kind, rl_quantity quantity,
+                         const rl_table *table) {
+    return (rl_way){
+        kind, quantity,      table->shape, table->dataset, rl_cost_of(search, table->dataset),
+        1,    .table = table};
 }
 
-static rl_way derived(rl_way_kind kind, rl_quantity quantity, const rl_way *from, const rl_shape *shape) {
+static rl_way derived(rl_way_kind kind, rl_quantity quantity, const rl_way *from,
+                      const rl_shape *shape) {
     rl_way way = {kind, quantity, shape, from->origin, from->cost, from->size + 1, .from = from};
     way.cost.derivations++;
     return way;
@@ -36,7 +42,8 @@ static void add_stored(rl_ways *out, rl_search *search, rl_quantity quantity) {
         if (!is_allowed(quantity, (*table)->dataset))
             continue;
         rl_way way = from_table(search, RL_WAY_STORED, quantity, *table);
-        if (rl_is_measure(quantity.dimension) && (*table)->columns.items[0]->form == RL_FORM_COUNTER) {
+        if (rl_is_measure(quantity.dimension) &&
+            (*table)->columns.items[0]->form == RL_FORM_COUNTER) {
             way.kind = RL_WAY_INCREASE;
             way.shape = rl_shape_as(search, way.shape, RL_STEPS);
         }
@@ -57,14 +64,16 @@ static void add_supplied_by_spans(rl_ways *out, rl_search *search, rl_quantity q
     if (!owner)
         return;
     if (dimension->times && rl_is_measure(dimension->times)) {
-        rl_ways held = memoised(search, (rl_quantity){dimension->times, quantity.dataset, false}, ANY);
+        rl_ways held =
+            memoised(search, (rl_quantity){dimension->times, quantity.dataset, false}, ANY);
         RL_EACH (from, held)
             add_span_way(out, search, derived(RL_WAY_SPAN, quantity, *from, (*from)->shape), owner);
         return;
     }
     RL_EACH (dataset, search->datasets) {
         const rl_table *table = search->plain[(*dataset)->index];
-        if (!is_allowed(quantity, *dataset) || (dimension->wait_of && !rl_dataset_time(*dataset, RL_FORM_SUBMIT)) ||
+        if (!is_allowed(quantity, *dataset) ||
+            (dimension->wait_of && !rl_dataset_time(*dataset, RL_FORM_SUBMIT)) ||
             (dimension->times && !rl_keyset_has(&table->shape->keys, dimension->times)))
             continue;
         rl_way way = from_table(search, RL_WAY_SPAN, quantity, table);
@@ -74,13 +83,17 @@ static void add_supplied_by_spans(rl_ways *out, rl_search *search, rl_quantity q
 }
 
 /* A gauge is the rate only of a counter. Asked for by name, any amount in time has one. */
-static void add_rates(rl_ways *out, rl_search *search, rl_quantity quantity, const rl_dimension *amount) {
+static void add_rates(rl_ways *out, rl_search *search, rl_quantity quantity,
+                      const rl_dimension *amount) {
     rl_ways amounts = memoised(search, (rl_quantity){amount, quantity.dataset, false}, DIRECT);
     RL_EACH (from, amounts) {
         const rl_shape *shape = (*from)->shape;
-        if (shape->timing != RL_STEPS && !(quantity.is_rate && (shape->timing == RL_SAMPLES || shape->timing == RL_SPANS)))
+        if (shape->timing != RL_STEPS &&
+            !(quantity.is_rate && (shape->timing == RL_SAMPLES || shape->timing == RL_SPANS)))
             continue;
-        rl_way way = derived(RL_WAY_RATE, quantity, *from, shape->timing == RL_SPANS ? shape : rl_shape_as(search, shape, RL_SAMPLES));
+        rl_way way =
+            derived(RL_WAY_RATE, quantity, *from,
+                    shape->timing == RL_SPANS ? shape : rl_shape_as(search, shape, RL_SAMPLES));
         /* A job's mean rate is a last resort. */
         way.cost.derivations += shape->timing == RL_SPANS ? 2 : 0;
         RL_PUSH(search->arena, out, rl_way_keep(search, way));
@@ -98,7 +111,8 @@ static void add_from_gauges(rl_ways *out, rl_search *search, rl_quantity quantit
             if ((*from)->shape->timing != RL_SAMPLES)
                 continue;
             rl_way way = quantity.is_rate ? derived(RL_WAY_SAME, quantity, *from, (*from)->shape)
-                                          : derived(RL_WAY_INTEGRAL, quantity, *from, rl_shape_as(search, (*from)->shape, RL_STEPS));
+                                          : derived(RL_WAY_INTEGRAL, quantity, *from,
+                                                    rl_shape_as(search, (*from)->shape, RL_STEPS));
             /* rate(X) means X's own counter, where there is one. */
             way.cost.derivations += quantity.is_rate;
             RL_PUSH(search->arena, out, rl_way_keep(search, way));
@@ -162,7 +176,8 @@ const char *rl_way_words(rl_arena *arena, const rl_way *way) {
         return rl_format(arena, "the spans of %s", way->origin->name);
     case RL_WAY_RATE:
     case RL_WAY_INTEGRAL:
-        return rl_format(arena, "the %s of %s from %s", way->kind == RL_WAY_RATE ? "rate" : "integral", source,
+        return rl_format(arena, "the %s of %s from %s",
+                         way->kind == RL_WAY_RATE ? "rate" : "integral", source,
                          rl_way_words(arena, way->from));
     case RL_WAY_SAME:
         return rl_format(arena, "%s from %s", source, rl_way_words(arena, way->from));
@@ -171,7 +186,8 @@ const char *rl_way_words(rl_arena *arena, const rl_way *way) {
         rl_strings_add(arena, &origins, way->origin->name);
         RL_EACH (operand, way->operands)
             rl_strings_add(arena, &origins, operand->way->origin->name);
-        return rl_format(arena, "the rule %s on %s", dimension->rule->text, rl_join_words(arena, origins, "and"));
+        return rl_format(arena, "the rule %s on %s", dimension->rule->text,
+                         rl_join_words(arena, origins, "and"));
     }
     default:
         return way->origin->name;

@@ -29,7 +29,8 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     RL_EACH_JSON (column, json_object_get(step->json, "columns")) {
         if (!rl_check_parameters(column, column_parameters, step, plan, err))
             return false;
-        if (!rl_strings_has(RL_NAMES("text", "number", "count", "time"), rl_json_text(column, "type")))
+        if (!rl_strings_has(RL_NAMES("text", "number", "count", "time"),
+                            rl_json_text(column, "type")))
             return rl_step_fault(err, "a column's type is text, number, count or time");
         if (rl_step_has(step, rl_json_text(column, "name")))
             return rl_step_fault(err, "two columns are named '%s'", rl_json_text(column, "name"));
@@ -51,7 +52,8 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
         *order += **order == '+';
     return rl_format(arena, "answer with %s%s%s%s", rl_join(arena, step->columns, ", "),
                      sort.count ? "; sort by " : "", rl_join(arena, sort, ", "),
-                     limit ? rl_format(arena, "; keep the first %lld", json_integer_value(limit)) : "");
+                     limit ? rl_format(arena, "; keep the first %lld", json_integer_value(limit))
+                           : "");
 }
 
 static const char *source_of(rl_stage *stage, const json_t *column) {
@@ -68,7 +70,8 @@ static const char *order_by(rl_stage *stage, const rl_step *step) {
         /* 007 and 7 are equal in natural order, and the text itself settles it. */
         if (rl_equal(rl_json_text(column, "type"), "text"))
             RL_PUSH(stage->arena, &terms,
-                    rl_sql(stage, "%s %s NULLS LAST", rl_say(stage, RL_SQL_NATURAL_ORDER, source), direction));
+                    rl_sql(stage, "%s %s NULLS LAST", rl_say(stage, RL_SQL_NATURAL_ORDER, source),
+                           direction));
         RL_PUSH(stage->arena, &terms, rl_sql(stage, "%s %s NULLS LAST", source, direction));
     }
     return terms.count ? rl_sql(stage, "\nORDER BY %s", rl_join(stage->arena, terms, ", ")) : "";
@@ -80,7 +83,8 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         const char *source = source_of(stage, column);
         bool is_time = rl_equal(rl_json_text(column, "type"), "time");
         RL_PUSH(stage->arena, &computed, rl_json_text(column, "name"));
-        RL_PUSH(stage->arena, &computed, is_time ? rl_say(stage, RL_SQL_TIMESTAMP, source) : source);
+        RL_PUSH(stage->arena, &computed,
+                is_time ? rl_say(stage, RL_SQL_TIMESTAMP, source) : source);
     }
     const json_t *limit = json_object_get(step->json, "limit");
     return rl_sql(stage, "%s%s%s", rl_map(stage, step, computed), order_by(stage, step),
@@ -88,6 +92,12 @@ static const char *write(rl_stage *stage, const rl_step *step) {
 }
 
 const rl_step_kind rl_step_answer = {
-    .op = "answer", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_SMALL, .derive = derive, .describe = describe, .write = write,
+    .op = "answer",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_SMALL,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -25,12 +25,19 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                 RL_PUSH(stage->arena, &absent, "NULL");
             }
         RL_PUSH(stage->arena, &parts,
-                rl_sql(stage, "SELECT %s FROM %s", rl_output(stage, step, "", absent), rl_relation(stage, *input)));
+                rl_sql(stage, "SELECT %s FROM %s", rl_output(stage, step, "", absent),
+                       rl_relation(stage, *input)));
     }
     return rl_union_all(stage, parts);
 }
 
 const rl_step_kind rl_step_append = {
-    .op = "append", .least_inputs = 1, .most_inputs = SIZE_MAX, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "append",
+    .least_inputs = 1,
+    .most_inputs = SIZE_MAX,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -56,15 +56,23 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         RL_PUSH(stage->arena, &computed, rl_name(stage, rl_sql(stage, "%s_residue", column)));
         RL_EACH_KEY (key, first_bindings(step)) {
             RL_PUSH(stage->arena, &computed, key);
-            RL_PUSH(stage->arena, &computed, rl_string(stage, rl_json_text(json_object_get(columns, column), key)));
+            RL_PUSH(stage->arena, &computed,
+                    rl_string(stage, rl_json_text(json_object_get(columns, column), key)));
         }
         RL_PUSH(stage->arena, &parts,
-                rl_sql(stage, "SELECT %s FROM %s", rl_output(stage, step, "", computed), rl_input(stage, step, 0)));
+                rl_sql(stage, "SELECT %s FROM %s", rl_output(stage, step, "", computed),
+                       rl_input(stage, step, 0)));
     }
     return rl_union_all(stage, parts);
 }
 
 const rl_step_kind rl_step_at_columns = {
-    .op = "at_columns", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "at_columns",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

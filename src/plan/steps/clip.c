@@ -21,19 +21,26 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     const char *from = rl_integer(stage, stage->plan->from_us);
     const char *to = rl_integer(stage, stage->plan->to_us);
     if (rl_step_has(step, "_time"))
-        return rl_sql(stage, "SELECT * FROM %s WHERE _time >= %s AND _time < %s", rl_input(stage, step, 0), from, to);
+        return rl_sql(stage, "SELECT * FROM %s WHERE _time >= %s AND _time < %s",
+                      rl_input(stage, step, 0), from, to);
     rl_stretch stretch = rl_stretch_of(stage, step->inputs.items[0], "r.");
     /* With no range, a row that has no span stays. */
     if (!rl_plan_has_range(stage->plan))
         return rl_map(stage, step, RL_NAMES("_from", stretch.from, "_to", stretch.to));
     return rl_sql(stage, "%s WHERE %s < %s AND %s >= %s",
                   rl_map(stage, step,
-                         RL_NAMES("_from", rl_sql(stage, "greatest(%s, %s)", stretch.from, from), "_to",
-                                  rl_sql(stage, "least(%s, %s)", stretch.to, to))),
+                         RL_NAMES("_from", rl_sql(stage, "greatest(%s, %s)", stretch.from, from),
+                                  "_to", rl_sql(stage, "least(%s, %s)", stretch.to, to))),
                   stretch.from, to, rl_last_instant(stage, stretch), from);
 }
 
 const rl_step_kind rl_step_clip = {
-    .op = "clip", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "clip",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

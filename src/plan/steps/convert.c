@@ -3,9 +3,12 @@
 #include "plan/stage.h"
 
 static const rl_parameter parameters[] = {
-    {"from", RL_PARAMETER_TEXT, true},        {"to", RL_PARAMETER_TEXT, true},
-    {"before", RL_PARAMETER_NUMBER, false},   {"multiply", RL_PARAMETER_NUMBER, false},
-    {"divide", RL_PARAMETER_NUMBER, false},   {"after", RL_PARAMETER_NUMBER, false},
+    {"from", RL_PARAMETER_TEXT, true},
+    {"to", RL_PARAMETER_TEXT, true},
+    {"before", RL_PARAMETER_NUMBER, false},
+    {"multiply", RL_PARAMETER_NUMBER, false},
+    {"divide", RL_PARAMETER_NUMBER, false},
+    {"after", RL_PARAMETER_NUMBER, false},
     {0},
 };
 
@@ -18,13 +21,16 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "convert from %s to %s", rl_step_text(step, "from"), rl_step_text(step, "to"));
+    return rl_format(arena, "convert from %s to %s", rl_step_text(step, "from"),
+                     rl_step_text(step, "to"));
 }
 
 static const char *apply(rl_stage *stage, const rl_step *step, const char *value, char sign,
                          const char *parameter) {
     const json_t *number = json_object_get(step->json, parameter);
-    return number ? rl_sql(stage, "(%s %c %s)", value, sign, rl_number(stage, json_number_value(number))) : value;
+    return number ? rl_sql(stage, "(%s %c %s)", value, sign,
+                           rl_number(stage, json_number_value(number)))
+                  : value;
 }
 
 static const char *scale(rl_stage *stage, const rl_step *step, const char *value) {
@@ -34,10 +40,17 @@ static const char *scale(rl_stage *stage, const rl_step *step, const char *value
 static const char *write(rl_stage *stage, const rl_step *step) {
     const char *value = scale(stage, step, apply(stage, step, "_value", '+', "before"));
     return rl_map(stage, step,
-                  RL_NAMES("_value", apply(stage, step, value, '+', "after"), "_tilt", scale(stage, step, "_tilt")));
+                  RL_NAMES("_value", apply(stage, step, value, '+', "after"), "_tilt",
+                           scale(stage, step, "_tilt")));
 }
 
 const rl_step_kind rl_step_convert = {
-    .op = "convert", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "convert",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -45,22 +45,32 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         rl_text signature = {.arena = stage->arena};
         for (size_t i = 0; i < around.count; i++) {
             bool has = rl_step_has(*input, around.items[i]);
-            rl_text_add(&places, "%s AS _around%zu, ", has ? rl_name(stage, around.items[i]) : "NULL", i);
+            rl_text_add(&places, "%s AS _around%zu, ",
+                        has ? rl_name(stage, around.items[i]) : "NULL", i);
             rl_text_add(&signature, "%d", has);
         }
         RL_PUSH(stage->arena, &parts,
-                rl_sql(stage, "SELECT %s%s%s AS _member, '%s' AS _told_by FROM %s WHERE %s IS NOT NULL", lead,
-                       rl_text_get(&places), member, rl_text_get(&signature), rl_relation(stage, *input), member));
+                rl_sql(stage,
+                       "SELECT %s%s%s AS _member, '%s' AS _told_by FROM %s WHERE %s IS NOT NULL",
+                       lead, rl_text_get(&places), member, rl_text_get(&signature),
+                       rl_relation(stage, *input), member));
     }
-    return rl_sql(stage,
-                  "SELECT %1$sCAST(sum(_count) AS BIGINT) AS _value\n"
-                  "FROM (SELECT %1$smax(_count) AS _count\n"
-                  "FROM (SELECT %1$s%2$s_member, count(*) AS _count FROM (SELECT DISTINCT * FROM (%3$s))\n"
-                  "GROUP BY %1$s%2$s_member, _told_by)\nGROUP BY %1$s%2$s_member)%4$s",
-                  lead, rl_text_get(&common), rl_union_all(stage, parts), rl_group_by(stage, by));
+    return rl_sql(
+        stage,
+        "SELECT %1$sCAST(sum(_count) AS BIGINT) AS _value\n"
+        "FROM (SELECT %1$smax(_count) AS _count\n"
+        "FROM (SELECT %1$s%2$s_member, count(*) AS _count FROM (SELECT DISTINCT * FROM (%3$s))\n"
+        "GROUP BY %1$s%2$s_member, _told_by)\nGROUP BY %1$s%2$s_member)%4$s",
+        lead, rl_text_get(&common), rl_union_all(stage, parts), rl_group_by(stage, by));
 }
 
 const rl_step_kind rl_step_count_members = {
-    .op = "count_members", .least_inputs = 1, .most_inputs = SIZE_MAX, .parameters = parameters,
-    .effort = RL_EFFORT_SMALL, .derive = derive, .describe = describe, .write = write,
+    .op = "count_members",
+    .least_inputs = 1,
+    .most_inputs = SIZE_MAX,
+    .parameters = parameters,
+    .effort = RL_EFFORT_SMALL,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

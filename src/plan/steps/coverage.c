@@ -16,12 +16,19 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
-    return rl_sql(stage, "%s LEFT JOIN %s c ON %s WHERE r._value > 0",
-                  rl_map(stage, step, RL_NAMES("_value", "least(coalesce(c._value, 0) / r._value, 1e0)")),
-                  rl_input(stage, step, 1), rl_same(stage, "r", "c", rl_step_list(stage->arena, step, "on")));
+    return rl_sql(
+        stage, "%s LEFT JOIN %s c ON %s WHERE r._value > 0",
+        rl_map(stage, step, RL_NAMES("_value", "least(coalesce(c._value, 0) / r._value, 1e0)")),
+        rl_input(stage, step, 1), rl_same(stage, "r", "c", rl_step_list(stage->arena, step, "on")));
 }
 
 const rl_step_kind rl_step_coverage = {
-    .op = "coverage", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
-    .effort = RL_EFFORT_SMALL, .derive = derive, .describe = describe, .write = write,
+    .op = "coverage",
+    .least_inputs = 2,
+    .most_inputs = 2,
+    .parameters = parameters,
+    .effort = RL_EFFORT_SMALL,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

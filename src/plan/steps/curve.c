@@ -8,7 +8,8 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "make one curve for each %s", rl_step_words(arena, step, "series", "dataset"));
+    return rl_format(arena, "make one curve for each %s",
+                     rl_step_words(arena, step, "series", "dataset"));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -16,6 +17,11 @@ static const char *write(rl_stage *stage, const rl_step *step) {
 }
 
 const rl_step_kind rl_step_curve = {
-    .op = "curve", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .derive = derive, .describe = describe, .write = write,
+    .op = "curve",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

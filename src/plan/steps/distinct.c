@@ -25,14 +25,22 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings of = rl_step_list(stage->arena, step, "of");
-    const char *query = rl_sql(stage, "SELECT DISTINCT %s FROM %s", rl_output(stage, step, "", (rl_strings){0}),
-                               rl_input(stage, step, 0));
+    const char *query =
+        rl_sql(stage, "SELECT DISTINCT %s FROM %s", rl_output(stage, step, "", (rl_strings){0}),
+               rl_input(stage, step, 0));
     if (!of.count)
         return query;
-    return rl_fullest(stage, rl_keep(stage, step, "all", query), of, rl_step_list(stage->arena, step, "columns"));
+    return rl_fullest(stage, rl_keep(stage, step, "all", query), of,
+                      rl_step_list(stage->arena, step, "columns"));
 }
 
 const rl_step_kind rl_step_distinct = {
-    .op = "distinct", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_SMALL, .derive = derive, .describe = describe, .write = write,
+    .op = "distinct",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_SMALL,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -5,7 +5,8 @@
 static const rl_parameter parameters[] = {RL_JOIN_PARAMETERS, {0}};
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    return rl_step_needs(step->inputs.items[1], RL_NAMES("_time"), err) && rl_join_derive(step, plan, err);
+    return rl_step_needs(step->inputs.items[1], RL_NAMES("_time"), err) &&
+           rl_join_derive(step, plan, err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -27,10 +28,16 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     const char *share = rl_step_has(rows, "_share") ? "_share" : "1e0";
     if (rl_step_flag(step, "divide"))
         share = rl_sql(stage, "%s / count(*) OVER (PARTITION BY _number)", share);
-    return rl_sql(stage, "SELECT %s FROM (%s)", rl_output(stage, step, "", RL_NAMES("_share", share)), pairs);
+    return rl_sql(stage, "SELECT %s FROM (%s)",
+                  rl_output(stage, step, "", RL_NAMES("_share", share)), pairs);
 }
 
 const rl_step_kind rl_step_event_join = {
-    .op = "event_join", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
-    .derive = derive, .describe = describe, .write = write,
+    .op = "event_join",
+    .least_inputs = 2,
+    .most_inputs = 2,
+    .parameters = parameters,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

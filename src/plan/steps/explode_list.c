@@ -39,6 +39,11 @@ static const char *write(rl_stage *stage, const rl_step *step) {
 }
 
 const rl_step_kind rl_step_explode_list = {
-    .op = "explode_list", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .derive = derive, .describe = describe, .write = write,
+    .op = "explode_list",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -18,12 +18,15 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     bool is_instant = rl_step_has(step, "_time");
     if (!is_instant && !rl_has_stretch(step))
         return rl_step_fault(err, "its input has no time");
-    rl_step_add(step, plan, is_instant ? RL_NAMES("_bucket") : RL_NAMES("_bucket", "_bucket_end", "_from", "_to"));
+    rl_step_add(step, plan,
+                is_instant ? RL_NAMES("_bucket")
+                           : RL_NAMES("_bucket", "_bucket_end", "_from", "_to"));
     return true;
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "%s buckets, one every %s", rl_step_has(step, "_time") ? "put in" : "cut into",
+    return rl_format(arena, "%s buckets, one every %s",
+                     rl_step_has(step, "_time") ? "put in" : "cut into",
                      rl_step_text(step, "every"));
 }
 
@@ -34,38 +37,49 @@ static const char *translate(rl_stage *stage, const rl_step *step, rl_phrase way
     rl_period period;
     int64_t width_us = 0;
     if (rl_period_parse(&period, every) || !rl_duration_parse(&width_us, every))
-        return rl_say(stage, way, x, rl_string(stage, every), rl_string(stage, rl_plan_timezone(stage->plan)));
+        return rl_say(stage, way, x, rl_string(stage, every),
+                      rl_string(stage, rl_plan_timezone(stage->plan)));
     const char *width = rl_integer(stage, width_us);
-    return way == RL_SQL_PERIOD ? rl_say(stage, RL_SQL_FLOOR_DIVIDE, x, width) : rl_sql(stage, "(%s) * %s", x, width);
+    return way == RL_SQL_PERIOD ? rl_say(stage, RL_SQL_FLOOR_DIVIDE, x, width)
+                                : rl_sql(stage, "(%s) * %s", x, width);
 }
 
 static const char *write_instants(rl_stage *stage, const rl_step *step) {
     const char *time = "_time";
     if (rl_step_flag(step, "in_range") && rl_plan_has_range(stage->plan))
-        time = rl_sql(stage, "least(greatest(_time, %s), %s)", rl_integer(stage, stage->plan->from_us),
-                      rl_integer(stage, stage->plan->to_us - 1));
+        time =
+            rl_sql(stage, "least(greatest(_time, %s), %s)", rl_integer(stage, stage->plan->from_us),
+                   rl_integer(stage, stage->plan->to_us - 1));
     const char *index = translate(stage, step, RL_SQL_PERIOD, time);
-    return rl_map(stage, step, RL_NAMES("_bucket", translate(stage, step, RL_SQL_PERIOD_START, index)));
+    return rl_map(stage, step,
+                  RL_NAMES("_bucket", translate(stage, step, RL_SQL_PERIOD_START, index)));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
     if (rl_step_has(step, "_time"))
         return write_instants(stage, step);
     rl_stretch stretch = rl_stretch_of(stage, step->inputs.items[0], "");
-    const char *each = rl_say(stage, RL_SQL_EACH_NUMBER, translate(stage, step, RL_SQL_PERIOD, stretch.from),
-                              translate(stage, step, RL_SQL_PERIOD, rl_last_instant(stage, stretch)));
+    const char *each =
+        rl_say(stage, RL_SQL_EACH_NUMBER, translate(stage, step, RL_SQL_PERIOD, stretch.from),
+               translate(stage, step, RL_SQL_PERIOD, rl_last_instant(stage, stretch)));
     return rl_sql(stage,
                   "SELECT %s\nFROM (SELECT *, %s AS _bucket, %s AS _bucket_end\n"
                   "FROM (SELECT *, %s AS _index FROM %s))\n"
                   "WHERE _index IS NULL OR _bucket < _bucket_end",
                   rl_output(stage, step, "",
-                            RL_NAMES("_from", rl_sql(stage, "greatest(%s, _bucket)", stretch.from), "_to",
-                                     rl_sql(stage, "least(%s, _bucket_end)", stretch.to))),
+                            RL_NAMES("_from", rl_sql(stage, "greatest(%s, _bucket)", stretch.from),
+                                     "_to", rl_sql(stage, "least(%s, _bucket_end)", stretch.to))),
                   translate(stage, step, RL_SQL_PERIOD_START, "_index"),
-                  translate(stage, step, RL_SQL_PERIOD_START, "_index + 1"), each, rl_input(stage, step, 0));
+                  translate(stage, step, RL_SQL_PERIOD_START, "_index + 1"), each,
+                  rl_input(stage, step, 0));
 }
 
 const rl_step_kind rl_step_explode_span = {
-    .op = "explode_span", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .derive = derive, .describe = describe, .write = write,
+    .op = "explode_span",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -19,18 +19,29 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     const rl_step *samples = step->inputs.items[1];
     const rl_plan *plan = stage->plan;
     rl_stretch own = rl_stretch_of(stage, step->inputs.items[0], "r.");
-    rl_stretch seen = rl_has_stretch(samples) ? rl_stretch_of(stage, samples, "") : (rl_stretch){"_time", "_time"};
+    rl_stretch seen = rl_has_stretch(samples) ? rl_stretch_of(stage, samples, "")
+                                              : (rl_stretch){"_time", "_time"};
     bool in_range = rl_step_flag(step, "in_range");
-    const char *first = in_range && plan->from_us != -RL_FOREVER ? rl_integer(stage, plan->from_us) : "e._first";
-    const char *last = in_range && plan->to_us != RL_FOREVER ? rl_integer(stage, plan->to_us) : "e._last";
-    const char *from = rl_sql(stage, "coalesce(nullif(%s, %s), %s)", own.from, rl_integer(stage, -RL_FOREVER), first);
-    const char *to = rl_sql(stage, "coalesce(nullif(%s, %s), %s)", own.to, rl_integer(stage, RL_FOREVER), last);
-    return rl_sql(stage, "%s,\n(SELECT min(%s) AS _first, max(%s) AS _last FROM %s) e WHERE %s < %s",
+    const char *first =
+        in_range && plan->from_us != -RL_FOREVER ? rl_integer(stage, plan->from_us) : "e._first";
+    const char *last =
+        in_range && plan->to_us != RL_FOREVER ? rl_integer(stage, plan->to_us) : "e._last";
+    const char *from = rl_sql(stage, "coalesce(nullif(%s, %s), %s)", own.from,
+                              rl_integer(stage, -RL_FOREVER), first);
+    const char *to =
+        rl_sql(stage, "coalesce(nullif(%s, %s), %s)", own.to, rl_integer(stage, RL_FOREVER), last);
+    return rl_sql(stage,
+                  "%s,\n(SELECT min(%s) AS _first, max(%s) AS _last FROM %s) e WHERE %s < %s",
                   rl_map(stage, step, RL_NAMES("_from", from, "_to", to)), seen.from, seen.to,
                   rl_input(stage, step, 1), from, to);
 }
 
 const rl_step_kind rl_step_extent = {
-    .op = "extent", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
-    .derive = derive, .describe = describe, .write = write,
+    .op = "extent",
+    .least_inputs = 2,
+    .most_inputs = 2,
+    .parameters = parameters,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

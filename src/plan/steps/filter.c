@@ -31,7 +31,8 @@ static bool check_test(const json_t *test, const rl_step *step, rl_plan *plan, r
         return rl_step_fault(err, "'%s' cannot take %zu values", relation, json_array_size(values));
     RL_EACH_JSON (value, values)
         if (!json_is_string(value) && (!json_is_number(value) || rl_equal(relation, "~")))
-            return rl_step_fault(err, "each value must be a string or a number, and a glob a string");
+            return rl_step_fault(err,
+                                 "each value must be a string or a number, and a glob a string");
     return true;
 }
 
@@ -54,10 +55,13 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
         rl_strings values = {0};
         RL_EACH_JSON (value, json_object_get(test, "values"))
             if (values.count <= VALUES_SHOWN)
-                RL_PUSH(arena, &values, values.count < VALUES_SHOWN ? rl_json_dump(arena, value, JSON_REAL_PRECISION(15)) : "...");
+                RL_PUSH(arena, &values,
+                        values.count < VALUES_SHOWN
+                            ? rl_json_dump(arena, value, JSON_REAL_PRECISION(15))
+                            : "...");
         RL_PUSH(arena, &phrases,
-                rl_format(arena, "%s %s %s", plain_name(rl_json_text(test, "column")), rl_json_text(test, "is"),
-                          rl_join(arena, values, ", ")));
+                rl_format(arena, "%s %s %s", plain_name(rl_json_text(test, "column")),
+                          rl_json_text(test, "is"), rl_join(arena, values, ", ")));
     }
     RL_EACH_JSON (column, json_object_get(step->json, "present"))
         RL_PUSH(arena, &phrases, rl_format(arena, "a %s", plain_name(json_string_value(column))));
@@ -97,10 +101,17 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         RL_PUSH(stage->arena, &conditions, condition(stage, test));
     if (present.count || !conditions.count)
         RL_PUSH(stage->arena, &conditions, rl_present(stage, "", present));
-    return rl_sql(stage, "SELECT * FROM %s WHERE %s", rl_input(stage, step, 0), rl_join(stage->arena, conditions, " AND "));
+    return rl_sql(stage, "SELECT * FROM %s WHERE %s", rl_input(stage, step, 0),
+                  rl_join(stage->arena, conditions, " AND "));
 }
 
 const rl_step_kind rl_step_filter = {
-    .op = "filter", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "filter",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -5,7 +5,7 @@
 
 static const rl_parameter parameters[] = {
     {"formula", RL_PARAMETER_TEXT, true},
-    {"gives", RL_PARAMETER_TEXT, true}, /* for the reader */
+    {"gives", RL_PARAMETER_TEXT, true},   /* for the reader */
     {"amount", RL_PARAMETER_FLAG, false}, /* carry the operands' tilts through */
     {0},
 };
@@ -33,10 +33,12 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "compute %s = %s", rl_step_text(step, "gives"), rl_step_text(step, "formula"));
+    return rl_format(arena, "compute %s = %s", rl_step_text(step, "gives"),
+                     rl_step_text(step, "formula"));
 }
 
-/* Nothing here may raise an error, or differ between engines, at the edge of a function's domain. */
+/* Nothing here may raise an error, or differ between engines, at the edge of a function's domain.
+ */
 static const char *spell(rl_stage *stage, const rl_term *term, rl_strings operands) {
     const char *left = term->left ? spell(stage, term->left, operands) : NULL;
     const char *right = term->right ? spell(stage, term->right, operands) : NULL;
@@ -61,8 +63,9 @@ static const char *spell(rl_stage *stage, const rl_term *term, rl_strings operan
     case RL_TERM_MIN:
     case RL_TERM_MAX:
         /* least() and greatest() would skip a side that is missing. */
-        return rl_sql(stage, "CASE WHEN %1$s %3$c %2$s THEN %1$s WHEN %1$s IS NOT NULL THEN %2$s END", left, right,
-                      term->kind == RL_TERM_MIN ? '<' : '>');
+        return rl_sql(stage,
+                      "CASE WHEN %1$s %3$c %2$s THEN %1$s WHEN %1$s IS NOT NULL THEN %2$s END",
+                      left, right, term->kind == RL_TERM_MIN ? '<' : '>');
     default:
         return rl_sql(stage, "(%s %s %s)", left, rl_term_spelling(term->kind), right);
     }
@@ -70,7 +73,8 @@ static const char *spell(rl_stage *stage, const rl_term *term, rl_strings operan
 
 /* The formula with each operand that has a tilt moved by it: `sign` is '-' for the pace at the
  * step's start, '+' for that at its end, and 0 for the operands as they are. */
-static const char *evaluate(rl_stage *stage, const rl_step *step, const rl_formula *formula, char sign) {
+static const char *evaluate(rl_stage *stage, const rl_step *step, const rl_formula *formula,
+                            char sign) {
     rl_strings operands = operand_columns(stage->arena, formula, "");
     RL_EACH (operand, operands) {
         const char *tilt = rl_sql(stage, "%s_tilt", *operand);
@@ -83,7 +87,8 @@ static const char *evaluate(rl_stage *stage, const rl_step *step, const rl_formu
 
 static rl_formula formula_of(rl_stage *stage, const rl_step *step) {
     rl_formula formula;
-    rl_status checked_by_derive = rl_formula_parse(&formula, stage->arena, rl_step_text(step, "formula"), NULL);
+    rl_status checked_by_derive =
+        rl_formula_parse(&formula, stage->arena, rl_step_text(step, "formula"), NULL);
     (void)checked_by_derive;
     return formula;
 }
@@ -94,11 +99,13 @@ static const char *has_operands(rl_stage *stage, const rl_formula *formula) {
 
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_formula formula = formula_of(stage, step);
-    const char *tilt = rl_sql(stage, "coalesce((%s - %s) / 2, 0)", evaluate(stage, step, &formula, '+'),
-                              evaluate(stage, step, &formula, '-'));
-    return rl_sql(stage, "SELECT * FROM (%s WHERE %s)\nWHERE %s",
-                  rl_map(stage, step, RL_NAMES("_value", evaluate(stage, step, &formula, 0), "_tilt", tilt)),
-                  has_operands(stage, &formula), rl_say(stage, RL_SQL_IS_FINITE, "_value"));
+    const char *tilt =
+        rl_sql(stage, "coalesce((%s - %s) / 2, 0)", evaluate(stage, step, &formula, '+'),
+               evaluate(stage, step, &formula, '-'));
+    return rl_sql(
+        stage, "SELECT * FROM (%s WHERE %s)\nWHERE %s",
+        rl_map(stage, step, RL_NAMES("_value", evaluate(stage, step, &formula, 0), "_tilt", tilt)),
+        has_operands(stage, &formula), rl_say(stage, RL_SQL_IS_FINITE, "_value"));
 }
 
 static bool can_fail(const rl_term *term) {
@@ -115,14 +122,22 @@ static void review(rl_stage *stage, const rl_step *step) {
         return;
     double undefined = *rl_ask_numbers(
         stage, 1,
-        rl_sql(stage, "SELECT count(*) FROM %s WHERE %s AND %s IS NOT TRUE", rl_input(stage, step, 0),
-               has_operands(stage, &formula), rl_say(stage, RL_SQL_IS_FINITE, evaluate(stage, step, &formula, 0))));
+        rl_sql(stage, "SELECT count(*) FROM %s WHERE %s AND %s IS NOT TRUE",
+               rl_input(stage, step, 0), has_operands(stage, &formula),
+               rl_say(stage, RL_SQL_IS_FINITE, evaluate(stage, step, &formula, 0))));
     if (undefined > 0)
         rl_note(stage, "%s: %s left out where the rule has no value, as on dividing by zero",
                 rl_step_text(step, "gives"), rl_counted(stage, undefined, "row"));
 }
 
 const rl_step_kind rl_step_formula = {
-    .op = "formula", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write, .review = review,
+    .op = "formula",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
+    .review = review,
 };

@@ -43,6 +43,12 @@ static const char *write(rl_stage *stage, const rl_step *step) {
 }
 
 const rl_step_kind rl_step_hold = {
-    .op = "hold", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .rereads = RL_FIRST_INPUT, .derive = derive, .describe = describe, .write = write,
+    .op = "hold",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .rereads = RL_FIRST_INPUT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

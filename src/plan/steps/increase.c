@@ -30,16 +30,19 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 }
 
 static const char *are_neighbours(rl_stage *stage, const rl_step *step) {
-    return rl_sql(stage, "_end - _start < %s", rl_integer(stage, rl_window_us(stage, rl_step_text(step, "clock"))));
+    return rl_sql(stage, "_end - _start < %s",
+                  rl_integer(stage, rl_window_us(stage, rl_step_text(step, "clock"))));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_series_input series = rl_series_of(stage, step);
     const char *value = is_counter(step) ? "_value" : "_last";
-    const char *pairs = is_counter(step) ? rl_series_increases(stage, series, rl_step_text(step, "wraps_at"))
-                                         : rl_series_pairs(stage, series);
+    const char *pairs = is_counter(step)
+                            ? rl_series_increases(stage, series, rl_step_text(step, "wraps_at"))
+                            : rl_series_pairs(stage, series);
     return rl_sql(stage, "SELECT %s FROM %s WHERE %s AND %s IS NOT NULL",
-                  rl_output(stage, step, "", RL_NAMES("_value", value)), pairs, are_neighbours(stage, step), value);
+                  rl_output(stage, step, "", RL_NAMES("_value", value)), pairs,
+                  are_neighbours(stage, step), value);
 }
 
 static void review(rl_stage *stage, const rl_step *step) {
@@ -55,11 +58,18 @@ static void review(rl_stage *stage, const rl_step *step) {
         rl_note(stage, "%s: %s, each leaving its step without a value", step->subject,
                 rl_counted(stage, falls[0] - falls[1], "counter reset"));
     if (falls[1] > 0)
-        rl_note(stage, "%s: %s at %s, allowed for", step->subject, rl_counted(stage, falls[1], "counter wrap"),
-                rl_step_text(step, "wraps_at"));
+        rl_note(stage, "%s: %s at %s, allowed for", step->subject,
+                rl_counted(stage, falls[1], "counter wrap"), rl_step_text(step, "wraps_at"));
 }
 
 const rl_step_kind rl_step_increase = {
-    .op = "increase", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_PREPARED, .derive = derive, .describe = describe, .write = write, .review = review,
+    .op = "increase",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_PREPARED,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
+    .review = review,
 };

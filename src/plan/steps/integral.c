@@ -20,13 +20,20 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 static const char *write(rl_stage *stage, const rl_step *step) {
     return rl_sql(stage, "SELECT %s\nFROM %s WHERE _end - _start < %s",
                   rl_output(stage, step, "",
-                            RL_NAMES("_value", "(_last + _first) / 2 * ((_end - _start) / 1e6)", "_tilt",
-                                     "(_last - _first) / 2 * ((_end - _start) / 1e6)")),
+                            RL_NAMES("_value", "(_last + _first) / 2 * ((_end - _start) / 1e6)",
+                                     "_tilt", "(_last - _first) / 2 * ((_end - _start) / 1e6)")),
                   rl_series_pairs(stage, rl_series_of(stage, step)),
                   rl_integer(stage, rl_window_us(stage, rl_step_text(step, "clock"))));
 }
 
 const rl_step_kind rl_step_integral = {
-    .op = "integral", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_PREPARED, .derive = derive, .describe = describe, .write = write, .review = rl_review_gaps,
+    .op = "integral",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_PREPARED,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
+    .review = rl_review_gaps,
 };

@@ -22,14 +22,15 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "interpolate %s to each row's time, joined on %s", rl_step_text(step, "of"),
-                     rl_step_words(arena, step, "on", "time alone"));
+    return rl_format(arena, "interpolate %s to each row's time, joined on %s",
+                     rl_step_text(step, "of"), rl_step_words(arena, step, "on", "time alone"));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
-    rl_series_input series = {step, rl_input(stage, step, 1), rl_step_list(stage->arena, step, "on")};
+    rl_series_input series = {step, rl_input(stage, step, 1),
+                              rl_step_list(stage->arena, step, "on")};
     rl_probe probe = rl_series_probe(stage, series, rl_sql(stage, "r.%s", time_column(step)),
-                                           rl_window_us(stage, rl_step_text(step, "clock")));
+                                     rl_window_us(stage, rl_step_text(step, "clock")));
     return rl_sql(stage, "SELECT %s\nFROM %s r%s",
                   rl_output(stage, step, "r.", RL_NAMES(rl_step_text(step, "into"), probe.value)),
                   rl_input(stage, step, 0), probe.joins);
@@ -39,25 +40,35 @@ static void review(rl_stage *stage, const rl_step *step) {
     const char *time = time_column(step);
     const double *found = rl_ask_numbers(
         stage, 2,
-        rl_sql(stage, "SELECT count(*), count(%s) FROM %s WHERE %s", rl_name(stage, rl_step_text(step, "into")),
-               rl_relation(stage, step), rl_in_range(stage, (rl_stretch){time, rl_sql(stage, "%s + 1", time)})));
+        rl_sql(stage, "SELECT count(*), count(%s) FROM %s WHERE %s",
+               rl_name(stage, rl_step_text(step, "into")), rl_relation(stage, step),
+               rl_in_range(stage, (rl_stretch){time, rl_sql(stage, "%s + 1", time)})));
     if (found[1] == found[0])
         return;
     const char *clock = rl_step_text(step, "clock");
     rl_note(stage, "%s has no sample %s %s of %s (%s)", rl_step_text(step, "of"),
-            clock ? rl_sql(stage, "within %s of", rl_duration(stage, (double)rl_window_us(stage, clock)))
+            clock ? rl_sql(stage, "within %s of",
+                           rl_duration(stage, (double)rl_window_us(stage, clock)))
                   : "at the time of",
             rl_counted(stage, found[0] - found[1], "row"), step->subject,
             rl_percent(stage, found[0] - found[1], found[0]));
     rl_review_keys(stage, step, rl_step_list(stage->arena, step, "on"));
     if (2 * found[1] <= found[0])
-        rl_review_times(stage, step->subject,
-                        rl_sql(stage, "SELECT min(%1$s), max(%1$s) FROM %2$s", time, rl_relation(stage, step)),
-                        step->inputs.items[1]->subject,
-                        rl_sql(stage, "SELECT min(_time), max(_time) FROM %s", rl_input(stage, step, 1)));
+        rl_review_times(
+            stage, step->subject,
+            rl_sql(stage, "SELECT min(%1$s), max(%1$s) FROM %2$s", time, rl_relation(stage, step)),
+            step->inputs.items[1]->subject,
+            rl_sql(stage, "SELECT min(_time), max(_time) FROM %s", rl_input(stage, step, 1)));
 }
 
 const rl_step_kind rl_step_interpolation_join = {
-    .op = "interpolation_join", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
-    .derive = derive, .describe = describe, .write = write, .review = review, .reviews_itself = true,
+    .op = "interpolation_join",
+    .least_inputs = 2,
+    .most_inputs = 2,
+    .parameters = parameters,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
+    .review = review,
+    .reviews_itself = true,
 };

@@ -38,7 +38,8 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "line the values up on %s", rl_step_words(arena, step, "keys", "one row"));
+    return rl_format(arena, "line the values up on %s",
+                     rl_step_words(arena, step, "keys", "one row"));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -54,21 +55,34 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                 RL_PUSH(stage->arena, &shared, *key);
         if (rl_json_flag(settings(step, i), "makes_rows"))
             RL_PUSH(stage->arena, &rows,
-                    rl_sql(stage, "SELECT %s1 AS _one FROM %s", rl_leading(stage, "", keys), rl_input(stage, step, i)));
-        rl_text_add(&joins, "\nLEFT JOIN %s %s ON %s", rl_input(stage, step, i), alias, rl_same(stage, "r", alias, shared));
+                    rl_sql(stage, "SELECT %s1 AS _one FROM %s", rl_leading(stage, "", keys),
+                           rl_input(stage, step, i)));
+        rl_text_add(&joins, "\nLEFT JOIN %s %s ON %s", rl_input(stage, step, i), alias,
+                    rl_same(stage, "r", alias, shared));
         RL_PUSH(stage->arena, &computed, rl_sql(stage, "_%zu", i + 1));
         RL_PUSH(stage->arena, &computed,
-                rl_sql(stage, rl_json_flag(settings(step, i), "or_zero") ? "coalesce(%s._value, 0)" : "%s._value", alias));
+                rl_sql(stage,
+                       rl_json_flag(settings(step, i), "or_zero") ? "coalesce(%s._value, 0)"
+                                                                  : "%s._value",
+                       alias));
     }
     /* The usual case needs no join, and may have millions of rows. */
     if (keys.count && step->inputs.count == 1)
         return rl_map(stage, step, RL_NAMES("_1", "r._value"));
     return rl_sql(stage, "SELECT %s\nFROM (%s) r%s", rl_output(stage, step, "r.", computed),
-                  keys.count ? rl_sql(stage, "SELECT DISTINCT * FROM (%s)", rl_union_all(stage, rows)) : "SELECT 1",
+                  keys.count
+                      ? rl_sql(stage, "SELECT DISTINCT * FROM (%s)", rl_union_all(stage, rows))
+                      : "SELECT 1",
                   rl_text_get(&joins));
 }
 
 const rl_step_kind rl_step_line_up = {
-    .op = "line_up", .least_inputs = 1, .most_inputs = SIZE_MAX, .parameters = parameters,
-    .rereads = RL_EVERY_INPUT, .derive = derive, .describe = describe, .write = write,
+    .op = "line_up",
+    .least_inputs = 1,
+    .most_inputs = SIZE_MAX,
+    .parameters = parameters,
+    .rereads = RL_EVERY_INPUT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -11,8 +11,9 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     return rl_sql(stage, "SELECT %s\nFROM %s r %s (%s) m ON %s",
-                  rl_output(stage, step, "r.", rl_join_columns(stage, step)), rl_input(stage, step, 0),
-                  rl_join_keyword(step), rl_join_members(stage, step, rl_input(stage, step, 1), keys),
+                  rl_output(stage, step, "r.", rl_join_columns(stage, step)),
+                  rl_input(stage, step, 0), rl_join_keyword(step),
+                  rl_join_members(stage, step, rl_input(stage, step, 1), keys),
                   rl_same(stage, "r", "m", keys));
 }
 
@@ -22,6 +23,12 @@ static void review(rl_stage *stage, const rl_step *step) {
 }
 
 const rl_step_kind rl_step_natural_join = {
-    .op = "natural_join", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
-    .derive = rl_join_derive, .describe = describe, .write = write, .review = review,
+    .op = "natural_join",
+    .least_inputs = 2,
+    .most_inputs = 2,
+    .parameters = parameters,
+    .derive = rl_join_derive,
+    .describe = describe,
+    .write = write,
+    .review = review,
 };

@@ -17,15 +17,18 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
         if (!rl_strings_has(RL_NAMES("span", "bucket", "range"), *whole))
             return rl_step_fault(err, "'of' cannot hold '%s'", *whole);
     rl_step_drop(step, plan, RL_NAMES("_share"));
-    rl_step_drop(step, plan, rl_step_flag(step, "shorten") ? RL_NAMES("_from", "_to") : RL_NAMES("_tilt"));
+    rl_step_drop(step, plan,
+                 rl_step_flag(step, "shorten") ? RL_NAMES("_from", "_to") : RL_NAMES("_tilt"));
     return rl_step_needs(input, RL_NAMES("_value"), err) &&
            (!of.count || rl_step_needs(input, RL_NAMES("_start", "_end"), err)) &&
-           (!rl_strings_has(of, "bucket") || rl_step_needs(input, RL_NAMES("_bucket", "_bucket_end"), err));
+           (!rl_strings_has(of, "bucket") ||
+            rl_step_needs(input, RL_NAMES("_bucket", "_bucket_end"), err));
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
     rl_strings of = rl_step_list(arena, step, "of");
-    return of.count ? rl_format(arena, "take each row's share, for its part of the %s", rl_join(arena, of, " within the "))
+    return of.count ? rl_format(arena, "take each row's share, for its part of the %s",
+                                rl_join(arena, of, " within the "))
                     : "take each row's share";
 }
 
@@ -36,11 +39,18 @@ static const char *time_held(rl_stage *stage, rl_strings of, rl_stretch part) {
     RL_EACH (whole, of) {
         bool is_span = rl_equal(*whole, "span");
         bool is_range = rl_equal(*whole, "range");
-        RL_PUSH(stage->arena, &starts, is_range ? rl_integer(stage, stage->plan->from_us) : is_span ? "_start" : "_bucket");
-        RL_PUSH(stage->arena, &ends, is_range ? rl_integer(stage, stage->plan->to_us) : is_span ? "_end" : "_bucket_end");
+        RL_PUSH(stage->arena, &starts,
+                is_range  ? rl_integer(stage, stage->plan->from_us)
+                : is_span ? "_start"
+                          : "_bucket");
+        RL_PUSH(stage->arena, &ends,
+                is_range  ? rl_integer(stage, stage->plan->to_us)
+                : is_span ? "_end"
+                          : "_bucket_end");
     }
-    return rl_sql(stage, "coalesce((%s - %s) / nullif(CAST(least(%s) - greatest(%s) AS DOUBLE), 0), 1e0)", part.to,
-                  part.from, rl_join(stage->arena, ends, ", "), rl_join(stage->arena, starts, ", "));
+    return rl_sql(
+        stage, "coalesce((%s - %s) / nullif(CAST(least(%s) - greatest(%s) AS DOUBLE), 0), 1e0)",
+        part.to, part.from, rl_join(stage->arena, ends, ", "), rl_join(stage->arena, starts, ", "));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -57,11 +67,17 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     bool shorten = rl_step_flag(step, "shorten");
     return rl_map(stage, step,
                   RL_NAMES("_value", rl_sql(stage, "%s%s", amount.value, share), "_tilt",
-                           rl_sql(stage, "%s%s", amount.tilt, share), "_start", shorten ? part.from : "r._start",
-                           "_end", shorten ? part.to : "r._end"));
+                           rl_sql(stage, "%s%s", amount.tilt, share), "_start",
+                           shorten ? part.from : "r._start", "_end", shorten ? part.to : "r._end"));
 }
 
 const rl_step_kind rl_step_portion = {
-    .op = "portion", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "portion",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

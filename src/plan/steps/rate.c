@@ -23,10 +23,17 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 
 static const char *write(rl_stage *stage, const rl_step *step) {
     return rl_sql(stage, "%s WHERE _end > _start",
-                  rl_map(stage, step, RL_NAMES("_time", "_end", "_value", "_value / ((_end - _start) / 1e6)")));
+                  rl_map(stage, step,
+                         RL_NAMES("_time", "_end", "_value", "_value / ((_end - _start) / 1e6)")));
 }
 
 const rl_step_kind rl_step_rate = {
-    .op = "rate", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "rate",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -62,11 +62,13 @@ static rl_plan_dataset *dataset_of(rl_stage *stage, const rl_step *step) {
 }
 
 static const char *cell(rl_stage *stage, const rl_step *step, const char *column) {
-    return rl_sql(stage, "c%zu", rl_plan_find_cell(dataset_of(stage, step), cell_for(step, column)));
+    return rl_sql(stage, "c%zu",
+                  rl_plan_find_cell(dataset_of(stage, step), cell_for(step, column)));
 }
 
 static const char *span_end(rl_stage *stage, const rl_step *step) {
-    return rl_sql(stage, "coalesce(%s, %s)", cell(stage, step, "_end"), rl_integer(stage, stage->plan->now_us));
+    return rl_sql(stage, "coalesce(%s, %s)", cell(stage, step, "_end"),
+                  rl_integer(stage, stage->plan->now_us));
 }
 
 static const char *has_span(rl_stage *stage, const rl_step *step) {
@@ -75,10 +77,11 @@ static const char *has_span(rl_stage *stage, const rl_step *step) {
 
 static const char *expression(rl_stage *stage, const rl_step *step, const char *column) {
     if (rl_equal(column, "_start"))
-        return rl_sql(stage, "CASE WHEN %s THEN %s END", has_span(stage, step), cell(stage, step, column));
+        return rl_sql(stage, "CASE WHEN %s THEN %s END", has_span(stage, step),
+                      cell(stage, step, column));
     if (rl_equal(column, "_end"))
-        return rl_sql(stage, "CASE WHEN %s THEN %s%s END", has_span(stage, step), span_end(stage, step),
-                      rl_step_flag(step, "inclusive") ? " + 1" : "");
+        return rl_sql(stage, "CASE WHEN %s THEN %s%s END", has_span(stage, step),
+                      span_end(stage, step), rl_step_flag(step, "inclusive") ? " + 1" : "");
     return cell(stage, step, column);
 }
 
@@ -105,20 +108,25 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         RL_PUSH(stage->arena, &computed, column);
         RL_PUSH(stage->arena, &computed, expression(stage, step, column));
     }
-    return rl_sql(stage, "SELECT %s FROM %s WHERE %s%s", rl_output(stage, step, "", computed), source,
-                  near_range(stage, step),
-                  rl_step_has(step, "_time") ? rl_sql(stage, " AND %s IS NOT NULL", cell(stage, step, "_time")) : "");
+    return rl_sql(stage, "SELECT %s FROM %s WHERE %s%s", rl_output(stage, step, "", computed),
+                  source, near_range(stage, step),
+                  rl_step_has(step, "_time")
+                      ? rl_sql(stage, " AND %s IS NOT NULL", cell(stage, step, "_time"))
+                      : "");
 }
 
 static void review_count(rl_stage *stage, const rl_step *step, const char *condition,
                          const char *consequence) {
     const char *source = stage->engine->source(stage, dataset_of(stage, step));
-    double count = *rl_ask_numbers(stage, 1, rl_sql(stage, "SELECT count(*) FROM %s WHERE %s", source, condition));
+    double count = *rl_ask_numbers(
+        stage, 1, rl_sql(stage, "SELECT count(*) FROM %s WHERE %s", source, condition));
     if (count > 0)
-        rl_note(stage, "%s: %s with %s", step->subject, rl_counted(stage, count, "row"), consequence);
+        rl_note(stage, "%s: %s with %s", step->subject, rl_counted(stage, count, "row"),
+                consequence);
 }
 
-static void review_namesakes(rl_stage *stage, const rl_step *step, const char *name, const char *place) {
+static void review_namesakes(rl_stage *stage, const rl_step *step, const char *name,
+                             const char *place) {
     const char **found = stage->engine->ask(
         stage, 2,
         rl_sql(stage,
@@ -126,25 +134,34 @@ static void review_namesakes(rl_stage *stage, const rl_step *step, const char *n
                "GROUP BY k HAVING count(DISTINCT %3$s) > 1)",
                rl_name(stage, name), rl_relation(stage, step), rl_name(stage, place)));
     if (found[0])
-        rl_note(stage, "%s: names such as '%s' (%s in all) stand in more than one %s, and are merged",
+        rl_note(stage,
+                "%s: names such as '%s' (%s in all) stand in more than one %s, and are merged",
                 step->subject, found[0], found[1], place);
 }
 
 static void review(rl_stage *stage, const rl_step *step) {
     if (rl_step_has(step, "_time"))
-        review_count(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")), "no time left out");
+        review_count(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")),
+                     "no time left out");
     if (rl_step_has(step, "_start")) {
         review_count(stage, step, rl_sql(stage, "(%s) IS NOT TRUE", has_span(stage, step)),
                      "no start, or an end before it, given no span");
-        review_count(stage, step,
-                     rl_sql(stage, "%s AND %s IS NULL", has_span(stage, step), cell(stage, step, "_end")),
-                     "no end taken to run until now");
+        review_count(
+            stage, step,
+            rl_sql(stage, "%s AND %s IS NULL", has_span(stage, step), cell(stage, step, "_end")),
+            "no end taken to run until now");
     }
     RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
         review_namesakes(stage, step, cell_in(pair).column, cell_in(pair).reading);
 }
 
 const rl_step_kind rl_step_read = {
-    .op = "read", .most_inputs = 1, .parameters = parameters, .effort = RL_EFFORT_LIGHT,
-    .derive = derive, .describe = describe, .write = write, .review = review,
+    .op = "read",
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
+    .review = review,
 };

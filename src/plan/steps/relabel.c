@@ -19,8 +19,9 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "take %s from %s%s", rl_step_text(step, "into"), rl_step_text(step, "from"),
-                     json_object_size(json_object_get(step->json, "patterns")) ? ", through the patterns" : "");
+    return rl_format(
+        arena, "take %s from %s%s", rl_step_text(step, "into"), rl_step_text(step, "from"),
+        json_object_size(json_object_get(step->json, "patterns")) ? ", through the patterns" : "");
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -30,14 +31,22 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     RL_EACH_KEY (name, patterns) {
         rl_strings globs = rl_json_texts(stage->arena, patterns, name);
         RL_EACH (glob, globs)
-            rl_text_add(&cases, "\nWHEN %s THEN %s", rl_say(stage, RL_SQL_MATCHES, from, rl_string(stage, *glob)),
+            rl_text_add(&cases, "\nWHEN %s THEN %s",
+                        rl_say(stage, RL_SQL_MATCHES, from, rl_string(stage, *glob)),
                         rl_string(stage, name));
     }
-    const char *label = cases.length ? rl_sql(stage, "CASE%s ELSE %s END", rl_text_get(&cases), from) : from;
+    const char *label =
+        cases.length ? rl_sql(stage, "CASE%s ELSE %s END", rl_text_get(&cases), from) : from;
     return rl_map(stage, step, RL_NAMES(rl_step_text(step, "into"), label));
 }
 
 const rl_step_kind rl_step_relabel = {
-    .op = "relabel", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "relabel",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -36,12 +36,19 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings computed = {0};
     RL_EACH_KEY (name, columns) {
         RL_PUSH(stage->arena, &computed, name);
-        RL_PUSH(stage->arena, &computed, rl_sql(stage, "r.%s", rl_name(stage, rl_json_text(columns, name))));
+        RL_PUSH(stage->arena, &computed,
+                rl_sql(stage, "r.%s", rl_name(stage, rl_json_text(columns, name))));
     }
     return rl_map(stage, step, computed);
 }
 
 const rl_step_kind rl_step_rename = {
-    .op = "rename", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "rename",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -10,13 +10,14 @@
 
 static const rl_parameter parameters[] = {
     RL_JOIN_PARAMETERS,
-    /* {"dataset": ..., "label": ...}: note the members of that label, a column of the link, which
-     * no row falls in. */
+    /* {"of": ..., "dataset": ..., "label": ...}: note the members of that label, a column of the
+     * link, which no row falls in. */
     {"expect", RL_PARAMETER_OBJECT, false},
     {0},
 };
 
 static const rl_parameter expect_parameters[] = {
+    {"of", RL_PARAMETER_TEXT, true},
     {"dataset", RL_PARAMETER_TEXT, true},
     {"label", RL_PARAMETER_TEXT, true},
     {0},
@@ -36,7 +37,8 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_join_describe(arena, step, rl_step_has(step, "_time") ? " within spans" : " over spans");
+    return rl_join_describe(arena, step,
+                            rl_step_has(step, "_time") ? " within spans" : " over spans");
 }
 
 /* The link's columns but its times. */
@@ -53,16 +55,18 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     rl_strings columns = link_columns(stage, step);
     rl_stretch span = rl_stretch_of(stage, step->inputs.items[1], "l.");
-    const char *spans = rl_sql(stage, "(SELECT %1$s%2$s AS _from, %3$s AS _to FROM %4$s l WHERE %2$s < %3$s)",
-                               rl_leading(stage, "", columns), span.from, span.to, rl_input(stage, step, 1));
+    const char *spans =
+        rl_sql(stage, "(SELECT %1$s%2$s AS _from, %3$s AS _to FROM %4$s l WHERE %2$s < %3$s)",
+               rl_leading(stage, "", columns), span.from, span.to, rl_input(stage, step, 1));
     rl_grid grid = rl_grid_create(stage, step, spans, keys);
     const char *held = rl_keep(
         stage, step, "held",
         rl_sql(stage,
                "SELECT %s%s AS _segment FROM %s l\n"
                "JOIN %s a ON %s AND a._from = l._from\nJOIN %s b ON %s AND b._from = l._to",
-               rl_leading(stage, "l.", columns), rl_say(stage, RL_SQL_EACH_NUMBER, "a._segment", "b._segment - 1"),
-               spans, grid.table, rl_same(stage, "l", "a", keys), grid.table, rl_same(stage, "l", "b", keys)));
+               rl_leading(stage, "l.", columns),
+               rl_say(stage, RL_SQL_EACH_NUMBER, "a._segment", "b._segment - 1"), spans, grid.table,
+               rl_same(stage, "l", "a", keys), grid.table, rl_same(stage, "l", "b", keys)));
     const char *members = rl_join_members(stage, step, held, RL_NAMES("_segment"));
 
     const char *placed = rl_helper(stage, step, "placed");
@@ -78,12 +82,14 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         edges = rl_sql(stage, " LEFT JOIN %s g ON g._segment = r._segment", grid.table);
     }
     return rl_sql(stage, "SELECT %s\nFROM %s r%s\n%s (%s) m ON m._segment = r._segment",
-                  rl_output(stage, step, "r.", computed), placed, edges, rl_join_keyword(step), members);
+                  rl_output(stage, step, "r.", computed), placed, edges, rl_join_keyword(step),
+                  members);
 }
 
 static const char *held_in_range(rl_stage *stage, const rl_step *step) {
-    return rl_sql(stage, "%s h JOIN %s g ON g._segment = h._segment AND %s", rl_helper(stage, step, "held"),
-                  rl_helper(stage, step, "grid"), rl_in_range(stage, (rl_stretch){"g._from", "g._to"}));
+    return rl_sql(stage, "%s h JOIN %s g ON g._segment = h._segment AND %s",
+                  rl_helper(stage, step, "held"), rl_helper(stage, step, "grid"),
+                  rl_in_range(stage, (rl_stretch){"g._from", "g._to"}));
 }
 
 static void review_sharing(rl_stage *stage, const rl_step *step) {
@@ -95,7 +101,8 @@ static void review_sharing(rl_stage *stage, const rl_step *step) {
         rl_sql(stage,
                "SELECT count(*) FROM (SELECT DISTINCT %s1 FROM (SELECT DISTINCT h.* FROM %s\n"
                "SEMI JOIN %s r ON %s) GROUP BY %s_segment HAVING count(*) > 1)",
-               lead, held_in_range(stage, step), rl_input(stage, step, 0), rl_same(stage, "h", "r", keys), lead));
+               lead, held_in_range(stage, step), rl_input(stage, step, 0),
+               rl_same(stage, "h", "r", keys), lead));
     if (shared > 0 && keys.count)
         rl_note(stage, "%s: %s shared at times, with amounts divided %s", link->subject,
                 rl_counted(stage, shared, keys.items[keys.count - 1]),
@@ -108,19 +115,25 @@ static void review_expected(rl_stage *stage, const rl_step *step, const json_t *
     const char *name = rl_name(stage, label);
     const double *found = rl_ask_numbers(
         stage, 2,
-        rl_sql(stage,
-               "SELECT count(DISTINCT h.%1$s), count(DISTINCT h.%1$s) FILTER (WHERE p._segment IS NOT NULL)\n"
-               "FROM %2$s LEFT JOIN (SELECT DISTINCT _segment FROM %3$s) p ON p._segment = h._segment",
-               name, held_in_range(stage, step), rl_helper(stage, step, "placed")));
+        rl_sql(
+            stage,
+            "SELECT count(DISTINCT h.%1$s), count(DISTINCT h.%1$s) FILTER (WHERE p._segment IS NOT "
+            "NULL)\n"
+            "FROM %2$s LEFT JOIN (SELECT DISTINCT _segment FROM %3$s) p ON p._segment = h._segment",
+            name, held_in_range(stage, step), rl_helper(stage, step, "placed")));
     if (found[1] < found[0])
-        rl_note(stage, "%s of %s within reach of %s %s no sample", rl_counted(stage, found[0] - found[1], ""),
-                rl_counted(stage, found[0], label), step->subject, found[0] - found[1] == 1 ? "has" : "have");
+        rl_note(stage, "%s: %s of %s %s no sample in %s", rl_json_text(expect, "of"),
+                rl_counted(stage, found[0] - found[1], ""), rl_counted(stage, found[0], label),
+                found[0] - found[1] == 1 ? "has" : "have", step->subject);
     if (2 * found[1] > found[0])
         return;
     bool is_instant = rl_step_has(step, "_time");
-    rl_stretch own = is_instant ? (rl_stretch){"_time", "_time"} : rl_stretch_of(stage, step->inputs.items[0], "");
+    rl_stretch own = is_instant ? (rl_stretch){"_time", "_time"}
+                                : rl_stretch_of(stage, step->inputs.items[0], "");
     rl_review_times(stage, step->subject,
-                    rl_sql(stage, "SELECT min(%s), max(%s) FROM %s", own.from, own.to, rl_input(stage, step, 0)), dataset,
+                    rl_sql(stage, "SELECT min(%s), max(%s) FROM %s", own.from, own.to,
+                           rl_input(stage, step, 0)),
+                    dataset,
                     rl_sql(stage, "SELECT min(_from), max(_to) FROM %s WHERE %s IS NOT NULL",
                            rl_input(stage, step, 1), name));
 }
@@ -136,6 +149,13 @@ static void review(rl_stage *stage, const rl_step *step) {
 }
 
 const rl_step_kind rl_step_span_join = {
-    .op = "span_join", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
-    .rereads = RL_SECOND_INPUT, .derive = derive, .describe = describe, .write = write, .review = review,
+    .op = "span_join",
+    .least_inputs = 2,
+    .most_inputs = 2,
+    .parameters = parameters,
+    .rereads = RL_SECOND_INPUT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
+    .review = review,
 };

@@ -37,12 +37,20 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     if (times)
         value = rl_sql(stage, "%s * %s", value, rl_name(stage, times));
     if (list)
-        value = rl_sql(stage, "%s * nullif(%s, 0)", value,
-                       rl_say(stage, RL_SQL_LENGTH, rl_say(stage, RL_SQL_MEMBERS, rl_name(stage, list))));
-    return rl_sql(stage, "SELECT * FROM (%s) WHERE _value IS NOT NULL", rl_map(stage, step, RL_NAMES("_value", value)));
+        value = rl_sql(
+            stage, "%s * nullif(%s, 0)", value,
+            rl_say(stage, RL_SQL_LENGTH, rl_say(stage, RL_SQL_MEMBERS, rl_name(stage, list))));
+    return rl_sql(stage, "SELECT * FROM (%s) WHERE _value IS NOT NULL",
+                  rl_map(stage, step, RL_NAMES("_value", value)));
 }
 
 const rl_step_kind rl_step_span_length = {
-    .op = "span_length", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "span_length",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -20,11 +20,18 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
-    return rl_sql(stage, "WITH %s AS (SELECT * FROM %s)\nSELECT * FROM (%s)", rl_name(stage, rl_step_text(step, "table")),
-                  rl_input(stage, step, 0), stage->engine->subquery(stage, rl_step_text(step, "sql")));
+    return rl_sql(stage, "WITH %s AS (SELECT * FROM %s)\nSELECT * FROM (%s)",
+                  rl_name(stage, rl_step_text(step, "table")), rl_input(stage, step, 0),
+                  stage->engine->subquery(stage, rl_step_text(step, "sql")));
 }
 
 const rl_step_kind rl_step_sql = {
-    .op = "sql", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_SMALL, .derive = derive, .describe = describe, .write = write,
+    .op = "sql",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_SMALL,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

@@ -27,9 +27,10 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     const rl_step *amounts = step->inputs.items[1];
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     const char *lead = rl_leading(stage, "", keys);
-    const char *steps = rl_keep(stage, step, "steps",
-                                rl_sql(stage, "SELECT DISTINCT %s_start AS _from, _end AS _to FROM %s", lead,
-                                       rl_input(stage, step, 0)));
+    const char *steps =
+        rl_keep(stage, step, "steps",
+                rl_sql(stage, "SELECT DISTINCT %s_start AS _from, _end AS _to FROM %s", lead,
+                       rl_input(stage, step, 0)));
     rl_grid grid = rl_grid_create(stage, step, steps, keys);
     const char *segments =
         rl_sql(stage,
@@ -41,21 +42,33 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     rl_stretch piece = {"greatest(o._start, g._from)", "least(o._end, g._to)"};
     rl_amount part = rl_amount_within(stage, amounts, "o.", piece);
     /* The tilt is that of the straight line with the same amount and the same mean time. */
-    const char *tilt = rl_sql(stage, "(%s * (%s - %s) + 3 * %s * ((%s - s._from) - (s._to - %s))) / (s._to - s._from)",
-                              part.tilt, piece.to, piece.from, part.value, piece.from, piece.to);
+    const char *tilt = rl_sql(
+        stage, "(%s * (%s - %s) + 3 * %s * ((%s - s._from) - (s._to - %s))) / (s._to - s._from)",
+        part.tilt, piece.to, piece.from, part.value, piece.from, piece.to);
     const char *totals =
         rl_sql(stage,
                "SELECT %1$ss._from, s._to, sum(%2$s) AS _value, sum(%3$s) AS _tilt\n"
-               "FROM (%4$s) o JOIN %5$s g ON g._segment = o._segment JOIN (%6$s) s ON s._segment = o._segment\n"
+               "FROM (%4$s) o JOIN %5$s g ON g._segment = o._segment JOIN (%6$s) s ON s._segment = "
+               "o._segment\n"
                "GROUP BY %1$ss._from, s._to",
-               rl_leading(stage, "s.", keys), part.value, tilt, rl_grid_place(stage, grid, amounts), grid.table, segments);
-    return rl_sql(stage, "SELECT %s FROM %s r\nLEFT JOIN (%s) m ON %s AND m._from = r._start AND m._to = r._end",
-                  rl_output(stage, step, "r.",
-                            RL_NAMES(rl_step_text(step, "into"), "m._value", tilt_column(stage->arena, step), "m._tilt")),
-                  rl_input(stage, step, 0), totals, rl_same(stage, "r", "m", keys));
+               rl_leading(stage, "s.", keys), part.value, tilt, rl_grid_place(stage, grid, amounts),
+               grid.table, segments);
+    return rl_sql(
+        stage,
+        "SELECT %s FROM %s r\nLEFT JOIN (%s) m ON %s AND m._from = r._start AND m._to = r._end",
+        rl_output(stage, step, "r.",
+                  RL_NAMES(rl_step_text(step, "into"), "m._value", tilt_column(stage->arena, step),
+                           "m._tilt")),
+        rl_input(stage, step, 0), totals, rl_same(stage, "r", "m", keys));
 }
 
 const rl_step_kind rl_step_step_join = {
-    .op = "step_join", .least_inputs = 2, .most_inputs = 2, .parameters = parameters,
-    .rereads = RL_FIRST_INPUT, .derive = derive, .describe = describe, .write = write,
+    .op = "step_join",
+    .least_inputs = 2,
+    .most_inputs = 2,
+    .parameters = parameters,
+    .rereads = RL_FIRST_INPUT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

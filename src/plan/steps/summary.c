@@ -5,10 +5,11 @@
 
 static const rl_parameter parameters[] = {
     {"by", RL_PARAMETER_COLUMNS, true},
-    {"summary", RL_PARAMETER_TEXT, true}, /* mean, min, max, sum, count, last, or p95 and the like */
-    {"of", RL_PARAMETER_COLUMN, false},   /* in place of _value */
-    {"into", RL_PARAMETER_TEXT, false},   /* likewise */
-    {"text", RL_PARAMETER_FLAG, false},   /* it summarises a label */
+    {"summary", RL_PARAMETER_TEXT,
+     true},                             /* mean, min, max, sum, count, last, or p95 and the like */
+    {"of", RL_PARAMETER_COLUMN, false}, /* in place of _value */
+    {"into", RL_PARAMETER_TEXT, false}, /* likewise */
+    {"text", RL_PARAMETER_FLAG, false}, /* it summarises a label */
     {0},
 };
 
@@ -21,7 +22,8 @@ static const char *order_column(const rl_step *step) {
 }
 
 static bool is_percentile(double *percent, const char *summary) {
-    return *summary == 'p' && rl_number_parse(percent, rl_slice_of(summary + 1)) && *percent >= 0 && *percent <= 100;
+    return *summary == 'p' && rl_number_parse(percent, rl_slice_of(summary + 1)) && *percent >= 0 &&
+           *percent <= 100;
 }
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
@@ -43,7 +45,10 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     RL_EACH (column, by) {
         bool is_time = rl_strings_has(RL_NAMES("_time", "_bucket", "_end"), *column);
         if (is_time || **column != '_' || rl_equal(*column, "_row"))
-            rl_strings_add(arena, &words, is_time ? "time" : **column == '_' ? "source row" : *column);
+            rl_strings_add(arena, &words,
+                           is_time           ? "time"
+                           : **column == '_' ? "source row"
+                                             : *column);
     }
     return rl_format(arena, "take the %s %s%s", rl_step_text(step, "summary"),
                      words.count ? "for each " : "of all", rl_join_words(arena, words, "and"));
@@ -68,13 +73,21 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     if (rl_equal(rl_step_text(step, "summary"), "last"))
         from = rl_sql(stage, "(SELECT *, max(%s) OVER (%s) AS _latest FROM %s)", order_column(step),
                       rl_partition_by(stage, by), from);
-    const char *rows = rl_step_has(step->inputs.items[0], "_rows") ? "CAST(sum(_rows) AS BIGINT)" : "count(*)";
-    return rl_sql(stage, "SELECT %s FROM %s r%s HAVING count(*) > 0",
-                  rl_output(stage, step, "", RL_NAMES(column_for(step, "into"), aggregate(stage, step), "_rows", rows)),
-                  from, rl_group_by(stage, by));
+    const char *rows =
+        rl_step_has(step->inputs.items[0], "_rows") ? "CAST(sum(_rows) AS BIGINT)" : "count(*)";
+    return rl_sql(
+        stage, "SELECT %s FROM %s r%s HAVING count(*) > 0",
+        rl_output(stage, step, "",
+                  RL_NAMES(column_for(step, "into"), aggregate(stage, step), "_rows", rows)),
+        from, rl_group_by(stage, by));
 }
 
 const rl_step_kind rl_step_summary = {
-    .op = "summary", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .derive = derive, .describe = describe, .write = write,
+    .op = "summary",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };

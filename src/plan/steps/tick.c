@@ -10,7 +10,8 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
-    return rl_format(arena, "move each sample to the nearest tick of %s", rl_step_text(step, "clock"));
+    return rl_format(arena, "move each sample to the nearest tick of %s",
+                     rl_step_text(step, "clock"));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -18,11 +19,19 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     int64_t interval_us = stage->engine->interval_us(stage, clock);
     const char *interval = rl_integer(stage, interval_us ? interval_us : 1);
     const char *shifted = rl_sql(stage, "r._time + %s", rl_integer(stage, interval_us / 2));
-    return rl_map(stage, step,
-                  RL_NAMES("_time", rl_sql(stage, "%s * %s", rl_say(stage, RL_SQL_FLOOR_DIVIDE, shifted, interval), interval)));
+    return rl_map(
+        stage, step,
+        RL_NAMES("_time", rl_sql(stage, "%s * %s",
+                                 rl_say(stage, RL_SQL_FLOOR_DIVIDE, shifted, interval), interval)));
 }
 
 const rl_step_kind rl_step_tick = {
-    .op = "tick", .least_inputs = 1, .most_inputs = 1, .parameters = parameters,
-    .effort = RL_EFFORT_LIGHT, .derive = derive, .describe = describe, .write = write,
+    .op = "tick",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .parameters = parameters,
+    .effort = RL_EFFORT_LIGHT,
+    .derive = derive,
+    .describe = describe,
+    .write = write,
 };
