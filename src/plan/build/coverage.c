@@ -22,8 +22,10 @@ const rl_step *rl_summarise_coverage(const rl_task *task) {
         seconds(task, rl_task_relate(task, rl_emit_clip(b, steps), RL_UNSHARED));
 
     const rl_step *series = rl_task_series(task, rows, RL_UNSHARED);
+    const rl_step *times = rl_emit_read(
+        b, (rl_read){.dataset = way->origin, .request = &(rl_request){.all_time = true}});
     const rl_step *expected =
-        rl_emit(b, "extent", RL_IN(series, rows), "{s:o*}", "in_range", rl_json_if(b->is_bounded));
+        rl_emit(b, "extent", RL_IN(series, times), "{s:o*}", "in_range", rl_json_if(b->is_bounded));
     expected = seconds(task, rl_emit_clip(b, expected));
     return rl_emit(b, "coverage", RL_IN(expected, covered), "{s:o}", "on",
                    rl_json_list(rl_task_groups(task, covered)));

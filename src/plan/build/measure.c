@@ -32,8 +32,7 @@ static const rl_step *typical_total(const rl_task *task, const rl_step *rows) {
     rl_builder *b = task->b;
     rl_strings series = rl_key_columns(b, rows, task->choice->shape->domains);
     rows = rl_emit_portion(b, rl_task_gather(task, rows, RL_SHARED), (rl_strings){0});
-    if (task->question->every || !task->question->by_time)
-        rows = rl_emit(b, "tick", RL_IN(rows), "{s:s}", "clock", task->choice->way->origin->name);
+    rows = rl_emit(b, "tick", RL_IN(rows), "{s:s}", "clock", task->choice->way->origin->name);
     if (task->question->every)
         rows = rl_emit(b, "explode_span", RL_IN(rows), "{s:s, s:o*}", "every",
                        task->question->every, "in_range", rl_json_if(b->is_bounded));

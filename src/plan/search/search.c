@@ -92,8 +92,8 @@ static objection object_to(const rl_value *value, const rl_choice *choice, bool 
     rl_timing own = choice->shape->timing;
     rl_timing joined = choice->route.shape->timing;
     if (rl_equal(value->summary, "coverage")) {
-        if (own == RL_TIMELESS || own == RL_EVENTS)
-            return (objection){"is not measured over time", ""};
+        if (own != RL_SAMPLES && own != RL_STEPS)
+            return (objection){"is not sampled over time", ""};
         return (objection){at_sample_times ? "needs stretches of time" : NULL,
                            "add --every, as in --every 1h"};
     }

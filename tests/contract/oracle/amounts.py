@@ -68,8 +68,9 @@ def _expected_span(grouping: Grouping, name: str) -> tuple[int, int]:
     if grouping.needs_jobs:
         times = [edge for job in centre.jobs for edge in job.span or ()]
     else:
-        source = centre.stored(_source(grouping, name))
-        times = [when for series in source.series for when, _ in series.samples]
+        source = centre.column(_source(grouping, name))
+        (dataset,) = (each for each in centre.datasets if source in each.columns)
+        times = [row["time"] for row in dataset.rows]
     return (
         question.start if math.isfinite(question.start) else min(times),
         question.end if math.isfinite(question.end) else max(times),

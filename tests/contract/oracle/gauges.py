@@ -45,11 +45,13 @@ def whole_samples(grouping: Grouping, name: str) -> Rows:
 
 def tick_totals(grouping: Grouping, name: str) -> Rows:
     """For sum(gauge): the total in each tick."""
-    interval = measure(grouping.centre, grouping.question, name).interval
+    question = grouping.question
+    interval = measure(grouping.centre, question, name).interval
     parts = defaultdict(list)
     for keys, when, value in selected(grouping, name):
         tick = (when + interval // 2) // interval * interval
-        for group, share in grouping.shares(keys, when, grouping.stamp(tick)).items():
+        inside = min(max(tick, question.start), question.end - 1) if question.every else tick
+        for group, share in grouping.shares(keys, when, grouping.stamp(inside)).items():
             parts[group, tick, frozenset(keys.items())].append(value * share)
 
     totals = defaultdict(lambda: defaultdict(float))
