@@ -3,7 +3,7 @@
  *   emit.c      adding one step, with columns.c for naming what it works on
  *   read.c      a dataset's columns as rows
  *   way.c       a way's rows, with rule.c and attach.c for those of a formula
- *   relate.c    following a route to the places and labels that a question needs
+ *   relate.c    following a route to the places and labels that a question needs, by link.c
  *   task.c      one choice's rows: tested, in range, related and placed in time
  *   measure.c, members.c, coverage.c    summarising them
  *   answer.c    lining the values up
@@ -132,7 +132,7 @@ typedef struct rl_attaching {
 /* Adds the attachment's value to each row. */
 const rl_step *rl_attach_to(rl_builder *b, const rl_step *rows, rl_attaching how);
 
-/* relate.c */
+/* link.c and relate.c */
 
 typedef enum rl_sharing {
     RL_UNSHARED,         /* a row counts whole wherever it reaches */
@@ -151,6 +151,19 @@ typedef struct rl_relating {
 } rl_relating;
 
 rl_sharing rl_sharing_of(rl_quantity quantity);
+/* One link of a route, about to be joined. */
+typedef struct rl_hop {
+    const rl_link *link;
+    rl_keyset take;
+    bool divides;          /* rl_follow decides */
+    bool is_over_all_time; /* rows with no time stand for all of it, rather than adopt the link's */
+    const rl_request *request;
+} rl_hop;
+
+const rl_step *rl_follow(rl_builder *b, const rl_step *rows, rl_hop h, rl_sharing sharing);
+/* The label, such as a job, whose members each hold a part of what the link is joined on; or NULL.
+ */
+const rl_dimension *rl_holder_in(rl_builder *b, const rl_link *link);
 /* Explodes those of `keys` that are still lists. */
 const rl_step *rl_open_lists(rl_builder *b, const rl_step *rows, rl_keyset keys,
                              rl_sharing sharing);

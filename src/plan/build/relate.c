@@ -1,131 +1,5 @@
 #include "plan/build/builder.h"
 
-rl_sharing rl_sharing_of(rl_quantity quantity) {
-    return !rl_quantity_adds(quantity) ? RL_UNSHARED
-           : quantity.dimension->whole ? RL_SHARED_BY_LABELS
-                                       : RL_SHARED;
-}
-
-static const rl_step *explode(rl_builder *b, const rl_step *rows, const rl_dimension *key,
-                              const char *divided) {
-    const char *list = rl_list_column(b, key);
-    if (rl_step_has(rows, key->name) || !rl_step_has(rows, list))
-        return rows;
-    return rl_emit(b, "explode_list", RL_IN(rows), "{s:s, s:s, s:o*}", "list", list, "into",
-                   key->name, "divide", divided ? rl_json_list(RL_NAMES(divided)) : NULL);
-}
-
-const rl_step *rl_open_lists(rl_builder *b, const rl_step *rows, rl_keyset keys,
-                             rl_sharing sharing) {
-    RL_EACH_MEMBER (key, keys, b->dictionary) {
-        bool divides =
-            sharing == RL_SHARED || (sharing == RL_SHARED_BY_LABELS && key->kind == RL_KIND_LABEL);
-        rows = explode(b, rows, key, divides ? "_share" : NULL);
-    }
-    return rows;
-}
-
-/* One link of a route, about to be joined. */
-typedef struct hop {
-    const rl_link *link;
-    rl_keyset take;
-    bool divides;
-    bool is_over_all_time; /* rows with no time stand for all of it, rather than adopt the link's */
-    const rl_request *request;
-} hop;
-
-/* The label, such as a job, whose members each hold a part of what the link is joined on. */
-static const rl_dimension *holder_in(rl_builder *b, const rl_link *link) {
-    RL_EACH_MEMBER (key, link->table->shape->domains, b->dictionary)
-        if (key->shares_by && !rl_keyset_has(&link->on, key))
-            return key;
-    return NULL;
-}
-
-/* The link's rows, with whatever tells one claim on a share from another. */
-static const rl_step *read_link(rl_builder *b, const hop *h) {
-    const rl_table *table = h->link->table;
-    const rl_shape *shape = table->shape;
-    const rl_dimension *holder = holder_in(b, h->link);
-    rl_keyset claimants = shape->timing == RL_SAMPLES
-                              ? shape->domains
-                              : rl_keyset_minus(shape->domains, shape->lists);
-    if (shape->timing == RL_TIMELESS)
-        claimants = rl_keyset_only(b->dictionary, claimants, RL_KIND_PLACE);
-    if (holder)
-        rl_keyset_add(&claimants, holder);
-
-    rl_request request = rl_request_beyond(b, *h->request, table->dataset);
-    rl_read read = {table->dataset, rl_keyset_or(claimants, rl_keyset_or(h->link->on, h->take)),
-                    &request, false, NULL};
-    const rl_column *weight =
-        holder && h->divides ? rl_dataset_column(table->dataset, holder->shares_by) : NULL;
-    if (weight)
-        read.columns = json_pack("{s:o}", "_weight", rl_cell_json(weight));
-
-    rl_keyset merged = b->merged;
-    b->merged = rl_keyset_or(merged, rl_merged_keys(b, h->link->on));
-    const rl_step *rows = rl_read_values(b, read, table->columns);
-    b->merged = merged;
-    RL_EACH_MEMBER (key, h->link->on, b->dictionary)
-        rows = rl_emit_drop(b, explode(b, rows, key, weight ? "_weight" : NULL),
-                            RL_NAMES(rl_list_column(b, key)));
-    return rl_emit_present(b, rows, rl_key_names(b, h->link->on));
-}
-
-static const rl_step *join(rl_builder *b, const rl_step *rows, const rl_step *link, const hop *h,
-                           rl_strings on, rl_strings take) {
-    const rl_table *table = h->link->table;
-    bool adopts_time = rl_has_time(link) && !rl_has_time(rows) && !h->is_over_all_time;
-    bool are_events = table->shape->timing == RL_EVENTS;
-    if (rl_step_has(link, "_time") &&
-        (!are_events || h->is_over_all_time || rl_step_has(rows, "_time")))
-        link = rl_emit_hold(b, link, table->shape->domains, table->dataset,
-                            are_events || h->request->for_instants);
-    if (adopts_time)
-        take = rl_union(b, take, rl_columns_in(b, link, RL_NAMES("_time", "_start", "_end")));
-    const char *op = adopts_time || !rl_has_time(link) ? "natural_join"
-                     : rl_step_has(link, "_time")      ? "event_join"
-                                                       : "span_join";
-    rows = rl_emit(b, op, RL_IN(rows, link), "{s:o, s:o, s:o*, s:b, s:b}", "on", rl_json_list(on),
-                   "take", rl_json_list(take), "divide", rl_json_if(h->divides), "unmatched", true,
-                   "review", true);
-    return adopts_time ? rl_emit_clip(b, rows) : rows;
-}
-
-/* Each sampled label is a series of its own, whose missing values are skipped. */
-static const rl_step *join_samples(rl_builder *b, const rl_step *rows, const rl_step *link, hop h) {
-    rl_keyset domains = h.link->table->shape->domains;
-    rl_keyset labels = rl_keyset_minus(h.take, domains);
-    bool are_several = rl_key_names(b, labels).count > 1;
-    rl_keyset on = h.link->on;
-    rl_keyset with_first =
-        rl_keyset_minus(are_several ? domains : rl_keyset_and(h.take, domains), on);
-    RL_EACH_MEMBER (label, labels, b->dictionary) {
-        rl_strings own = rl_key_columns(b, link, rl_keyset_of(label));
-        rl_strings others = rl_key_columns(b, link, rl_keyset_minus(labels, rl_keyset_of(label)));
-        rows = join(b, rows, rl_emit_present(b, rl_emit_drop(b, link, others), own), &h,
-                    rl_key_columns(b, link, on),
-                    rl_union(b, rl_key_columns(b, link, with_first), own));
-        on = rl_keyset_or(on, with_first);
-        with_first = (rl_keyset){0};
-    }
-    return rows;
-}
-
-static const rl_step *follow(rl_builder *b, const rl_step *rows, hop h, rl_sharing sharing) {
-    const rl_shape *shape = h.link->table->shape;
-    rl_keyset places = rl_keyset_only(
-        b->dictionary, rl_keyset_minus(rl_plain_keys(shape), h.link->on), RL_KIND_PLACE);
-    h.divides = sharing == RL_SHARED ||
-                (sharing == RL_SHARED_BY_LABELS && !rl_keyset_meets(&places, &shape->domains));
-    rows = rl_open_lists(b, rows, h.link->on, sharing);
-    const rl_step *link = read_link(b, &h);
-    if (shape->timing == RL_SAMPLES && !rl_keyset_covers(&shape->domains, &h.take))
-        return join_samples(b, rows, link, h);
-    return join(b, rows, link, &h, rl_key_names(b, h.link->on), rl_key_columns(b, link, h.take));
-}
-
 /* Keeps the rows whose job, or place, passes a test on a measure of its own. */
 static const rl_step *pass_gate(rl_builder *b, const rl_step *rows, const rl_check *gate,
                                 rl_request request, bool is_over_all_time) {
@@ -166,9 +40,9 @@ static const rl_step *walk(rl_builder *b, const rl_step *rows, rl_relating how,
         rest.links.count--;
         rl_keyset useful =
             rl_keyset_and(link->table->shape->keys, rl_keyset_or(wanted, rl_route_keys(&rest)));
-        hop h = {link, rl_keyset_minus(useful, rl_keys_in(b, rows, useful)), false,
-                 is_over_all_time, &how.request};
-        rows = follow(b, rows, h, how.sharing);
+        rl_hop h = {link, rl_keyset_minus(useful, rl_keys_in(b, rows, useful)), false,
+                    is_over_all_time, &how.request};
+        rows = rl_follow(b, rows, h, how.sharing);
     }
     rows = rl_open_lists(b, rows, wanted, how.sharing);
     RL_EACH (gate, how.gates)
@@ -202,7 +76,7 @@ static json_t *expectation(rl_builder *b, rl_relating *how) {
     for (size_t i = how->route->links.count; how->expected && i-- > 0;) {
         const rl_link *link = &how->route->links.items[i];
         const rl_dimension *holder =
-            link->table->shape->timing == RL_SPANS ? holder_in(b, link) : NULL;
+            link->table->shape->timing == RL_SPANS ? rl_holder_in(b, link) : NULL;
         if (holder) {
             rl_keyset_add(&how->request.keys, holder);
             return json_pack("{s:s, s:s, s:s}", "of", how->expected, "dataset",

@@ -9,12 +9,14 @@ static bool plan_rule_input(rl_search *search, const rl_dataset *rule,
     rl_rule_input *input = &search->inputs[rule->index];
     rl_question *question = RL_NEW(arena, rl_question);
     rl_design *design = RL_NEW(arena, rl_design);
-    if (!input->why_not)
+    rl_error why_not;
+    if (rl_question_parse(question, arena, search->catalog, rule->takes, principal, &why_not) !=
+            RL_OK ||
+        rl_search_design(design, search, question, &why_not) != RL_OK) {
         input->why_not = RL_NEW(arena, rl_error);
-    if (rl_question_parse(question, arena, search->catalog, rule->takes, principal,
-                          input->why_not) != RL_OK ||
-        rl_search_design(design, search, question, input->why_not) != RL_OK)
+        *input->why_not = why_not;
         return false;
+    }
     input->design = design;
     RL_EACH (decision, design->decisions)
         RL_EACH (choice, decision->choices)
@@ -70,13 +72,15 @@ rl_search *rl_search_create(rl_arena *arena, const rl_catalog *catalog,
 const rl_design *rl_search_rule_input(const rl_search *search, const rl_dataset *rule,
                                       rl_error *err) {
     const rl_rule_input *input = &search->inputs[rule->index];
-    if (!input->design) {
-        rl_error_set(err, RL_ERR_NO_ANSWER, &rule->where,
-                     "SQL rule %s cannot get what it takes: %s", rule->name,
-                     input->why_not->message);
-        rl_error_hint(err, "%s", input->why_not->hint);
-    }
-    return input->design;
+    if (input->design)
+        return input->design;
+    /* One rule may ask about another that has not had its turn. */
+    static const rl_error untried = {.message = "its input rests on the rule that needs it"};
+    const rl_error *cause = input->why_not ? input->why_not : &untried;
+    rl_error_set(err, RL_ERR_NO_ANSWER, &rule->where, "SQL rule %s cannot get what it takes: %s",
+                 rule->name, cause->message);
+    rl_error_hint(err, "%s", cause->hint);
+    return NULL;
 }
 
 static bool is_amount(const rl_value *value) {

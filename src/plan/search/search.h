@@ -135,6 +135,11 @@ RL_MUST_CHECK rl_status rl_search_design(rl_design *out, rl_search *search,
 const rl_design *rl_search_rule_input(const rl_search *search, const rl_dataset *rule,
                                       rl_error *err);
 
+/* Where to find how much each `holder` in a link holds, to divide an amount by: in the link's own
+ * dataset, else in the first other table of holders that has it. NULL if there is none. */
+const rl_dataset *rl_search_holdings(const rl_search *search, const rl_table *link,
+                                     const rl_dimension *holder);
+
 /* "bmc", or "the integral of power in bmc" */
 const char *rl_way_words(rl_arena *arena, const rl_way *way);
 

@@ -166,3 +166,17 @@ rl_search *rl_search_over(const rl_search *model, rl_datasets datasets, bool is_
         add_link(search, *table);
     return search;
 }
+
+const rl_dataset *rl_search_holdings(const rl_search *search, const rl_table *link,
+                                     const rl_dimension *holder) {
+    if (rl_dataset_column(link->dataset, holder->shares_by))
+        return link->dataset;
+    RL_EACH (held, search->holders[holder->shares_by->index]) {
+        const rl_shape *shape = search->plain[held->dataset->index]->shape;
+        if (!held->column->at.count && !rl_shape_is_sampled(shape) &&
+            rl_keyset_has(&shape->domains, holder) &&
+            rl_keyset_covers(&link->shape->keys, &shape->domains))
+            return held->dataset;
+    }
+    return NULL;
+}
