@@ -6,6 +6,8 @@ static bool link_has_shares(const rl_step *step) {
 
 bool rl_join_derive(rl_step *step, rl_plan *plan, rl_error *err) {
     rl_strings take = rl_step_list(&plan->arena, step, "take");
+    if (!rl_step_needs(step->inputs.items[1], rl_step_list(&plan->arena, step, "on"), err))
+        return false;
     RL_EACH (column, take)
         if (rl_step_has(step, *column))
             return rl_step_fault(err, "the rows already have '%s'", *column);

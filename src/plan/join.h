@@ -15,7 +15,7 @@
 #include "plan/stage.h"
 
 #define RL_JOIN_PARAMETERS                                                                         \
-    {"on", RL_PARAMETER_KEYS, true}, {"take", RL_PARAMETER_TAKEN, false},                          \
+    {"on", RL_PARAMETER_COLUMNS, true}, {"take", RL_PARAMETER_TAKEN, false},                       \
         {"divide", RL_PARAMETER_FLAG, false}, {"unmatched", RL_PARAMETER_FLAG, false},             \
         {"review", RL_PARAMETER_FLAG, false}, {                                                    \
         "once", RL_PARAMETER_FLAG, false                                                           \

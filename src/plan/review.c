@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double number_in(const char *cell) {
+double rl_number_in(const char *cell) {
     double number = 0;
     return cell && rl_number_parse(&number, rl_slice_of(cell)) ? number : 0;
 }
@@ -14,7 +14,7 @@ const double *rl_ask_numbers(rl_stage *stage, size_t count, const char *query) {
     const char **cells = stage->engine->ask(stage, count, query);
     double *numbers = RL_NEW_ARRAY(stage->arena, double, count);
     for (size_t i = 0; i < count; i++)
-        numbers[i] = number_in(cells[i]);
+        numbers[i] = rl_number_in(cells[i]);
     return numbers;
 }
 
@@ -101,8 +101,8 @@ static void review_key(rl_stage *stage, const rl_step *step, const char *key) {
                "min(a.k) FILTER (WHERE b.k IS NULL), min(b.k) FILTER (WHERE a.k IS NULL)\n"
                "FROM (%s) a FULL JOIN (%s) b ON a.k = b.k",
                names[0], names[1]));
-    double all = number_in(found[0]);
-    double lost = number_in(found[1]);
+    double all = rl_number_in(found[0]);
+    double lost = rl_number_in(found[1]);
     if (lost == 0)
         return;
     const char *cause =
@@ -111,7 +111,9 @@ static void review_key(rl_stage *stage, const rl_step *step, const char *key) {
                  : NULL;
     /* A node that ran no job is nothing to remark on, unless none did. */
     const rl_step *link = step->inputs.items[1];
-    if (!cause && rl_has_stretch(link) && (lost < all || !found[3]))
+    bool needs_span = rl_step_flag(step, "divide") && !rl_has_time(step->inputs.items[0]) &&
+                      rl_step_has(step, "_start");
+    if (!cause && rl_has_stretch(link) && !needs_span && (lost < all || !found[3]))
         return;
     if (!cause && lost == all && found[3])
         cause = rl_sql(stage, "its names look like '%s'", found[3]);

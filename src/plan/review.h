@@ -5,6 +5,8 @@
 
 #include "plan/stage.h"
 
+/* 0 if the cell holds none. */
+double rl_number_in(const char *cell);
 /* The first `count` cells of a result as numbers; 0 where there is none. */
 const double *rl_ask_numbers(rl_stage *stage, size_t count, const char *query);
 RL_PRINTF(2, 3) void rl_note(rl_stage *stage, const char *format, ...);

@@ -108,6 +108,10 @@ bool rl_has_stretch(const rl_step *step) {
     return rl_step_has(step, "_from") || rl_step_has(step, "_start");
 }
 
+bool rl_has_time(const rl_step *rows) {
+    return rl_step_has(rows, "_time") || rl_has_stretch(rows);
+}
+
 rl_stretch rl_stretch_of(rl_stage *stage, const rl_step *step, const char *prefix) {
     if (rl_step_has(step, "_from"))
         return (rl_stretch){rl_sql(stage, "%s_from", prefix), rl_sql(stage, "%s_to", prefix)};

@@ -77,6 +77,8 @@ typedef struct rl_stretch {
 } rl_stretch;
 
 bool rl_has_stretch(const rl_step *step);
+/* A stretch or an instant. */
+bool rl_has_time(const rl_step *rows);
 rl_stretch rl_stretch_of(rl_stage *stage, const rl_step *step, const char *prefix);
 /* The last instant in it. One of no length still has its first. */
 const char *rl_last_instant(rl_stage *stage, rl_stretch stretch);

@@ -64,3 +64,13 @@ def test_a_site_place_nests_like_a_built_in_one(site):
 
 def test_a_missing_value_says_what_would_supply_it(site):
     assert "temperature" in site(bmc=BMC).refusal("heat")
+
+
+def test_a_jobs_cluster_does_not_put_it_on_every_node(site):
+    tables = {
+        "bmc": "time,cluster,node,power 100,a,n1,10 110,a,n1,10 100,a,n2,30 110,a,n2,30",
+        "bill": "cluster,job,=account a,1,x a,2,y",
+    }
+    assert "node" in site(**tables).refusal("energy --by account")
+    jobs = "cluster,job,[node],start,end a,1,n1,100,120 a,2,n2,100,120"
+    assert site(**tables, jobs=jobs).ask("energy --by account") == "x,100 y,300"

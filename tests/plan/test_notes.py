@@ -53,3 +53,25 @@ def test_rows_with_no_time_are_not_dropped_in_silence(site):
     assert "bmc: 1 row with no time left out" in notes
     assert "jobs: 1 row with no start" in notes
     assert "jobs: 1 row with no end taken to run until now" in notes
+
+
+def test_jobs_on_nodes_that_have_no_sensor(site):
+    jobs = "job,[node],start,end 1,n[01-02],100,130 2,n02,100,130"
+    notes = site(jobs=jobs, bmc=samples()).notes("energy --by job")
+    assert "jobs: 2 jobs on a node that bmc does not reach, such as 'n02'" in notes
+    assert "energy: 1 of 2 jobs has no sample" in notes
+
+
+def test_a_rate_covers_its_first_step(site):
+    steady = site(rapl="time,node,+cpu_energy 10,a,0 20,a,5 30,a,9")
+    assert steady.ask("'coverage(cpu_power)'") == "1"
+
+
+def test_names_that_a_list_or_a_join_merges(site):
+    two = site(
+        jobs="cluster,job,[node],start,end,cores a,1,n1,10,20,1 b,2,n1,10,20,1",
+        bmc="time,cluster,node,power 10,a,n1,1 10,b,n1,1",
+        layout="node,rack n1,r1",
+    )
+    assert "jobs: names such as 'n1'" in two.notes("cores --by node")
+    assert "bmc: names such as 'n1'" in two.notes("power --by rack")

@@ -92,3 +92,25 @@ def test_a_rule_with_no_value_leaves_the_row_out_and_says_so(site):
     ruled = site(with_rules(swing="{100 W2} / (power - {100 W})"), bmc=BMC)
     assert ruled.ask("count(swing) --by node") == "n1,3"
     assert "swing: 3 rows left out" in ruled.notes("swing")
+
+
+def test_a_jobs_rate_and_cores_are_divided_among_its_nodes(site):
+    tables = {
+        "jobs": "job,[node],start,end 1,n[1-2],1,500 2,n1,1,500",
+        "use": "time,job,+cpu_energy 60,1,0 90,1,300 60,2,0 90,2,30",
+        "sizes": "job,cores 1,8 2,1",
+        "bmc": BMC,
+    }
+    ruled = site(with_rules(swing="power - rate(cpu_energy)", half_swing="power / cores"), **tables)
+    at = "--by node --where time=1970-01-01T00:01:30"
+    assert ruled.ask(f"swing half_swing {at}") == "n1,24,6 n2,95,25"
+
+
+def test_a_steps_amount_does_not_meet_a_whole_jobs(site):
+    ruled = site(with_rules(swing="energy / elapsed"), jobs=JOBS, bmc=BMC)
+    assert "--sql" in ruled.refusal("swing --by job")
+
+
+def test_a_missing_operand_is_noted(site):
+    ruled = site(with_rules(swing="power / cores"), jobs=JOBS, bmc=BMC)
+    assert "swing: 3 rows of bmc left out for having no cores" in ruled.notes("swing")

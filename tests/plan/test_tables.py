@@ -84,3 +84,39 @@ def test_names_stay_text(site):
     odd = site(bmc="time,node,power 100,007,1 100,7,2 100,x')DROP--,3 100,n10,4 100,n9,5")
     assert odd.ask("power --by node") == "007,1 7,2 n9,5 n10,4 x')DROP--,3"
     assert odd.ask('''"a\\"b=power" --where "node~x')D*"''') == "3"
+
+
+def test_a_table_of_jobs_with_no_times_lies_on_their_spans(site):
+    books = site(
+        jobs="job,[node],start,end 1,n[1-2],60,120 2,n1,60,180",
+        bill="job,energy,cores 1,100,8 2,10,12 9,1,1",
+    )
+    assert books.ask("energy cores --by time --every 1m") == "00:01:00Z,105,20 00:02:00Z,5,12"
+    assert books.ask("energy --by job --from 1970-01-01T00:02:00") == "2,5"
+    assert "such as '9', is not in jobs" in books.notes("energy --from 1970-01-01T00:02:00")
+    assert books.ask("cores core_time --by node") == "n1,16,1680 n2,4,240"
+
+
+def test_an_amount_that_cannot_be_placed_in_time(site):
+    meter = site(bmc=BMC, meter="node,cpu_energy n1,5")
+    assert "has no time" in meter.refusal("power cpu_energy --by time --every 1m")
+    assert "has no rate" in meter.refusal("'rate(cpu_energy)'")
+    assert "leave it whole" in meter.notes("cpu_energy --from 2024-01-01")
+
+
+def test_a_racks_amount_is_divided_among_nodes_not_their_gpus(site):
+    racked = site(pdu="rack,energy r1,600", parts="rack,node,gpu r1,n1,0 r1,n1,1 r1,n2,0")
+    assert racked.ask("energy --by node") == "n1,300 n2,300"
+
+
+def test_a_test_on_one_jobs_samples_passes_only_that_job(site):
+    busy = site(
+        jobs="job,[node],start,end,=user 1,n1,100,121,ann 2,n1,100,121,bob",
+        use="time,job,load_average 100,1,9 120,1,9 100,2,1 120,2,1",
+        bmc=BMC,
+    )
+    assert (
+        busy.ask("power 'count(power)' energy --by user --where load_average>5") == "ann,10,3,100"
+    )
+    assert busy.ask("'count(power)' energy --where load_average>0") == "3,200"
+    assert busy.ask("energy --where load_average>5") == "100"

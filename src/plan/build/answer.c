@@ -13,6 +13,9 @@ static const rl_step *build_value(rl_task task, const rl_decision *decision) {
     rl_builder *b = task.b;
     const rl_value *value = task.value = decision->value;
     task.choice = decision->choices.items;
+    b->merged = rl_merged_keys(b, task.by);
+    RL_EACH (link, task.choice->route.links)
+        b->merged = rl_keyset_or(b->merged, rl_merged_keys(b, link->on));
     const rl_step *rows = !rl_is_measure(value->quantity.dimension)
                               ? rl_summarise_members(task, decision)
                           : rl_equal(value->summary, "coverage") ? rl_summarise_coverage(&task)
@@ -35,7 +38,6 @@ static const rl_step *line_up(rl_builder *b, const rl_design *design) {
     rl_task task = {.b = b, .question = question};
     RL_EACH (key, question->by)
         rl_keyset_add(&task.by, *key);
-    b->merged = rl_merged_keys(b, task.by);
 
     rl_steps values = {0};
     json_t *settings = json_array();

@@ -12,11 +12,43 @@ static rl_request operand_request(rl_builder *b, const rl_step *rows, const rl_a
     return request;
 }
 
-/* A job's cores on one node are a part of its cores. */
-static const rl_step *open_operand(rl_builder *b, const rl_step *operand, const rl_way *way,
-                                   rl_keyset keys) {
-    return rl_emit_portion(b, rl_open_lists(b, operand, keys, rl_sharing_of(way->quantity)),
-                           (rl_strings){0});
+/* The places at which the rows meet a job's rate or cores, where those do not name them. */
+static rl_keyset spread_over(rl_builder *b, const rl_attachment *attachment) {
+    rl_keyset labels = rl_keyset_only(b->dictionary, attachment->summed, RL_KIND_LABEL);
+    if (rl_keyset_is_empty(&labels) || !attachment->route.links.count)
+        return (rl_keyset){0};
+    return rl_keyset_only(
+        b->dictionary,
+        rl_keyset_minus(attachment->route.links.items[0].on, attachment->way->shape->keys),
+        RL_KIND_PLACE);
+}
+
+static rl_route way_back(rl_builder *b, const rl_attachment *attachment) {
+    rl_route back = {0};
+    rl_keyset on = attachment->on;
+    for (size_t i = attachment->route.links.count; i-- > 0;) {
+        const rl_link *link = &attachment->route.links.items[i];
+        RL_PUSH(b->arena, &back.links,
+                (rl_link){link->table, rl_keyset_and(on, link->table->shape->keys)});
+        on = link->on;
+    }
+    return back;
+}
+
+/* A job's cores, or its rate, on one node are a part of the job's. */
+static const rl_step *open_operand(rl_builder *b, const rl_step *operand,
+                                   const rl_attachment *attachment, rl_keyset keys) {
+    rl_keyset places = spread_over(b, attachment);
+    bool adds_up = !rl_keyset_is_empty(&attachment->summed);
+    operand = rl_open_lists(b, operand, keys,
+                            adds_up ? RL_SHARED : rl_sharing_of(attachment->way->quantity));
+    if (!rl_keyset_is_empty(&places)) {
+        rl_route back = way_back(b, attachment);
+        operand = rl_relate_series(
+            b, operand, NULL,
+            (rl_relating){&back, {.keys = places, .ignores_time = true}, .sharing = RL_SHARED});
+    }
+    return rl_emit_portion(b, operand, (rl_strings){0});
 }
 
 static const rl_step *attach_series(rl_builder *b, const rl_step *rows, const rl_attaching *how,
@@ -24,16 +56,13 @@ static const rl_step *attach_series(rl_builder *b, const rl_step *rows, const rl
     const rl_way *way = how->attachment->way;
     const rl_request request = operand_request(b, rows, how, on);
     const rl_step *operand = rl_build_way(b, way, request);
-    rl_keyset domains = way->shape->domains;
-    rl_keyset lists = rl_keyset_and(way->shape->lists, domains);
-    bool has_lists = !rl_keyset_is_empty(&lists);
-    operand = open_operand(b, operand, way, domains);
+    rl_keyset domains = rl_keyset_or(way->shape->domains, spread_over(b, how->attachment));
+    operand = open_operand(b, operand, how->attachment, domains);
 
     rl_keyset finer = rl_keyset_minus(domains, on);
     if (!rl_keyset_is_empty(&finer))
         rows = rl_emit(b, "natural_join",
-                       RL_IN(rows, rl_distinct_keys(b, operand, has_lists ? NULL : way, domains,
-                                                    request.tests)),
+                       RL_IN(rows, rl_distinct_keys(b, operand, way, domains, request.tests)),
                        "{s:o, s:o, s:o*, s:b}", "on", rl_json_list(rl_key_names(b, on)), "take",
                        rl_json_list(rl_key_names(b, finer)), "divide", rl_json_if(how->divides),
                        "review", true);
@@ -55,8 +84,8 @@ static const rl_step *attach_table(rl_builder *b, const rl_step *rows, const rl_
     rl_keyset own = rl_keyset_minus(way->shape->domains, way->shape->lists);
     if (same_row)
         on = rl_keys_in(b, rows, own);
-    const rl_step *operand =
-        open_operand(b, rl_build_way(b, way, operand_request(b, rows, how, on)), way, on);
+    const rl_step *operand = open_operand(
+        b, rl_build_way(b, way, operand_request(b, rows, how, on)), how->attachment, on);
     operand = rl_emit_rename(b, operand, "_value", how->into);
     rl_strings keys = rl_key_names(b, on);
     if (!same_row)
@@ -67,10 +96,11 @@ static const rl_step *attach_table(rl_builder *b, const rl_step *rows, const rl_
     bool is_one_thing = same_row || (rl_step_has(rows, "_row") && !rl_keyset_is_empty(&labels));
     bool is_timed = rl_has_stretch(operand) && rl_has_time(rows) && !is_one_thing;
     rl_strings take = rl_union(b, rl_key_names(b, rl_keyset_minus(own, on)), RL_NAMES(how->into));
-    return rl_emit(
-        b, is_timed ? "span_join" : "natural_join", RL_IN(rows, operand), "{s:o, s:o, s:o*, s:b}",
-        "on", rl_json_list(same_row ? rl_union(b, RL_NAMES("_row"), keys) : keys), "take",
-        rl_json_list(take), "divide", rl_json_if(how->divides && take.count > 1), "review", true);
+    return rl_emit(b, is_timed ? "span_join" : "natural_join", RL_IN(rows, operand),
+                   "{s:o, s:o, s:o*, s:b, s:b}", "on",
+                   rl_json_list(same_row ? rl_union(b, RL_NAMES("_row"), keys) : keys), "take",
+                   rl_json_list(take), "divide", rl_json_if(how->divides && take.count > 1),
+                   "unmatched", true, "review", true);
 }
 
 static const rl_step *add_up(rl_builder *b, const rl_step *rows, const rl_attaching *how) {
@@ -93,12 +123,14 @@ const rl_step *rl_attach_to(rl_builder *b, const rl_step *rows, rl_attaching how
     bool is_summed = !rl_keyset_is_empty(&attachment->summed);
     /* A sum over CPUs is over all of them, even for a row that is about one. */
     rl_keyset own = rl_keys_in(b, rows, attachment->summed);
-    rl_keyset on = rl_keyset_minus(attachment->on, own);
+    rl_keyset on = rl_keyset_or(rl_keyset_minus(attachment->on, own), spread_over(b, attachment));
     how.divides = how.divides && !is_summed;
 
     if (!attachment->same_row) {
-        rl_request request = {
-            on, {0}, how.request.clocks, how.request.all_time, rl_step_has(rows, "_time")};
+        rl_request request = {.keys = on,
+                              .clocks = how.request.clocks,
+                              .all_time = how.request.all_time,
+                              .for_instants = rl_step_has(rows, "_time")};
         rl_relating relating = {&attachment->route, request,
                                 .sharing = how.divides ? RL_SHARED : RL_UNSHARED};
         rows = rl_relate_series(b, rows, NULL, relating);

@@ -4,7 +4,7 @@
  *   read.c      a dataset's columns as rows
  *   way.c       a way's rows, with rule.c and attach.c for those of a formula
  *   relate.c    following a route to the places and labels that a question needs, by link.c
- *   task.c      one choice's rows: tested, in range, related and placed in time
+ *   task.c      one choice's rows: in range, related and placed in time; check.c tests them
  *   measure.c, members.c, coverage.c    summarising them
  *   answer.c    lining the values up
  *   create.c    the plan around the steps
@@ -35,6 +35,7 @@ typedef struct rl_request {
     rl_strings clocks; /* whose windows later steps reach across, beyond the plan's range */
     bool all_time;     /* the range says nothing about which rows matter */
     bool for_instants; /* spans are to hold instants, rather than to cut stretches */
+    bool ignores_time; /* a link relates whatever it ever does */
 } rl_request;
 
 /* emit.c */
@@ -69,6 +70,7 @@ const rl_step *rl_emit_summary(rl_builder *b, const rl_step *rows, rl_strings by
 const rl_step *rl_emit_portion(rl_builder *b, const rl_step *rows, rl_strings of);
 const rl_step *rl_emit_check(rl_builder *b, const rl_step *rows, const rl_test *test,
                              const char *column);
+/* With no `origin`, each sample holds only its own instant. */
 const rl_step *rl_emit_hold(rl_builder *b, const rl_step *samples, rl_keyset series,
                             const rl_dataset *origin, bool for_instants);
 
@@ -92,7 +94,6 @@ rl_keyset rl_route_keys(const rl_route *route);
 rl_keyset rl_attachment_keys(const rl_attachment *attachment);
 /* Those that stand without the outermost place around them. */
 rl_keyset rl_merged_keys(rl_builder *b, rl_keyset keys);
-bool rl_has_time(const rl_step *rows);
 
 /* read.c */
 
@@ -140,11 +141,21 @@ typedef enum rl_sharing {
     RL_SHARED_BY_LABELS, /* and counts whole at each place */
 } rl_sharing;
 
+/* Lets through the rows that meet one of `passing` in the columns `on`. */
+typedef struct rl_gate {
+    const rl_step *passing;
+    rl_keyset keys; /* among those */
+    rl_strings on;
+    bool is_timed; /* and only while that one lasts */
+} rl_gate;
+
+typedef RL_ARRAY(rl_gate) rl_gates;
+
 typedef struct rl_relating {
     const rl_route *route;
     rl_request request; /* its keys are the ones to reach */
     rl_tests applied;   /* tests that the rows have passed already */
-    rl_checks gates;
+    rl_gates gates;
     rl_sharing sharing;
     const char *expected;  /* names the rows in a note on the jobs that have none; or NULL */
     bool is_over_all_time; /* rows with no time are cut where what they reach changes */
@@ -164,6 +175,10 @@ const rl_step *rl_follow(rl_builder *b, const rl_step *rows, rl_hop h, rl_sharin
 /* The label, such as a job, whose members each hold a part of what the link is joined on; or NULL.
  */
 const rl_dimension *rl_holder_in(rl_builder *b, const rl_link *link);
+/* Gives each row, as `into`, the _value that `held` has for its `holders`. A job with a row for
+ * each node holds an equal part on each. */
+const rl_step *rl_add_holdings(rl_builder *b, const rl_step *rows, rl_keyset holders,
+                               const rl_step *held, const char *into);
 /* Explodes those of `keys` that are still lists. */
 const rl_step *rl_open_lists(rl_builder *b, const rl_step *rows, rl_keyset keys,
                              rl_sharing sharing);
@@ -178,7 +193,7 @@ const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way
 const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way *way,
                                 rl_keyset keys, rl_tests tests);
 
-/* task.c: one choice for one value. */
+/* task.c and check.c: one choice for one value. */
 
 typedef struct rl_task {
     rl_builder *b;
@@ -193,6 +208,9 @@ typedef struct rl_task {
 rl_request rl_task_request(const rl_task *task);
 /* The rows that pass the tests on measures, but for gates. */
 const rl_step *rl_task_check(const rl_task *task, const rl_step *rows);
+/* The tests that wait until the route has been followed. Without `rows`, only those that do not
+ * depend on their times. */
+rl_gates rl_task_gates(const rl_task *task, const rl_step *rows);
 /* With the keys of the answer. */
 const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_sharing sharing);
 /* Both of those, for the part of the rows that is in range. */

@@ -75,10 +75,6 @@ rl_keyset rl_attachment_keys(const rl_attachment *attachment) {
                                 : rl_keyset_or(attachment->on, rl_route_keys(&attachment->route));
 }
 
-bool rl_has_time(const rl_step *rows) {
-    return rl_step_has(rows, "_time") || rl_has_stretch(rows);
-}
-
 rl_keyset rl_merged_keys(rl_builder *b, rl_keyset keys) {
     rl_keyset merged = {0};
     RL_EACH_MEMBER (key, keys, b->dictionary)

@@ -8,9 +8,17 @@ static const rl_step *seconds(const rl_task *task, const rl_step *stretches) {
     return rl_emit_summary(task->b, rows, rl_task_groups(task, rows), "sum", NULL);
 }
 
+/* A rate covers the step that it was taken over, even the first. */
+static const rl_way *measured_way(const rl_choice *choice) {
+    RL_EACH (check, choice->checks)
+        if (check->kind == RL_CHECK_OWN)
+            return choice->way;
+    return choice->way->kind == RL_WAY_RATE ? choice->way->from : choice->way;
+}
+
 const rl_step *rl_summarise_coverage(const rl_task *task) {
     rl_builder *b = task->b;
-    const rl_way *way = task->choice->way;
+    const rl_way *way = measured_way(task->choice);
     const rl_step *rows =
         rl_build_way(b, way, rl_request_beyond(b, rl_task_request(task), way->origin));
     const rl_step *steps = rl_task_check(task, rows);

@@ -49,6 +49,11 @@ static json_t *settings_json(rl_arena *arena, const rl_dictionary *dictionary,
         RL_PUSH(arena, &outline, outline_of(arena, dictionary, decision));
         if (decision->passed_over.count)
             RL_PUSH(arena, &notes, choice_note(arena, dictionary, decision));
+        const rl_choice *choice = decision->choices.items;
+        if (rl_question_has_range(question) && choice->route.shape->timing == RL_TIMELESS)
+            RL_PUSH(arena, &notes,
+                    rl_format(arena, "%s: %s has no time, so --from and --to leave it whole",
+                              decision->value->name, choice->way->origin->name));
     }
     return json_pack("{s:i, s:o, s:s*, s:o, s:o, s:o, s:o*, s:o*, s:s*, s:s*, s:{}, s:[]}",
                      "version", RL_PLAN_VERSION, "question", rl_json_list(question->words),

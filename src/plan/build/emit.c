@@ -126,8 +126,8 @@ const rl_step *rl_emit_check(rl_builder *b, const rl_step *rows, const rl_test *
 const rl_step *rl_emit_hold(rl_builder *b, const rl_step *samples, rl_keyset series,
                             const rl_dataset *origin, bool for_instants) {
     return rl_emit(b, "hold", RL_IN(samples), "{s:o, s:s*, s:o*}", "series",
-                   rl_json_list(rl_key_columns(b, samples, series)), "clock", rl_clock_of(origin),
-                   "continuous", rl_json_if(!for_instants));
+                   rl_json_list(rl_key_columns(b, samples, series)), "clock",
+                   origin ? rl_clock_of(origin) : NULL, "continuous", rl_json_if(!for_instants));
 }
 
 const rl_step *rl_emit_shorten(rl_builder *b, const rl_step *rows, bool is_amount) {

@@ -33,54 +33,61 @@ const rl_dimension *rl_holder_in(rl_builder *b, const rl_link *link) {
     return NULL;
 }
 
-/* Takes _weight from another table. A job with a row for each node holds an equal part on each. */
-static const rl_step *weigh(rl_builder *b, const rl_step *link, rl_keyset claimants,
-                            const rl_dataset *holdings, const rl_dimension *held) {
-    json_t *cell = json_pack("{s:o}", "_value", rl_cell_json(rl_dataset_column(holdings, held)));
-    const rl_step *weights =
-        rl_emit_read(b, (rl_read){.dataset = holdings, .keys = claimants, .columns = cell});
-    rl_strings all = rl_key_names(b, claimants);
-    rl_strings on = rl_columns_in(b, weights, all);
-    weights = rl_emit_summary(b, weights, on, "max", NULL);
+const rl_step *rl_add_holdings(rl_builder *b, const rl_step *rows, rl_keyset holders,
+                               const rl_step *held, const char *into) {
+    rl_strings all = rl_key_names(b, holders);
+    rl_strings on = rl_columns_in(b, held, all);
+    held = rl_emit_summary(b, held, on, "sum", NULL);
     rl_strings finer = rl_union(b, on, all);
     finer = (rl_strings){finer.items + on.count, finer.count - on.count};
     if (finer.count)
-        weights = rl_emit(b, "natural_join", RL_IN(weights, link), "{s:o, s:o, s:b}", "on",
-                          rl_json_list(on), "take", rl_json_list(finer), "divide", true);
-    weights = rl_emit_rename(b, rl_emit_portion(b, weights, (rl_strings){0}), "_value", "_weight");
-    return rl_emit(b, "natural_join", RL_IN(link, weights), "{s:o, s:[s], s:b}", "on",
-                   rl_json_list(all), "take", "_weight", "unmatched", true);
+        held = rl_emit(b, "natural_join", RL_IN(held, rl_emit_distinct(b, rows, all)),
+                       "{s:o, s:o, s:b}", "on", rl_json_list(on), "take", rl_json_list(finer),
+                       "divide", true);
+    held = rl_emit_rename(b, rl_emit_portion(b, held, (rl_strings){0}), "_value", into);
+    return rl_emit(b, "natural_join", RL_IN(rows, held), "{s:o, s:[s], s:b}", "on",
+                   rl_json_list(all), "take", into, "unmatched", true);
 }
 
-/* The link's rows, with whatever tells one claim on a share from another. */
+/* What tells one claim on a share from another. A rack's is divided among its nodes, however many
+ * GPUs the table lists for each. */
+static rl_keyset claimants_in(rl_builder *b, const rl_hop *h) {
+    const rl_shape *shape = h->link->table->shape;
+    if (shape->timing != RL_TIMELESS)
+        return shape->timing == RL_SAMPLES ? shape->domains
+                                           : rl_keyset_minus(shape->domains, shape->lists);
+    const rl_dimension *taken = rl_keyset_finest(b->dictionary, h->take);
+    const rl_dimension *holder = rl_holder_in(b, h->link);
+    rl_keyset claimants = holder ? rl_keyset_of(holder) : (rl_keyset){0};
+    RL_EACH_MEMBER (key, shape->domains, b->dictionary)
+        if (key->kind == RL_KIND_PLACE && !rl_keyset_has(&shape->lists, key) &&
+            !(taken && rl_is_within(key, taken)))
+            rl_keyset_add(&claimants, key);
+    return claimants;
+}
+
 static const rl_step *read_link(rl_builder *b, const rl_hop *h) {
     const rl_table *table = h->link->table;
-    const rl_shape *shape = table->shape;
     const rl_dimension *holder = rl_holder_in(b, h->link);
-    rl_keyset claimants = shape->timing == RL_SAMPLES
-                              ? shape->domains
-                              : rl_keyset_minus(shape->domains, shape->lists);
-    if (shape->timing == RL_TIMELESS)
-        claimants = rl_keyset_only(b->dictionary, claimants, RL_KIND_PLACE);
-    if (holder)
-        rl_keyset_add(&claimants, holder);
-
-    rl_request request = rl_request_beyond(b, *h->request, table->dataset);
-    rl_read read = {table->dataset, rl_keyset_or(claimants, rl_keyset_or(h->link->on, h->take)),
-                    &request, false, NULL};
     const rl_dataset *holdings =
         holder && h->divides ? rl_search_holdings(b->search, table, holder) : NULL;
-    if (holdings == table->dataset)
-        read.columns = json_pack("{s:o}", "_weight",
-                                 rl_cell_json(rl_dataset_column(holdings, holder->shares_by)));
+    json_t *weight = holdings ? rl_cell_json(rl_dataset_column(holdings, holder->shares_by)) : NULL;
+    rl_keyset claimants = claimants_in(b, h);
 
-    rl_keyset merged = b->merged;
-    b->merged = rl_keyset_or(merged, rl_merged_keys(b, h->link->on));
+    rl_request request = rl_request_beyond(b, *h->request, table->dataset);
+    rl_read read = {.dataset = table->dataset,
+                    .keys = rl_keyset_or(claimants, rl_keyset_or(h->link->on, h->take)),
+                    .request = request.ignores_time ? NULL : &request,
+                    .columns =
+                        holdings == table->dataset ? json_pack("{s:o}", "_weight", weight) : NULL};
     const rl_step *rows = rl_read_values(b, read, table->columns);
-    b->merged = merged;
-    if (holdings && holdings != table->dataset)
-        rows =
-            weigh(b, rows, rl_keyset_minus(claimants, shape->lists), holdings, holder->shares_by);
+    if (holdings && holdings != table->dataset) {
+        read = (rl_read){.dataset = holdings,
+                         .keys = claimants,
+                         .columns = json_pack("{s:o}", "_value", weight)};
+        rows = rl_add_holdings(b, rows, rl_keyset_minus(claimants, table->shape->lists),
+                               rl_emit_read(b, read), "_weight");
+    }
     RL_EACH_MEMBER (key, h->link->on, b->dictionary)
         rows = rl_emit_drop(b, explode(b, rows, key, holdings ? "_weight" : NULL),
                             RL_NAMES(rl_list_column(b, key)));

@@ -134,8 +134,10 @@ static const rl_step *summarise_parts(const rl_task *task, const rl_step *rows) 
 
 static const rl_step *summarise_records(const rl_task *task, const rl_step *rows) {
     /* A node's own cores are not divided among all the jobs that it ever ran. */
-    bool is_fixture =
-        !is_amount(task) && task->choice->shape->timing != task->choice->route.shape->timing;
+    const rl_shape *shape = task->choice->shape;
+    rl_keyset labels = rl_keyset_only(task->b->dictionary, shape->domains, RL_KIND_LABEL);
+    bool is_fixture = !is_amount(task) && rl_keyset_is_empty(&labels) &&
+                      shape->timing != task->choice->route.shape->timing;
     if (rl_quantity_adds(task->value->quantity) && !is_fixture && !is_summary(task, "count"))
         return summarise_parts(task, rows);
     rows = rl_task_place(task, rl_task_gather(task, rows, RL_UNSHARED));

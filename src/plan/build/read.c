@@ -117,8 +117,9 @@ static json_t *namesakes(rl_builder *b, const json_t *columns) {
     json_t *pairs = json_array();
     RL_EACH_MEMBER (key, b->merged, b->dictionary) {
         const char *outermost = rl_outermost(key)->name;
-        if (json_object_get(columns, key->name) && json_object_get(columns, outermost))
-            json_array_append_new(pairs, json_pack("[s, s]", key->name, outermost));
+        const char *name = json_object_get(columns, key->name) ? key->name : rl_list_column(b, key);
+        if (json_object_get(columns, name) && json_object_get(columns, outermost))
+            json_array_append_new(pairs, json_pack("[s, s]", name, outermost));
     }
     return unless_empty(pairs);
 }

@@ -1,31 +1,10 @@
 #include "plan/build/builder.h"
 
-/* Keeps the rows whose job, or place, passes a test on a measure of its own. */
-static const rl_step *pass_gate(rl_builder *b, const rl_step *rows, const rl_check *gate,
-                                rl_request request, bool is_over_all_time) {
-    const rl_attachment *attachment = &gate->attachment;
-    request = (rl_request){
-        .keys = attachment->on, .all_time = true, .for_instants = request.for_instants};
-    const rl_step *passing =
-        rl_emit_check(b, rl_build_way(b, attachment->way, request), gate->test, "_value");
-    passing = rl_open_lists(b, passing, attachment->on, RL_UNSHARED);
-    rl_strings on = rl_key_names(b, attachment->on);
-    if (attachment->same_row)
-        on = rl_union(b, RL_NAMES("_row"),
-                      rl_key_names(b, rl_keyset_minus(attachment->way->shape->domains,
-                                                      attachment->way->shape->lists)));
-    rl_keyset labels = rl_keyset_only(b->dictionary, attachment->on, RL_KIND_LABEL);
-    bool is_timed = rl_has_stretch(passing) && !attachment->same_row &&
-                    rl_keyset_is_empty(&labels) && (is_over_all_time || rl_has_time(rows));
-    return rl_emit(b, is_timed ? "span_join" : "natural_join", RL_IN(rows, passing), "{s:o}", "on",
-                   rl_json_list(on));
-}
-
 /* The keys that must be at hand once the route has been followed. */
 static rl_keyset wanted_keys(const rl_relating *how) {
     rl_keyset keys = rl_keyset_or(how->request.keys, rl_tested_keys(how->request.tests));
     RL_EACH (gate, how->gates)
-        keys = rl_keyset_or(keys, gate->attachment.on);
+        keys = rl_keyset_or(keys, gate->keys);
     return keys;
 }
 
@@ -45,8 +24,11 @@ static const rl_step *walk(rl_builder *b, const rl_step *rows, rl_relating how,
         rows = rl_follow(b, rows, h, how.sharing);
     }
     rows = rl_open_lists(b, rows, wanted, how.sharing);
-    RL_EACH (gate, how.gates)
-        rows = pass_gate(b, rows, gate, how.request, is_over_all_time);
+    RL_EACH (gate, how.gates) {
+        bool is_timed = gate->is_timed && (is_over_all_time || rl_has_time(rows));
+        rows = rl_emit(b, is_timed ? "span_join" : "natural_join", RL_IN(rows, gate->passing),
+                       "{s:o}", "on", rl_json_list(gate->on));
+    }
     return rl_emit_tests(b, rows, how.request.tests);
 }
 
@@ -60,7 +42,7 @@ const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way
     bool are_in_file = way != NULL;
     RL_EACH_MEMBER (key, keys, b->dictionary) {
         const rl_column *column = are_in_file ? rl_dataset_column(way->origin, key) : NULL;
-        are_in_file = column && column->is_domain &&
+        are_in_file = column && column->is_domain && rl_keyset_has(&way->shape->domains, key) &&
                       (column->form == RL_FORM_LIST) != rl_step_has(rows, key->name);
     }
     if (are_in_file) {
@@ -71,19 +53,25 @@ const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way
     return rl_emit_distinct(b, rows, rl_key_columns(b, rows, keys));
 }
 
-/* The parameter "expect" for the last link that has spans of jobs, or NULL. */
-static json_t *expectation(rl_builder *b, rl_relating *how) {
+/* The last link that has spans of jobs, if the rows should be found in each. */
+static const rl_link *expecting_link(rl_builder *b, const rl_relating *how) {
     for (size_t i = how->route->links.count; how->expected && i-- > 0;) {
         const rl_link *link = &how->route->links.items[i];
-        const rl_dimension *holder =
-            link->table->shape->timing == RL_SPANS ? rl_holder_in(b, link) : NULL;
-        if (holder) {
-            rl_keyset_add(&how->request.keys, holder);
-            return json_pack("{s:s, s:s, s:s}", "of", how->expected, "dataset",
-                             link->table->dataset->name, "label", holder->name);
-        }
+        if (link->table->shape->timing == RL_SPANS && rl_holder_in(b, link))
+            return link;
     }
     return NULL;
+}
+
+/* The context knows only of jobs at the rows' places. Unless a test narrows it, the log's others
+ * are wanted for the note too. */
+static const rl_step *all_expected(rl_builder *b, const rl_link *link, const rl_relating *how) {
+    if (how->applied.count || how->request.tests.count || how->gates.count)
+        return NULL;
+    rl_read read = {link->table->dataset,
+                    rl_keyset_or(link->on, rl_keyset_of(rl_holder_in(b, link))),
+                    .request = &how->request};
+    return rl_open_lists(b, rl_emit_read(b, read), link->on, RL_UNSHARED);
 }
 
 const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way *way,
@@ -98,15 +86,22 @@ const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way
 
     rl_keyset seeds =
         rl_keys_in(b, rows, rl_keyset_or(wanted_keys(&how), rl_route_keys(how.route)));
-    json_t *expect = expectation(b, &how);
+    const rl_link *log = expecting_link(b, &how);
+    if (log)
+        rl_keyset_add(&how.request.keys, rl_holder_in(b, log));
     const rl_step *context = walk(b, rl_distinct_keys(b, rows, way, seeds, how.applied), how, true);
-    bool is_timed = rl_has_stretch(context) && (rl_has_time(rows) || how.is_over_all_time);
-    if (!is_timed) {
-        json_decref(expect);
-        expect = NULL;
+    const rl_step *inputs[] = {rows, context, log ? all_expected(b, log, &how) : NULL};
+    json_t *expect = NULL;
+    if (log) {
+        const rl_dimension *place = rl_keyset_finest(b->dictionary, log->on);
+        expect = json_pack("{s:s, s:s, s:s, s:s*}", "of", how.expected, "dataset",
+                           log->table->dataset->name, "label", rl_holder_in(b, log)->name, "place",
+                           place && inputs[2] ? place->name : NULL);
     }
-    return rl_emit(b, is_timed ? "span_join" : "natural_join", RL_IN(rows, context),
-                   "{s:o, s:o, s:o*, s:o*}", "on", rl_json_list(rl_key_columns(b, rows, seeds)),
-                   "take", rl_json_list(rl_key_names(b, lacking)), "once",
+    bool is_timed = rl_has_stretch(context) && (rl_has_time(rows) || how.is_over_all_time);
+    return rl_emit(b, is_timed ? "span_join" : "natural_join",
+                   (rl_steps){inputs, inputs[2] ? 3 : 2}, "{s:o, s:o, s:o*, s:o*}", "on",
+                   rl_json_list(rl_key_columns(b, rows, seeds)), "take",
+                   rl_json_list(rl_key_names(b, lacking)), "once",
                    rl_json_if(how.sharing == RL_UNSHARED), "expect", expect);
 }

@@ -36,6 +36,16 @@ static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_request 
     return rows;
 }
 
+/* An interpolation makes its own note of what it could not find. */
+static json_t *expected_operands(rl_builder *b, const rl_way *way) {
+    json_t *names = json_object();
+    RL_EACH (operand, way->operands)
+        if (operand->way->shape->timing != RL_SAMPLES && operand->way->shape->timing != RL_EVENTS)
+            json_object_set_new(names, operand_column(b, operand->operand),
+                                json_string(rl_quantity_name(b->arena, operand->way->quantity)));
+    return names;
+}
+
 const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request request) {
     const rl_dimension *dimension = way->quantity.dimension;
     bool is_amount = dimension->kind == RL_KIND_AMOUNT;
@@ -55,9 +65,9 @@ const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request reques
     const char *driver = operand_column(b, way->driver);
     rows = rl_emit_rename(b, rl_emit_rename(b, rows, "_value", driver), "_tilt",
                           rl_format(b->arena, "%s_tilt", driver));
-    rows = rl_emit(b, "formula", RL_IN(rows), "{s:s, s:s, s:o*}", "formula",
+    rows = rl_emit(b, "formula", RL_IN(rows), "{s:s, s:s, s:o*, s:o}", "formula",
                    dimension->rule->arithmetic, "gives", dimension->name, "amount",
-                   rl_json_if(is_amount));
+                   rl_json_if(is_amount), "expect", expected_operands(b, way));
     rows = becomes_samples ? rl_emit_ends(b, rows) : rl_emit_shorten(b, rows, is_amount);
     return rl_emit_tests(b, rows,
                          rl_tests_on(b, request.tests,

@@ -24,74 +24,19 @@ rl_request rl_task_request(const rl_task *task) {
         .for_instants = are_instants && !rl_equal(value->summary, "coverage")};
 }
 
-/* A job passes if any sample that it holds does. */
-static const rl_step *check_spans(const rl_task *task, const rl_step *rows, const rl_check *check) {
-    rl_builder *b = task->b;
-    const rl_attachment *attachment = &check->attachment;
-    const rl_request request = {.keys = attachment->on};
-    const rl_step *passing =
-        rl_emit_check(b, rl_build_way(b, attachment->way, request), check->test, "_value");
-    passing = rl_emit_clip(b, rl_open_lists(b, passing, attachment->on, RL_UNSHARED));
-    const rl_step *reached =
-        rl_relate_rows(b, rows, (rl_relating){.route = &attachment->route, .request = request});
-    const rl_step *met = rl_emit(b, "event_join", RL_IN(reached, passing), "{s:o}", "on",
-                                 rl_json_list(rl_key_names(b, attachment->on)));
-    return rl_emit(b, "natural_join", RL_IN(rows, met), "{s:o}", "on",
-                   rl_json_list(rl_task_identity(task)));
-}
-
-/* Where a row meets several of the other measure's series, it passes if any does, and only once. */
-static const rl_step *check_samples(const rl_task *task, const rl_step *rows,
-                                    const rl_check *check) {
-    rl_builder *b = task->b;
-    const rl_attachment *attachment = &check->attachment;
-    const rl_shape *shape = attachment->way->shape;
-    const char *column = rl_format(b->arena, "_tested_%s", check->test->quantity.dimension->name);
-    rl_attaching how = {attachment, column,
-                        rl_request_beyond(b, rl_task_request(task), task->choice->way->origin),
-                        false};
-
-    rl_keyset own = rl_plain_keys(task->choice->shape);
-    if (rl_shape_is_sampled(shape) && rl_keyset_covers(&own, &shape->domains) &&
-        rl_keyset_is_empty(&attachment->summed))
-        return rl_emit_drop(b, rl_emit_check(b, rl_attach_to(b, rows, how), check->test, column),
-                            RL_NAMES(column));
-
-    rl_strings keys = rl_key_columns(b, rows, rl_attachment_keys(attachment));
-    rl_strings probed = rl_union(
-        b, keys, rl_step_has(rows, "_time") ? RL_NAMES("_time") : RL_NAMES("_start", "_end"));
-    const rl_step *passing = rl_emit_check(
-        b, rl_attach_to(b, rl_emit_distinct(b, rows, probed), how), check->test, column);
-    bool is_cut = rl_step_has(passing, "_from");
-    return rl_emit(b, is_cut ? "span_join" : "natural_join", RL_IN(rows, passing), "{s:o}", "on",
-                   rl_json_list(is_cut ? keys : probed));
-}
-
-const rl_step *rl_task_check(const rl_task *task, const rl_step *rows) {
-    RL_EACH (check, task->choice->checks)
-        if (check->kind == RL_CHECK_OWN)
-            rows = rl_emit_check(task->b, rows, check->test, "_value");
-        else if (check->kind == RL_CHECK_JOINED)
-            rows = rl_shape_is_sampled(task->choice->shape) ? check_samples(task, rows, check)
-                                                            : check_spans(task, rows, check);
-    return rows;
-}
-
-static rl_relating relating(const rl_task *task, rl_sharing sharing) {
+static rl_relating relating(const rl_task *task, const rl_step *rows, rl_sharing sharing) {
     const rl_choice *choice = task->choice;
     rl_relating how = {&choice->route, rl_task_request(task), .sharing = sharing};
     how.applied = how.request.tests;
     how.request.keys = keys_to_reach(task);
     how.request.tests =
         rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), false);
-    RL_EACH (check, choice->checks)
-        if (check->kind == RL_CHECK_GATE)
-            RL_PUSH(task->b->arena, &how.gates, *check);
+    how.gates = rl_task_gates(task, rows);
     return how;
 }
 
 const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_sharing sharing) {
-    rl_relating how = relating(task, sharing);
+    rl_relating how = relating(task, rows, sharing);
     if (!rl_shape_is_sampled(task->choice->shape))
         return rl_relate_rows(task->b, rows, how);
     if (rl_is_measure(task->value->quantity.dimension) &&
@@ -102,7 +47,7 @@ const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_shari
 
 const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_sharing sharing) {
     const rl_choice *choice = task->choice;
-    rl_relating how = relating(task, sharing);
+    rl_relating how = relating(task, NULL, sharing);
     how.is_over_all_time = true;
     rl_keyset keys =
         rl_keys_in(task->b, rows, rl_keyset_or(choice->shape->domains, rl_task_request(task).keys));

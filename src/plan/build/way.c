@@ -66,11 +66,19 @@ static const rl_step *stored(rl_builder *b, const rl_way *way, rl_request reques
     return rl_emit_append(b, parts);
 }
 
+static const rl_step *held_on_spans(rl_builder *b, const rl_way *way, rl_request request) {
+    rl_keyset holders = rl_keyset_minus(way->shape->domains, way->shape->lists);
+    const rl_step *spans = rl_emit_read(b, read_for(way, &request));
+    const rl_step *held = rl_build_way(b, way->from, (rl_request){.all_time = true});
+    return rl_emit_tests(b, rl_add_holdings(b, spans, holders, held, "_value"), request.tests);
+}
+
 static const rl_step *from_span(rl_builder *b, const rl_way *way, rl_request request) {
     const rl_dimension *dimension = way->quantity.dimension;
     request.for_instants = false;
     if (way->from) {
-        const rl_step *held = rl_build_way(b, way->from, request);
+        const rl_step *held =
+            way->table ? held_on_spans(b, way, request) : rl_build_way(b, way->from, request);
         return convert_derived(
             b, rl_emit(b, "span_length", RL_IN(held), "{s:s}", "times", "_value"), way, 1);
     }

@@ -284,3 +284,7 @@ rl_status rl_question_parse(rl_question *out, rl_arena *arena, const rl_catalog 
         err->status = RL_ERR_USAGE;
     return RL_ERR_USAGE;
 }
+
+bool rl_question_has_range(const rl_question *question) {
+    return question->from_us != -RL_FOREVER || question->to_us != RL_FOREVER;
+}

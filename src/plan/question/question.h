@@ -68,6 +68,8 @@ RL_MUST_CHECK rl_status rl_question_parse(rl_question *out, rl_arena *arena,
                                           const rl_catalog *catalog, rl_strings words,
                                           const rl_principal *principal, rl_error *err);
 
+bool rl_question_has_range(const rl_question *question);
+
 /* "power" or "rate(aperf)", and the units of that. */
 const char *rl_quantity_name(rl_arena *arena, rl_quantity quantity);
 const char *rl_quantity_units(rl_arena *arena, rl_quantity quantity);

@@ -63,8 +63,35 @@ static void enter(contest *c, const rl_choice *choice) {
     RL_PUSH(c->search->arena, &decision->choices, *choice);
 }
 
+/* A job's record that has no times lies on the job's span, if the question minds when. */
+static rl_routes with_spans(contest *c, const rl_choice *choice, rl_routes routes) {
+    rl_search *search = c->search;
+    if (!c->question->by_time && !rl_question_has_range(c->question))
+        return routes;
+    rl_routes timed = {0};
+    RL_EACH (route, routes) {
+        rl_tables spans = route->shape->timing == RL_TIMELESS
+                              ? rl_tables_of_spans(search, choice->shape)
+                              : (rl_tables){0};
+        RL_EACH (table, spans) {
+            rl_route longer = {0};
+            RL_EACH (link, route->links)
+                RL_PUSH(search->arena, &longer.links, *link);
+            rl_keyset on = rl_keyset_and(choice->shape->domains, (*table)->shape->keys);
+            RL_PUSH(search->arena, &longer.links, (rl_link){*table, on});
+            longer.shape =
+                rl_shape_intern(search, rl_shape_joined(route->shape, (*table)->shape, &on));
+            RL_PUSH(search->arena, &timed, longer);
+        }
+        if (!spans.count)
+            RL_PUSH(search->arena, &timed, *route);
+    }
+    return timed;
+}
+
 static void route_to_targets(contest *c, rl_choice choice, rl_keyset targets) {
-    rl_routes routes = rl_routes_to(c->search, choice.shape, targets, choice.cost.datasets);
+    rl_routes routes = with_spans(
+        c, &choice, rl_routes_to(c->search, choice.shape, targets, choice.cost.datasets));
     if (!routes.count && !c->stuck) {
         c->stuck = choice.way;
         c->unreached = targets;
@@ -151,6 +178,17 @@ static rl_checks checks_for(contest *c, const rl_choice *choice, const rl_test *
     return best;
 }
 
+/* A test on what a job measures picks out that job's share, so the route must lead to the job. */
+static rl_keyset keys_to_reach(const contest *c, const rl_choice *choice, const rl_check *check) {
+    const rl_attachment *attachment = &check->attachment;
+    if (check->kind == RL_CHECK_GATE)
+        return attachment->on;
+    if (!rl_shape_is_sampled(choice->shape))
+        return (rl_keyset){0};
+    return rl_keyset_only(c->search->dictionary,
+                          rl_keyset_minus(attachment->on, attachment->summed), RL_KIND_LABEL);
+}
+
 static void apply_tests(contest *c, rl_choice choice, rl_keyset targets, size_t index) {
     const rl_tests where = c->question->where;
     while (index < where.count && !rl_is_measure(where.items[index]->quantity.dimension))
@@ -177,8 +215,7 @@ static void apply_tests(contest *c, rl_choice choice, rl_keyset targets, size_t 
             next.cost =
                 rl_cost_attached(c->search, next.cost, choice.way->origin, &check->attachment);
         RL_PUSH(c->search->arena, &next.checks, *check);
-        apply_tests(c, next, is_gate ? rl_keyset_or(targets, check->attachment.on) : targets,
-                    index + 1);
+        apply_tests(c, next, rl_keyset_or(targets, keys_to_reach(c, &choice, check)), index + 1);
     }
 }
 

@@ -75,6 +75,8 @@ size_t rl_shape_bucket(const rl_shape *shape);
 const rl_shape *rl_shape_as(rl_search *search, const rl_shape *shape, rl_timing timing);
 /* Every table that holds a measure, or has a place, a label or time. */
 rl_tables rl_tables_holding(rl_search *search, const rl_dimension *dimension);
+/* Those that give the spans of what the records are about: a job log, for a table of jobs. */
+rl_tables rl_tables_of_spans(rl_search *search, const rl_shape *records);
 /* Counts work, and says whether there is any allowance left. */
 bool rl_search_spend(rl_search *search, size_t effort);
 

@@ -108,7 +108,7 @@ static bool explain_rule(rl_search *search, rl_quantity quantity, rl_error *err)
             return true;
         }
     }
-    if (quantity.dataset || !rl_quantity_adds(quantity))
+    if (quantity.dataset)
         return false;
     rl_error_set(err, RL_ERR_NO_ANSWER, NULL,
                  "the rule for %s would repeat a span's or a sample's amount at every sample of "
@@ -142,6 +142,19 @@ void rl_explain_no_way(rl_search *search, rl_quantity quantity, rl_error *err) {
         (dimension->rule && explain_rule(search, quantity, err)))
         return;
 
+    rl_ways amounts =
+        quantity.is_rate ? rl_ways_to(search, (rl_quantity){.dimension = dimension}) : (rl_ways){0};
+    if (amounts.count) {
+        const rl_way *amount = amounts.items[0];
+        rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s in %s has no rate: it %s", dimension->name,
+                     amount->origin->name,
+                     amount->shape->timing == RL_EVENTS ? "belongs to events, which take no time"
+                                                        : "has no time");
+        rl_error_hint(err, amount->shape->timing == RL_EVENTS
+                               ? "take its sums with --by time --every"
+                               : "ask for it beside elapsed, and divide with --sql");
+        return;
+    }
     rl_strings others = {0};
     if (dimension->rate_of)
         RL_PUSH(search->arena, &others,

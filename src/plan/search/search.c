@@ -110,6 +110,9 @@ static objection object_to(const rl_value *value, const rl_choice *choice, bool 
                            "take sums with --by time --every"};
     if (rl_equal(value->summary, "last") && joined == RL_TIMELESS)
         return (objection){"has no time, so nothing is last", ""};
+    if (choice->cost.timeless && is_amount(value) && rl_equal(value->summary, "sum"))
+        return (objection){"has no time, so it cannot be divided among times",
+                           "drop time from --by"};
     if (at_sample_times && joined == RL_SPANS && is_amount(value))
         return (objection){"is spread over spans, so it needs --every",
                            "add --every, as in --every 1h"};

@@ -62,7 +62,7 @@ typedef RL_ARRAY(rl_attachment) rl_attachments;
 typedef enum rl_way_kind {
     RL_WAY_STORED,   /* in `table`; also the members of a place or label */
     RL_WAY_INCREASE, /* of the counter in `table` */
-    RL_WAY_SPAN,     /* what the span of `table` supplies, or that of `from` times its value */
+    RL_WAY_SPAN,     /* what the span of `table`, else of `from`, supplies: times `from` if any */
     RL_WAY_RATE,     /* of `from` */
     RL_WAY_INTEGRAL, /* of `from` */
     RL_WAY_SAME,     /* `from` by another name: the rate of an amount is its gauge */

@@ -108,6 +108,15 @@ static rl_keyset enclosing(const rl_dictionary *dictionary, const rl_keyset *set
     return places;
 }
 
+/* A job's cluster is part of its name. It does not put the job on every node of that cluster. */
+static bool only_names(const rl_dictionary *dictionary, const rl_dimension *place,
+                       const rl_keyset *keys, const rl_shape *named, const rl_shape *other) {
+    RL_EACH_MEMBER (label, named->domains, dictionary)
+        if (label->kind == RL_KIND_LABEL && label->within == place && !rl_keyset_has(keys, label))
+            return rl_is_within(rl_keyset_finest(dictionary, other->keys), place);
+    return false;
+}
+
 bool rl_shape_joins(rl_keyset *keys, const rl_dictionary *dictionary, const rl_shape *rows,
                     const rl_shape *link) {
     *keys = rl_keyset_or(rl_keyset_and(rows->keys, link->domains),
@@ -122,6 +131,9 @@ bool rl_shape_joins(rl_keyset *keys, const rl_dictionary *dictionary, const rl_s
         rl_keyset_finest(dictionary, rl_keyset_and(enclosing(dictionary, &rows->keys),
                                                    enclosing(dictionary, &link->keys)));
     const rl_dimension *finest_key = rl_keyset_finest(dictionary, *keys);
+    if (meeting && (only_names(dictionary, meeting, keys, link, rows) ||
+                    only_names(dictionary, meeting, keys, rows, link)))
+        return false;
     return !meeting || (finest_key && rl_depth(finest_key) >= rl_depth(meeting));
 }
 

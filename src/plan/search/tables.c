@@ -180,3 +180,17 @@ const rl_dataset *rl_search_holdings(const rl_search *search, const rl_table *li
     }
     return NULL;
 }
+
+rl_tables rl_tables_of_spans(rl_search *search, const rl_shape *records) {
+    rl_tables tables = {0};
+    RL_EACH (class, search->classes) {
+        rl_keyset labels = rl_keyset_only(
+            search->dictionary, rl_keyset_minus(class->shape->domains, class->shape->lists),
+            RL_KIND_LABEL);
+        if (class->shape->timing == RL_SPANS && !rl_keyset_is_empty(&labels) &&
+            rl_keyset_covers(&records->domains, &labels))
+            RL_EACH (table, class->tables)
+                RL_PUSH(search->arena, &tables, *table);
+    }
+    return tables;
+}

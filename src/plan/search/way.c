@@ -58,6 +58,23 @@ static void add_span_way(rl_ways *out, rl_search *search, rl_way way, const rl_d
         RL_PUSH(search->arena, out, rl_way_keep(search, way));
 }
 
+/* What is held stands in one table, and the spans in another. */
+static void add_held_elsewhere(rl_ways *out, rl_search *search, rl_quantity quantity,
+                               const rl_way *held) {
+    rl_tables spans = rl_tables_of_spans(search, held->shape);
+    RL_EACH (table, spans) {
+        rl_keyset plain = rl_keyset_minus((*table)->shape->keys, (*table)->shape->lists);
+        rl_way way = derived(RL_WAY_SPAN, quantity, held, (*table)->shape);
+        way.table = *table;
+        way.origin = (*table)->dataset;
+        way.cost.datasets = rl_datasets_with(search->arena, way.cost.datasets,
+                                             rl_cost_of(search, way.origin).datasets);
+        rl_keyset labels = rl_keyset_only(search->dictionary, held->shape->domains, RL_KIND_LABEL);
+        if (rl_keyset_covers(&plain, &labels))
+            RL_PUSH(search->arena, out, rl_way_keep(search, way));
+    }
+}
+
 static void add_supplied_by_spans(rl_ways *out, rl_search *search, rl_quantity quantity) {
     const rl_dimension *dimension = quantity.dimension;
     const rl_dimension *owner = dimension->length_of ? dimension->length_of : dimension->wait_of;
@@ -66,8 +83,11 @@ static void add_supplied_by_spans(rl_ways *out, rl_search *search, rl_quantity q
     if (dimension->times && rl_is_measure(dimension->times)) {
         rl_ways held =
             memoised(search, (rl_quantity){dimension->times, quantity.dataset, false}, ANY);
-        RL_EACH (from, held)
+        RL_EACH (from, held) {
             add_span_way(out, search, derived(RL_WAY_SPAN, quantity, *from, (*from)->shape), owner);
+            if ((*from)->shape->timing == RL_TIMELESS)
+                add_held_elsewhere(out, search, quantity, *from);
+        }
         return;
     }
     RL_EACH (dataset, search->datasets) {

@@ -5,8 +5,9 @@
 
 static const rl_parameter parameters[] = {
     {"formula", RL_PARAMETER_TEXT, true},
-    {"gives", RL_PARAMETER_TEXT, true},   /* for the reader */
-    {"amount", RL_PARAMETER_FLAG, false}, /* carry the operands' tilts through */
+    {"gives", RL_PARAMETER_TEXT, true},     /* for the reader */
+    {"amount", RL_PARAMETER_FLAG, false},   /* carry the operands' tilts through */
+    {"expect", RL_PARAMETER_OBJECT, false}, /* {"_b": "cores"}: note the rows that lack it */
     {0},
 };
 
@@ -26,6 +27,11 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     RL_EACH (tilt, tilts)
         if (rl_step_flag(step, "amount") && rl_step_has(step, *tilt))
             rl_step_add(step, plan, RL_NAMES("_tilt"));
+    json_t *expected = json_object_get(step->json, "expect");
+    RL_EACH_KEY (column, expected)
+        if (!rl_strings_has(operands, column) || !rl_json_text(expected, column))
+            return rl_step_fault(err, "'expect' gives the names of operands, and '%s' is not one",
+                                 column);
     rl_step_drop(step, plan, operands);
     rl_step_drop(step, plan, tilts);
     rl_step_add(step, plan, RL_NAMES("_value"));
@@ -116,7 +122,20 @@ static bool can_fail(const rl_term *term) {
     return is_partial || can_fail(term->left) || can_fail(term->right);
 }
 
+static void review_operand(rl_stage *stage, const rl_step *step, const char *column,
+                           const char *name) {
+    double lacking = *rl_ask_numbers(stage, 1,
+                                     rl_sql(stage, "SELECT count(*) - count(%s) FROM %s",
+                                            rl_name(stage, column), rl_input(stage, step, 0)));
+    if (lacking > 0)
+        rl_note(stage, "%s: %s of %s left out for having no %s", rl_step_text(step, "gives"),
+                rl_counted(stage, lacking, "row"), step->subject, name);
+}
+
 static void review(rl_stage *stage, const rl_step *step) {
+    json_t *expected = json_object_get(step->json, "expect");
+    RL_EACH_KEY (column, expected)
+        review_operand(stage, step, column, rl_json_text(expected, column));
     rl_formula formula = formula_of(stage, step);
     if (!can_fail(formula.root))
         return;

@@ -127,12 +127,16 @@ static void review_count(rl_stage *stage, const rl_step *step, const char *condi
 
 static void review_namesakes(rl_stage *stage, const rl_step *step, const char *name,
                              const char *place) {
+    const char *member = rl_name(stage, name);
+    if (rl_equal(cell_for(step, name).reading, "list"))
+        member = rl_say(stage, RL_SQL_EACH_MEMBER, rl_say(stage, RL_SQL_MEMBERS, member));
     const char **found = stage->engine->ask(
         stage, 2,
-        rl_sql(stage,
-               "SELECT min(k), count(*) FROM (SELECT %1$s AS k FROM %2$s WHERE %1$s IS NOT NULL\n"
-               "GROUP BY k HAVING count(DISTINCT %3$s) > 1)",
-               rl_name(stage, name), rl_relation(stage, step), rl_name(stage, place)));
+        rl_sql(
+            stage,
+            "SELECT min(k), count(*) FROM (SELECT k FROM (SELECT %1$s AS k, %3$s AS p FROM %2$s)\n"
+            "WHERE k IS NOT NULL GROUP BY k HAVING count(DISTINCT p) > 1)",
+            member, rl_relation(stage, step), rl_name(stage, place)));
     if (found[0])
         rl_note(stage,
                 "%s: names such as '%s' (%s in all) stand in more than one %s, and are merged",

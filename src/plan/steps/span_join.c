@@ -10,8 +10,9 @@
 
 static const rl_parameter parameters[] = {
     RL_JOIN_PARAMETERS,
-    /* {"of": ..., "dataset": ..., "label": ...}: note the members of that label, a column of the
-     * link, which no row falls in. */
+    /* {"of": ..., "dataset": ..., "label": ..., "place": ...}: note the members of that label, a
+       column of the link, which no row falls in. A third input, with spans, lists all the members,
+       and the places that they are at. */
     {"expect", RL_PARAMETER_OBJECT, false},
     {0},
 };
@@ -20,17 +21,22 @@ static const rl_parameter expect_parameters[] = {
     {"of", RL_PARAMETER_TEXT, true},
     {"dataset", RL_PARAMETER_TEXT, true},
     {"label", RL_PARAMETER_TEXT, true},
+    {"place", RL_PARAMETER_TEXT, false},
     {0},
 };
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    const rl_step *link = step->inputs.items[1];
     const json_t *expect = json_object_get(step->json, "expect");
-    if (!rl_has_stretch(link))
-        return rl_step_fault(err, "%s has no spans", link->id);
-    if (expect && !(rl_check_parameters(expect, expect_parameters, NULL, plan, err) &&
-                    rl_step_needs(link, RL_NAMES(rl_json_text(expect, "label")), err)))
+    if (expect && !rl_check_parameters(expect, expect_parameters, NULL, plan, err))
         return false;
+    const char *expected[] = {rl_json_text(expect, "label"), rl_json_text(expect, "place")};
+    for (size_t i = 1; i < step->inputs.count; i++) {
+        const rl_step *spans = step->inputs.items[i];
+        if (!rl_has_stretch(spans))
+            return rl_step_fault(err, "%s has no spans", spans->id);
+        if (expect && !rl_step_needs(spans, (rl_strings){expected, expected[1] ? 2 : 1}, err))
+            return false;
+    }
     if (!rl_step_has(step, "_time"))
         rl_step_add(step, plan, RL_NAMES("_from", "_to"));
     return rl_join_derive(step, plan, err);
@@ -109,6 +115,28 @@ static void review_sharing(rl_stage *stage, const rl_step *step) {
                 rl_step_has(link, "_weight") ? "by what each holds" : "equally");
 }
 
+/* Gives the number of members in range, and notes those at places that the rows never reach. */
+static double review_all(rl_stage *stage, const rl_step *step, const json_t *expect) {
+    const char *label = rl_json_text(expect, "label");
+    const char *place = rl_json_text(expect, "place");
+    const char *all = rl_sql(stage, "(SELECT * FROM %s WHERE %s) a", rl_input(stage, step, 2),
+                             rl_in_range(stage, rl_stretch_of(stage, step->inputs.items[2], "")));
+    const char *count = rl_sql(stage, "count(DISTINCT %s)", rl_name(stage, label));
+    const char **dark =
+        place ? stage->engine->ask(stage, 2,
+                                   rl_sql(stage,
+                                          "SELECT min(%1$s), %2$s FROM %3$s ANTI JOIN %4$s l ON "
+                                          "a.%1$s = l.%1$s WHERE %1$s IS NOT NULL",
+                                          rl_name(stage, place), count, all,
+                                          rl_input(stage, step, 1)))
+              : NULL;
+    if (dark && dark[0])
+        rl_note(stage, "%s: %s on a %s that %s does not reach, such as '%s'",
+                rl_json_text(expect, "dataset"), rl_counted(stage, rl_number_in(dark[1]), label),
+                place, step->subject, dark[0]);
+    return *rl_ask_numbers(stage, 1, rl_sql(stage, "SELECT %s FROM %s", count, all));
+}
+
 static void review_expected(rl_stage *stage, const rl_step *step, const json_t *expect) {
     const char *label = rl_json_text(expect, "label");
     const char *dataset = rl_json_text(expect, "dataset");
@@ -121,10 +149,11 @@ static void review_expected(rl_stage *stage, const rl_step *step, const json_t *
             "NULL)\n"
             "FROM %2$s LEFT JOIN (SELECT DISTINCT _segment FROM %3$s) p ON p._segment = h._segment",
             name, held_in_range(stage, step), rl_helper(stage, step, "placed")));
-    if (found[1] < found[0])
+    double all = step->inputs.count > 2 ? review_all(stage, step, expect) : found[0];
+    if (found[1] < all)
         rl_note(stage, "%s: %s of %s %s no sample in %s", rl_json_text(expect, "of"),
-                rl_counted(stage, found[0] - found[1], ""), rl_counted(stage, found[0], label),
-                found[0] - found[1] == 1 ? "has" : "have", step->subject);
+                rl_counted(stage, all - found[1], ""), rl_counted(stage, all, label),
+                all - found[1] == 1 ? "has" : "have", step->subject);
     if (2 * found[1] > found[0])
         return;
     bool is_instant = rl_step_has(step, "_time");
@@ -151,7 +180,7 @@ static void review(rl_stage *stage, const rl_step *step) {
 const rl_step_kind rl_step_span_join = {
     .op = "span_join",
     .least_inputs = 2,
-    .most_inputs = 2,
+    .most_inputs = 3,
     .parameters = parameters,
     .rereads = RL_SECOND_INPUT,
     .derive = derive,
