@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/ascii.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,14 +10,10 @@ rl_slice rl_slice_of(const char *string) {
     return (rl_slice){string, strlen(string)};
 }
 
-static bool is_blank(char c) {
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
 rl_slice rl_slice_trim(rl_slice slice) {
-    while (slice.length && is_blank(slice.data[0]))
+    while (slice.length && rl_is_blank(slice.data[0]))
         slice.data++, slice.length--;
-    while (slice.length && is_blank(slice.data[slice.length - 1]))
+    while (slice.length && rl_is_blank(slice.data[slice.length - 1]))
         slice.length--;
     return slice;
 }

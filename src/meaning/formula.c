@@ -1,5 +1,6 @@
 #include "meaning/formula.h"
 
+#include "base/ascii.h"
 #include "base/number.h"
 
 #include <math.h>
@@ -18,14 +19,10 @@ const char *rl_term_spelling(rl_term_kind kind) {
     return spellings[kind];
 }
 
-static bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 size_t rl_name_length(const char *text) {
-    size_t length = is_letter(text[0]);
-    while (length && (is_letter(text[length]) || text[length] == '_' ||
-                      (text[length] >= '0' && text[length] <= '9')))
+    size_t length = rl_is_letter(text[0]);
+    while (length &&
+           (rl_is_letter(text[length]) || text[length] == '_' || rl_is_digit(text[length])))
         length++;
     return length;
 }

@@ -53,10 +53,11 @@ static int ascending(const void *a, const void *b) {
 static void measure(const rl_catalog *catalog, rl_strings words) {
     int64_t took_us[RUNS];
     rl_status status = RL_OK;
+    rl_error err;
     for (size_t i = 0; i < RUNS; i++) {
         rl_plan *plan = NULL;
         int64_t began_us = rl_time_now();
-        status = rl_plan_create(&plan, catalog, words, NULL, NULL);
+        status = rl_plan_create(&plan, catalog, words, NULL, &err);
         took_us[i] = rl_time_now() - began_us;
         rl_plan_destroy(plan);
     }
@@ -65,7 +66,7 @@ static void measure(const rl_catalog *catalog, rl_strings words) {
     printf("%7.2f ms %s", (double)*median_us / 1000, status == RL_OK ? "planned" : "refused");
     RL_EACH (word, words)
         printf(" %s", *word);
-    putchar('\n');
+    printf("%s%s\n", status == RL_OK ? "" : ": ", status == RL_OK ? "" : err.message);
 }
 
 int main(void) {
@@ -91,7 +92,7 @@ int main(void) {
     measure(catalog, RL_NAMES("heat", "--by=application,rack"));
     measure(catalog,
             RL_NAMES("power", "energy", "active_frequency", "core_time", "--by=user,rack"));
-    measure(catalog, RL_NAMES("d120.m1500", "--by=application,label4", "--where=power>100"));
+    measure(catalog, RL_NAMES("d120.m1500", "--by=application,label0", "--where=power>100"));
     measure(catalog, RL_NAMES("energy", "--by=label9,label19,label34"));
     measure(catalog, RL_NAMES("count(node)", "--by=user"));
     measure(catalog, RL_NAMES("power", "--by=filesystem"));
