@@ -42,7 +42,7 @@ typedef RL_ARRAY(const char *) rl_strings;
 /* Declares `item` as a pointer to each element in turn. */
 #define RL_EACH(item, array)                                                                       \
     for (__typeof__(*(array).items) *item = (array).items; /* NOLINT(*-macro-parentheses) */       \
-         (item) && (item) != (array).items + (array).count; (item)++)
+         (array).count && (item) != (array).items + (array).count; (item)++)
 
 /* For RL_PUSH: `items`, or a copy of them, with room for one more. */
 __attribute__((returns_nonnull)) void *rl_arena_grow(rl_arena *arena, void *items, size_t count,

@@ -107,7 +107,8 @@ static bool load_own_units(rl_dimension *dimension, const rl_dictionary *diction
         dimension->units = units;
         dimension->unit = unit;
     }
-    return rl_unit_equal(unit, dimension->unit) || reject_redefinition(reader, dimension, given);
+    return !given || rl_unit_equal(unit, dimension->unit) ||
+           reject_redefinition(reader, dimension, given);
 }
 
 static bool declare(rl_dictionary *dictionary, const rl_reader *reader, rl_declaration item) {

@@ -14,12 +14,6 @@ bool rl_reject(const rl_reader *reader, rl_location where, const char *format, .
     return false;
 }
 
-bool rl_passes(const rl_reader *reader, rl_location where, bool succeeded) {
-    if (!succeeded)
-        rl_error_locate(reader->err, &where);
-    return succeeded;
-}
-
 typedef struct loader {
     const rl_reader *reader;
     const char *file;

@@ -35,7 +35,11 @@ const rl_node *rl_document_parse(const rl_reader *reader, rl_slice yaml, const c
 /* Fails with RL_ERR_INPUT at `where`. Always gives false. */
 RL_PRINTF(3, 4) bool rl_reject(const rl_reader *reader, rl_location where, const char *format, ...);
 /* For the result of a function that fails without a place: blames `where` and gives false. */
-bool rl_passes(const rl_reader *reader, rl_location where, bool succeeded);
+static inline bool rl_passes(const rl_reader *reader, rl_location where, bool succeeded) {
+    if (!succeeded)
+        rl_error_locate(reader->err, &where);
+    return succeeded;
+}
 
 /* Checks that `node` is a map, or empty, with only the `keys`, which end with NULL. With NULL for
  * `keys`, any will do. `what` names it in a message. */

@@ -152,7 +152,7 @@ static bool check_acyclic(vertex *graph, const rl_reader *reader, const rl_dimen
     RL_EACH (edge, here->needs) {
         if (graph[edge->dimension->index].state == OPEN) {
             rl_strings circle = {path, depth + 1};
-            while (circle.items[0] != edge->dimension->name)
+            while (circle.count > 1 && circle.items[0] != edge->dimension->name)
                 circle.items++, circle.count--;
             return rl_reject(reader, edge->where, "circular rule: %s needs %s",
                              rl_join(reader->arena, circle, " needs "), edge->dimension->name);

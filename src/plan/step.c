@@ -118,9 +118,9 @@ static bool check_names(const json_t *object, const rl_parameter *parameter, con
     switch (parameter->type) {
     case RL_PARAMETER_COLUMN:
     case RL_PARAMETER_COLUMNS:
-        return rl_step_needs(step->inputs.items[0], names, err);
+        return step->inputs.count > 0 && rl_step_needs(step->inputs.items[0], names, err);
     case RL_PARAMETER_TAKEN:
-        return rl_step_needs(step->inputs.items[1], names, err);
+        return step->inputs.count > 1 && rl_step_needs(step->inputs.items[1], names, err);
     case RL_PARAMETER_KEYS:
         RL_EACH (input, step->inputs)
             if (!rl_step_needs(*input, names, err))

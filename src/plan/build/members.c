@@ -54,20 +54,21 @@ const rl_step *rl_summarise_members(rl_task task, const rl_decision *decision) {
     bool counts_members = rl_is_key(dimension) && rl_equal(summary, "count");
     rl_keyset around = {0};
     rl_steps parts = {0};
+    rl_strings groups = {0};
     RL_EACH (choice, decision->choices) {
         task.choice = choice;
         task.also = counts_members ? places_around(dimension, choice) : (rl_keyset){0};
         around = rl_keyset_or(around, task.also);
         rl_keyset_add(&task.also, dimension);
         const rl_step *rows = gather(&task);
-        rl_strings groups = rl_task_groups(&task, rows);
+        groups = rl_task_groups(&task, rows);
         if (!summary || counts_members)
             rows = rl_emit_distinct(b, rows, rl_union(b, groups, rl_key_names(b, task.also)));
         else
             rows = rl_is_key(dimension) ? last_member(&task, rows) : summarise_times(&task, rows);
         RL_PUSH(b->arena, &parts, rows);
     }
-    rl_strings groups = rl_task_groups(&task, parts.items[0]);
+
     if (counts_members)
         return rl_emit(b, "count_members", parts, "{s:o, s:s, s:o}", "by", rl_json_list(groups),
                        "of", dimension->name, "around", rl_json_list(rl_key_names(b, around)));

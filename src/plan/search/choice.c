@@ -3,6 +3,8 @@
 
 #include "plan/step.h"
 
+#include <assert.h>
+
 typedef struct contest {
     rl_search *search;
     const rl_question *question;
@@ -241,6 +243,7 @@ static void explain_failure(const contest *c, rl_error *err) {
 static rl_status explain_tie(const contest *c, rl_error *err) {
     rl_arena *arena = c->search->arena;
     const rl_choice *first = &c->decision->choices.items[0];
+    assert(c->decision->choices.count > 1);
     rl_strings rivals = {0};
     bool origins_differ = false;
     RL_EACH (choice, c->decision->choices) {

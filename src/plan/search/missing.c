@@ -84,7 +84,7 @@ void rl_explain_no_route(rl_search *search, const rl_way *way, rl_keyset targets
 /* Gives false if the rule is not worth blaming, because the catalog has none of its operands. */
 static bool explain_rule(rl_search *search, rl_quantity quantity, rl_error *err) {
     const rl_rule *rule = quantity.dimension->rule;
-    const rl_way *first = NULL;
+
     RL_EACH (operand, rule->formula.operands) {
         rl_ways ways = rl_operand_ways(search, operand, NULL);
         if (!ways.count) {
@@ -97,8 +97,8 @@ static bool explain_rule(rl_search *search, rl_quantity quantity, rl_error *err)
                           rule->text);
             return true;
         }
-        first = first ? first : ways.items[0];
     }
+    const rl_way *first = rl_operand_ways(search, rule->formula.operands.items, NULL).items[0];
     RL_EACH (operand, rule->formula.operands) {
         const rl_way *way = rl_operand_ways(search, operand, NULL).items[0];
         if (!rl_attach(search, first->shape, first->origin, first->cost.datasets, way,

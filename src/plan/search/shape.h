@@ -25,9 +25,8 @@ const rl_dimension *rl_keyset_next(const rl_keyset *set, const rl_dictionary *di
                                    const rl_dimension *previous);
 /* Declares `key` as each member of `set`, an lvalue, in turn. */
 #define RL_EACH_MEMBER(key, set, dictionary)                                                       \
-    for (const rl_dimension *key =                                                                 \
-             rl_keyset_next(&(set), dictionary, NULL); /* NOLINT(*-paren*) */                      \
-         key; (key) = rl_keyset_next(&(set), dictionary, key))
+    for (const rl_dimension *(key) = rl_keyset_next(&(set), dictionary, NULL); key;                \
+         (key) = rl_keyset_next(&(set), dictionary, key))
 
 rl_strings rl_keyset_names(rl_arena *arena, const rl_dictionary *dictionary, rl_keyset set);
 /* Those of one kind. */

@@ -2,6 +2,8 @@
  * the dictionary says that it can be derived from. Each quantity is worked out once. */
 #include "plan/search/internal.h"
 
+#include <assert.h>
+
 /* An amount and its gauge each derive from the other's DIRECT ways, so neither needs itself. */
 enum { DIRECT, ANY, RATE };
 
@@ -189,6 +191,8 @@ rl_ways rl_ways_to(rl_search *search, rl_quantity quantity) {
 const char *rl_way_words(rl_arena *arena, const rl_way *way) {
     const rl_dimension *dimension = way->quantity.dimension;
     const char *source = way->from ? rl_quantity_name(arena, way->from->quantity) : NULL;
+    assert(way->from ||
+           (way->kind != RL_WAY_RATE && way->kind != RL_WAY_INTEGRAL && way->kind != RL_WAY_SAME));
     switch (way->kind) {
     case RL_WAY_INCREASE:
         return rl_format(arena, "the counter in %s", way->origin->name);

@@ -3,6 +3,8 @@
 #include "meaning/formula.h"
 #include "plan/review.h"
 
+#include <assert.h>
+
 static const rl_parameter parameters[] = {
     {"formula", RL_PARAMETER_TEXT, true},
     {"gives", RL_PARAMETER_TEXT, true},     /* for the reader */
@@ -52,6 +54,7 @@ static const char *spell(rl_stage *stage, const rl_term *term, rl_strings operan
     case RL_TERM_NUMBER:
         return rl_number(stage, term->number);
     case RL_TERM_OPERAND:
+        assert(term->operand < operands.count);
         return operands.items[term->operand];
     case RL_TERM_NEGATE:
         return rl_sql(stage, "(-%s)", left);
