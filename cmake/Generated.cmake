@@ -9,25 +9,31 @@ add_custom_command(
     VERBATIM)
 target_sources(rl_catalog PRIVATE ${RL_GENERATED}/builtin_dictionary.c)
 
-# A table, since a step that registered itself would be dropped when linking a static library.
-file(GLOB steps CONFIGURE_DEPENDS src/plan/steps/*.c)
-list(TRANSFORM steps REPLACE "^.*/(.*)\\.c$" "rl_step_\\1")
-list(SORT steps)
-set(declarations "")
-set(entries "")
-foreach(step IN LISTS steps)
-    string(APPEND declarations "extern const rl_step_kind ${step};\n")
-    string(APPEND entries "    &${step},\n")
-endforeach()
-file(CONFIGURE OUTPUT ${RL_GENERATED}/step_kinds.c @ONLY CONTENT [[
-/* Generated from the names of src/plan/steps. */
-#include "plan/step.h"
+# A table, since whatever registered itself would be dropped when linking a static library. Each
+# NAME.c in `folder` defines `const type <prefix>NAME`, and `table` lists them.
+function(rl_generate_table layer folder header type prefix table)
+    file(GLOB names CONFIGURE_DEPENDS src/${layer}/${folder}/*.c)
+    list(TRANSFORM names REPLACE "^.*/(.*)\\.c$" "${prefix}\\1")
+    list(SORT names)
+    set(declarations "")
+    set(entries "")
+    foreach(name IN LISTS names)
+        string(APPEND declarations "extern const ${type} ${name};\n")
+        string(APPEND entries "    &${name},\n")
+    endforeach()
+    file(CONFIGURE OUTPUT ${RL_GENERATED}/${table}.c @ONLY CONTENT [[
+/* Generated from the names of src/@layer@/@folder@. */
+#include "@layer@/@header@"
 
 #include <stddef.h>
 
 @declarations@
-const rl_step_kind *const rl_step_kinds[] = {
+const @type@ *const @table@[] = {
 @entries@    NULL,
 };
 ]])
-target_sources(rl_plan PRIVATE ${RL_GENERATED}/step_kinds.c)
+    target_sources(rl_${layer} PRIVATE ${RL_GENERATED}/${table}.c)
+endfunction()
+
+rl_generate_table(plan steps step.h rl_step_kind rl_step_ rl_step_kinds)
+rl_generate_table(format readers reader.h rl_record_format rl_format_ rl_record_formats)

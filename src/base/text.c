@@ -18,6 +18,39 @@ rl_slice rl_slice_trim(rl_slice slice) {
     return slice;
 }
 
+bool rl_slice_equal(rl_slice a, rl_slice b) {
+    return a.length == b.length && (!a.length || memcmp(a.data, b.data, a.length) == 0);
+}
+
+bool rl_slice_is(rl_slice slice, const char *string) {
+    return rl_slice_equal(slice, rl_slice_of(string));
+}
+
+bool rl_slice_strip_start(rl_slice *slice, const char *part) {
+    size_t length = strlen(part);
+    if (!length || length > slice->length || memcmp(slice->data, part, length) != 0)
+        return !length;
+    *slice = (rl_slice){slice->data + length, slice->length - length};
+    return true;
+}
+
+bool rl_slice_strip_end(rl_slice *slice, const char *part) {
+    size_t length = strlen(part);
+    if (!length || length > slice->length ||
+        memcmp(slice->data + slice->length - length, part, length) != 0)
+        return !length;
+    slice->length -= length;
+    return true;
+}
+
+rl_slice rl_slice_cut(rl_slice *rest, char separator) {
+    rl_slice all = *rest;
+    const char *found = all.length ? memchr(all.data, separator, all.length) : NULL;
+    size_t length = found ? (size_t)(found - all.data) : all.length;
+    *rest = found ? (rl_slice){found + 1, all.length - length - 1} : (rl_slice){0};
+    return (rl_slice){all.data, length};
+}
+
 bool rl_equal(const char *a, const char *b) {
     return a == b || (a && b && strcmp(a, b) == 0);
 }

@@ -18,6 +18,15 @@ rl_slice rl_slice_of(const char *string);
 /* Without leading and trailing spaces, tabs and line ends. */
 rl_slice rl_slice_trim(rl_slice slice);
 
+bool rl_slice_equal(rl_slice a, rl_slice b);
+bool rl_slice_is(rl_slice slice, const char *string);
+/* If `*slice` starts, or ends, with `part`, takes that off and gives true. */
+bool rl_slice_strip_start(rl_slice *slice, const char *part);
+bool rl_slice_strip_end(rl_slice *slice, const char *part);
+/* Takes what precedes the first `separator`, and that, off `*rest`. With none it takes all, and
+ * leaves `data` NULL: `for (rl_slice rest = line; rest.data;) use(rl_slice_cut(&rest, ','));` */
+rl_slice rl_slice_cut(rl_slice *rest, char separator);
+
 /* NULL equals only NULL. */
 bool rl_equal(const char *a, const char *b);
 char *rl_copy(rl_arena *arena, rl_slice slice);

@@ -2,38 +2,19 @@
 
 #include "base/scanner.h"
 #include "base/utf8.h"
+#include "format/lines.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* With its line end, so that it is empty only at the end of the file. */
-static rl_status read_line(rl_slice *out, rl_stream *stream, rl_error *err) {
-    for (;;) {
-        *out = rl_stream_window(stream);
-        const char *end = memchr(out->data, '\n', out->length);
-        if (end)
-            out->length = (size_t)(end - out->data) + 1;
-        if (out->length > RL_MAX_RECORD_BYTES)
-            return rl_fail(err, RL_ERR_INPUT, NULL, "the line is longer than 2 MB");
-        if (end || rl_stream_is_complete(stream)) {
-            rl_stream_consume(stream, out->length);
-            return RL_OK;
-        }
-        rl_status status = rl_stream_extend(stream, err);
-        if (status != RL_OK)
-            return status;
-    }
-}
-
 static rl_status advance(rl_jsonl *jsonl, rl_error *err) {
-    rl_slice line;
-    do {
-        jsonl->line++;
-        rl_status status = read_line(&line, jsonl->stream, err);
-        if (status != RL_OK)
-            return status;
-        jsonl->text = rl_slice_trim(line);
-    } while (line.length && !jsonl->text.length);
+    rl_lines lines = {.stream = jsonl->stream, .number = jsonl->line};
+    while (rl_lines_next(&lines, err) && !rl_slice_trim(lines.text).length)
+        continue;
+    if (lines.status != RL_OK)
+        return lines.status;
+    rl_slice line = jsonl->text = rl_slice_trim(lines.text);
+    jsonl->line = lines.number;
 
     if (!rl_utf8_is_valid(jsonl->text))
         return rl_fail(err, RL_ERR_INPUT, NULL, "the line is not valid UTF-8");

@@ -1,0 +1,36 @@
+# Further names, which the formats that racklens reads need for their meanings. Unlike those of
+# dictionary.yaml, each gives way to a catalog's own dimension of that name, so that a release can
+# add one without breaking a catalog.
+version: 1
+dimensions:
+  switch: {kind: place, within: cluster}
+  sensor: {kind: label}
+
+  memory_power: {kind: gauge, units: W, rate_of: memory_energy}
+  outlet_temperature: {kind: gauge, units: degC}
+  gpu_temperature: {kind: gauge, units: degC}
+  voltage: {kind: gauge, units: V}
+  current: {kind: gauge, units: A}
+  memory_free: {kind: gauge, units: B}
+  memory_bandwidth: {kind: gauge, units: B/s}
+  cpu_utilization: {kind: gauge, units: "1"}
+  flop_rate: {kind: gauge, units: 1/s, rate_of: flop_count}
+  time_limit: {kind: gauge, units: s}
+
+  memory_energy: {kind: amount, units: J}
+  bytes_received: {kind: amount, units: B}
+  bytes_sent: {kind: amount, units: B}
+  packets_received: {kind: amount, units: "1"}
+  packets_sent: {kind: amount, units: "1"}
+  reads: {kind: amount, units: "1"}
+  writes: {kind: amount, units: "1"}
+  file_opens: {kind: amount, units: "1"}
+  page_faults: {kind: amount, units: "1"}
+  context_switches: {kind: amount, units: "1"}
+  cycles: {kind: amount, units: "1"}
+  cache_misses: {kind: amount, units: "1"}
+  cpu_time: {kind: amount, units: s}
+  user_time: {kind: amount, units: s}
+  system_time: {kind: amount, units: s}
+  idle_time: {kind: amount, units: s}
+  iowait_time: {kind: amount, units: s}

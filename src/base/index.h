@@ -1,0 +1,21 @@
+/* Numbers distinct names from 0, in order of arrival. */
+#ifndef RL_BASE_INDEX_H
+#define RL_BASE_INDEX_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+/* Zero is empty. */
+typedef struct rl_index {
+    RL_ARRAY(rl_slice) names; /* copies, each followed by a NUL */
+    uint32_t *buckets;        /* a name's number plus 1 */
+    size_t bucket_count;
+} rl_index;
+
+/* `names.count` if it is not there. */
+size_t rl_index_find(const rl_index *index, rl_slice name);
+/* The name's number, new or not. */
+size_t rl_index_add(rl_index *index, rl_arena *arena, rl_slice name);
+
+#endif

@@ -1,0 +1,74 @@
+#include "format/reader.h"
+
+#include "base/utf8.h"
+
+rl_found_table *rl_findings_table(rl_findings *findings, const char *name) {
+    RL_EACH (table, findings->tables)
+        if (rl_equal((*table)->name, name))
+            return *table;
+    rl_found_table *table = RL_NEW(findings->arena, rl_found_table);
+    table->name = rl_copy(findings->arena, rl_slice_of(name));
+    RL_PUSH(findings->arena, &findings->tables, table);
+    return table;
+}
+
+rl_found_field *rl_found_field_named(const rl_found_table *table, rl_slice name) {
+    size_t position = rl_index_find(&table->index, name);
+    return position < table->fields.count ? &table->fields.items[position] : NULL;
+}
+
+rl_found_field *rl_findings_add(rl_findings *findings, rl_found_table *table, rl_slice field,
+                                const char *meaning) {
+    size_t position = rl_index_add(&table->index, findings->arena, field);
+    if (position == table->fields.count)
+        RL_PUSH(findings->arena, &table->fields, {.name = table->index.names.items[position].data});
+    rl_found_field *found = &table->fields.items[position];
+    if (meaning && !found->meaning)
+        found->meaning = rl_copy(findings->arena, rl_slice_of(meaning));
+    return found;
+}
+
+const char *rl_meaning_text(rl_arena *arena, rl_slice text) {
+    rl_text quoted = {.arena = arena};
+    bool is_text = rl_utf8_is_valid(text);
+    for (size_t i = 0; i < text.length; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        bool is_plain = c >= ' ' && c != '"' && c != '\\' && c != 0x7F && (c < 0x80 || is_text);
+        rl_text_add(&quoted, is_plain ? "%c" : "\\x%02x", c ? c : '?');
+    }
+    return rl_format(arena, "\"%s\"", rl_text_get(&quoted));
+}
+
+const rl_record_format *rl_record_format_named(const char *name) {
+    const rl_record_format *const *format = rl_record_formats;
+    while (*format && !rl_equal((*format)->name, name))
+        format++;
+    return *format;
+}
+
+static rl_status finish(rl_input *input, rl_status status, rl_error *err) {
+    if (status == RL_ERR_INPUT)
+        rl_error_locate(err, &(rl_location){.file = input->path});
+    rl_stream_close(input->stream);
+    rl_arena_release(input->arena);
+    return status;
+}
+
+rl_status rl_survey_file(rl_findings *findings, const rl_record_format *format, const char *path,
+                         rl_settings settings, rl_error *err) {
+    rl_input input = {path, NULL, settings, &(rl_arena){0}};
+    rl_status status = rl_stream_open(&input.stream, path, err);
+    if (status == RL_OK)
+        status = format->survey(findings, &input, err);
+    return finish(&input, status, err);
+}
+
+rl_status rl_read_file(rl_sink *sink, const rl_record_format *format, const char *path,
+                       rl_settings settings, rl_error *err) {
+    rl_input input = {path, NULL, settings, &(rl_arena){0}};
+    sink->path = path;
+    rl_status status = rl_stream_open(&input.stream, path, err);
+    if (status == RL_OK)
+        status = format->read(sink, &input, err);
+    return finish(&input, status, err);
+}

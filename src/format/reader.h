@@ -1,0 +1,77 @@
+/* A format that racklens parses itself: text in, rows out. Each is a file in readers/ that defines
+ * `rl_format_<file name>`, with any helpers in a folder of that name. `err` is never NULL here. */
+#ifndef RL_FORMAT_READER_H
+#define RL_FORMAT_READER_H
+
+#include "base/index.h"
+#include "format/settings.h"
+#include "format/sink.h"
+#include "format/stream.h"
+
+/* Readers refuse a file with more fields than this, and a survey stops at this many bytes. */
+enum { RL_MAX_FIELDS = 100000, RL_SURVEY_BYTES = 4 << 20 };
+
+/* One file, at its start. */
+typedef struct rl_input {
+    const char *path;
+    rl_stream *stream;
+    rl_settings settings; /* "table" names the one to read; unset, it is the one named "" */
+    rl_arena *arena;      /* scratch, released after the file; it must not grow with the rows */
+} rl_input;
+
+typedef struct rl_found_field {
+    const char *name;
+    /* As a catalog would say it, in the built-in dictionary: "{value: power, units: W}". NULL if
+     * the format does not say, which leaves it to the dataset's `columns`. */
+    const char *meaning;
+    /* It holds only if no dataset has spans of that label: a sample's job, failing a job log. */
+    bool is_stand_in;
+} rl_found_field;
+
+/* Rows that have the same domains. Each table becomes a dataset: that named "" has the name in the
+ * catalog, and each other that name, '_' and its own. */
+typedef struct rl_found_table {
+    const char *name;
+    RL_ARRAY(rl_found_field) fields;
+    rl_index index; /* of their names */
+} rl_found_table;
+
+/* What some files hold. Zero, but for the arena, is empty. */
+typedef struct rl_findings {
+    rl_arena *arena;
+    RL_ARRAY(rl_found_table *) tables;
+} rl_findings;
+
+/* These copy their text. A field that is there already keeps its meaning, unless it had none. */
+rl_found_table *rl_findings_table(rl_findings *findings, const char *name);
+rl_found_field *rl_findings_add(rl_findings *findings, rl_found_table *table, rl_slice field,
+                                const char *meaning);
+/* NULL if there is none. */
+rl_found_field *rl_found_field_named(const rl_found_table *table, rl_slice name);
+/* `text` in quotes, to stand in a meaning: "{value: power, at: {device: %s}}". */
+const char *rl_meaning_text(rl_arena *arena, rl_slice text);
+
+typedef struct rl_record_format {
+    const char *name;
+    /* Whether a file that starts with `head` is surely of this format. May be NULL. */
+    bool (*recognises)(rl_slice head, const char *path);
+    /* Adds the tables and fields that the start of the file shows. Every question waits for this,
+     * so it reads no more than it must. A meaning is given only to a field that can have values,
+     * since the planner prefers what is stored to what it could derive. */
+    rl_status (*survey)(rl_findings *findings, const rl_input *input, rl_error *err);
+    /* Gives every row of one table to the sink, in memory that does not grow with the file. */
+    rl_status (*read)(rl_sink *sink, const rl_input *input, rl_error *err);
+} rl_record_format;
+
+/* Ends with NULL. The build generates it. */
+extern const rl_record_format *const rl_record_formats[];
+
+/* NULL if there is none. */
+const rl_record_format *rl_record_format_named(const char *name);
+/* Each opens the file, and puts its name in an error that has none. */
+RL_MUST_CHECK rl_status rl_survey_file(rl_findings *findings, const rl_record_format *format,
+                                       const char *path, rl_settings settings, rl_error *err);
+RL_MUST_CHECK rl_status rl_read_file(rl_sink *sink, const rl_record_format *format,
+                                     const char *path, rl_settings settings, rl_error *err);
+
+#endif
