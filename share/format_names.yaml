@@ -4,11 +4,18 @@
 version: 1
 dimensions:
   switch: {kind: place, within: cluster}
+  core: {kind: place, within: socket}
   sensor: {kind: label}
+  sensor_state: {kind: label}
+  cpu_model: {kind: label}
+  perf_run: {kind: label}
 
   memory_power: {kind: gauge, units: W, rate_of: memory_energy}
   outlet_temperature: {kind: gauge, units: degC}
   gpu_temperature: {kind: gauge, units: degC}
+  sensor_temperature: {kind: gauge, units: degC}
+  sensor_power: {kind: gauge, units: W}
+  current_frequency: {kind: gauge, units: Hz}
   voltage: {kind: gauge, units: V}
   current: {kind: gauge, units: A}
   memory_free: {kind: gauge, units: B}
