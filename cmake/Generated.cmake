@@ -1,13 +1,15 @@
 # The sources that the build writes.
 
-add_custom_command(
-    OUTPUT ${RL_GENERATED}/builtin_dictionary.c
-    COMMAND ${CMAKE_COMMAND} -DNAME=rl_builtin_dictionary
-            -DINPUT=${PROJECT_SOURCE_DIR}/share/dictionary.yaml
-            -DOUTPUT=${RL_GENERATED}/builtin_dictionary.c -P ${CMAKE_CURRENT_LIST_DIR}/Embed.cmake
-    DEPENDS share/dictionary.yaml ${CMAKE_CURRENT_LIST_DIR}/Embed.cmake
-    VERBATIM)
-target_sources(rl_catalog PRIVATE ${RL_GENERATED}/builtin_dictionary.c)
+foreach(name dictionary format_names)
+    add_custom_command(
+        OUTPUT ${RL_GENERATED}/builtin_${name}.c
+        COMMAND ${CMAKE_COMMAND} -DNAME=rl_builtin_${name}
+                -DINPUT=${PROJECT_SOURCE_DIR}/share/${name}.yaml
+                -DOUTPUT=${RL_GENERATED}/builtin_${name}.c -P ${CMAKE_CURRENT_LIST_DIR}/Embed.cmake
+        DEPENDS share/${name}.yaml ${CMAKE_CURRENT_LIST_DIR}/Embed.cmake
+        VERBATIM)
+    target_sources(rl_catalog PRIVATE ${RL_GENERATED}/builtin_${name}.c)
+endforeach()
 
 # A table, since whatever registered itself would be dropped when linking a static library. Each
 # NAME.c in `folder` defines `const type <prefix>NAME`, and `table` lists them.

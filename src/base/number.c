@@ -231,7 +231,7 @@ char *rl_number_format(char out[RL_NUMBER_TEXT_SIZE], double number) {
     }
     /* %g drops trailing zeros, so 15 digits also finds any shorter form of a normal number. */
     for (int digits = fabs(number) < DBL_MIN ? 1 : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(out, RL_NUMBER_TEXT_SIZE, "%.*g", digits, number);
+        snprintf(out, RL_NUMBER_TEXT_SIZE, "%.*g", digits < 17 ? digits : 17, number);
         restore_point(out);
         double read_back = 0;
         if (rl_number_parse(&read_back, rl_slice_of(out)) && read_back == number)

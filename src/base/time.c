@@ -169,7 +169,8 @@ static bool parse_suffix(int *out_offset_s, rl_scanner *s) {
            (rl_scan_offset(out_offset_s, s) && rl_scan_done(s));
 }
 
-static bool parse_iso(int64_t *out, rl_slice text, const rl_zone *zone, bool is_extended) {
+static bool parse_iso(int64_t *out, int64_t *local, rl_slice text, const rl_zone *zone,
+                      bool is_extended) {
     rl_scanner s = rl_scanner_of(text);
     int64_t days = 0;
     int64_t clock_us = 0;
@@ -181,19 +182,27 @@ static bool parse_iso(int64_t *out, rl_slice text, const rl_zone *zone, bool is_
             return false;
     }
     int64_t local_us = days * DAY_US + clock_us;
-    if (rl_scan_done(&s))
+    if (rl_scan_done(&s)) {
+        *local = local_us;
         return rl_time_from_epoch(out, rl_zone_from_local(zone, local_us), RL_EPOCH_US);
+    }
     int offset_s = 0;
     return parse_suffix(&offset_s, &s) &&
            rl_time_from_epoch(out, local_us - offset_s * RL_SECOND_US, RL_EPOCH_US);
 }
 
 bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_unit unit) {
+    int64_t local_us = 0;
+    return rl_time_parse_local(out, &local_us, text, zone, unit);
+}
+
+bool rl_time_parse_local(int64_t *out, int64_t *local_us, rl_slice text, const rl_zone *zone,
+                         rl_epoch_unit unit) {
     text = rl_slice_trim(text);
     if (text.length >= 10 && text.data[4] == '-' && text.data[7] == '-')
-        return parse_iso(out, text, zone, true);
+        return parse_iso(out, local_us, text, zone, true);
     if (text.length >= 13 && text.data[8] == 'T')
-        return parse_iso(out, text, zone, false);
+        return parse_iso(out, local_us, text, zone, false);
     return text.length && parse_epoch(out, text, unit);
 }
 
@@ -407,4 +416,12 @@ int64_t rl_period_index(rl_period period, int64_t time_us, const rl_zone *zone) 
     while (time_us >= rl_period_start(period, index + 1, zone))
         index++;
     return index;
+}
+
+bool rl_offset_parse(int64_t *out_us, const char *text) {
+    bool is_negative = *text == '-';
+    if (!rl_duration_parse(out_us, text + (is_negative || *text == '+')))
+        return false;
+    *out_us *= is_negative ? -1 : 1;
+    return true;
 }

@@ -26,6 +26,9 @@ bool rl_epoch_unit_parse(rl_epoch_unit *out, const char *name);
  * are a date, or a date and a time joined by T or a space, with optional seconds, fraction and
  * offset. `zone` applies when there is no offset. Digits past the microsecond are dropped. */
 bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_unit unit);
+/* The same, and sets `*local_us` too if the time had no offset. */
+bool rl_time_parse_local(int64_t *out, int64_t *local_us, rl_slice text, const rl_zone *zone,
+                         rl_epoch_unit unit);
 /* What rl_time_parse gives for the text of `number`. With RL_EPOCH_BY_SIZE, both refuse a number
  * that is more likely a date without separators, such as 20240301 or 20240301120000. */
 bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit);
@@ -44,6 +47,8 @@ int64_t rl_time_now(void);
  * units are us, ms, s, m or min, h, d and w, or the same spelled out. Never negative, and at most
  * 1,000 years. */
 bool rl_duration_parse(int64_t *out_us, const char *text);
+/* A duration, with a sign if it likes. */
+bool rl_offset_parse(int64_t *out_us, const char *text);
 /* Short, and read back exactly by rl_duration_parse: 5m, 1h30m, 2.5s. Returns `out`. */
 char *rl_duration_format(char out[RL_TIME_TEXT_SIZE], int64_t duration_us);
 

@@ -53,6 +53,18 @@ int64_t rl_zone_from_local(const rl_zone *zone, int64_t local_us) {
     return zone ? shift(local_us, -offset_us(zone, WALL, local_us)) : local_us;
 }
 
+rl_doubt rl_zone_doubt(const rl_zone *zone, int64_t local_us) {
+    const int64_t day_us = INT64_C(86400000000);
+    if (!zone)
+        return RL_NO_DOUBT;
+    int64_t first_us = rl_zone_from_local(zone, local_us);
+    if (rl_zone_to_local(zone, first_us) != local_us)
+        return RL_SKIPPED;
+    int64_t second_us = shift(local_us, -offset_us(zone, UNIVERSAL, shift(first_us, day_us)));
+    return second_us != first_us && rl_zone_to_local(zone, second_us) == local_us ? RL_REPEATED
+                                                                                  : RL_NO_DOUBT;
+}
+
 static rl_zone *new_zone(rl_arena *arena, int offset_s) {
     rl_zone *zone = RL_NEW(arena, rl_zone);
     zone->cycle_end_s = INT64_MAX;

@@ -19,4 +19,9 @@ int64_t rl_zone_to_local(const rl_zone *zone, int64_t time_us);
 /* A repeated local time is the first one. A skipped one takes the offset from before the change. */
 int64_t rl_zone_from_local(const rl_zone *zone, int64_t local_us);
 
+/* Whether a change of the clocks leaves a local time with two meanings, or with none. */
+typedef enum rl_doubt { RL_NO_DOUBT, RL_REPEATED, RL_SKIPPED, RL_DOUBT_COUNT } rl_doubt;
+
+rl_doubt rl_zone_doubt(const rl_zone *zone, int64_t local_us);
+
 #endif

@@ -6,10 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-extern const char rl_builtin_dictionary[]; /* share/dictionary.yaml, embedded by the build */
+/* The files of share/, embedded by the build. */
+extern const char rl_builtin_dictionary[], rl_builtin_format_names[];
 
 enum { LARGEST_FILE = 64 << 20, MOST_FILES = 256 };
 enum { UNITS, DIMENSIONS, APPLICATIONS, DATASETS, RULES, SECTION_COUNT };
@@ -141,6 +143,33 @@ static const char *find_nearest(const rl_reader *reader) {
     return NULL;
 }
 
+static bool is_declared(rl_section dimensions, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(dimensions.items[i].entry->key, name) == 0 && dimensions.items[i].folder)
+            return true;
+    return false;
+}
+
+/* Those that the catalog has not taken for itself, nor rest on one that it has. */
+static bool gather_format_names(gathering *g, rl_catalog *catalog) {
+    rl_section *dimensions = &g->sections[DIMENSIONS];
+    size_t own = dimensions->count;
+    if (!gather(g, rl_slice_of(rl_builtin_format_names), "built-in dictionary", NULL))
+        return false;
+    size_t kept = own;
+    for (size_t i = own; i < dimensions->count; i++) {
+        const rl_entry *entry = dimensions->items[i].entry;
+        const rl_entry *amount = rl_node_get(entry->value, "rate_of");
+        if (is_declared(*dimensions, own, entry->key) ||
+            (amount && is_declared(*dimensions, own, amount->value->text)))
+            catalog->shadows = true;
+        else
+            dimensions->items[kept++] = dimensions->items[i];
+    }
+    dimensions->count = kept;
+    return true;
+}
+
 static bool load(rl_catalog *catalog, const char *path, rl_error *err) {
     gathering g = {.reader = {&catalog->arena, err}};
     const rl_reader *reader = &g.reader;
@@ -150,7 +179,7 @@ static bool load(rl_catalog *catalog, const char *path, rl_error *err) {
         path && *path ? rl_copy(reader->arena, rl_slice_of(path)) : find_nearest(reader);
     return catalog->file &&
            gather(&g, rl_slice_of(rl_builtin_dictionary), "built-in dictionary", NULL) &&
-           gather_file(&g, catalog->file, (rl_location){0}) &&
+           gather_file(&g, catalog->file, (rl_location){0}) && gather_format_names(&g, catalog) &&
            rl_unit_system_create(&catalog->dictionary.units, err) == RL_OK &&
            rl_load_units(catalog, reader, g.sections[UNITS]) &&
            rl_load_dimensions(catalog, reader, g.sections[DIMENSIONS]) &&

@@ -3,6 +3,7 @@
 #define RL_CATALOG_CATALOG_H
 
 #include "base/time.h"
+#include "format/settings.h"
 #include "meaning/dictionary.h"
 
 #include <racklens/racklens.h>
@@ -26,6 +27,8 @@ typedef struct rl_column {
     bool is_domain;
     rl_form form;
     bool inclusive;
+    bool means_none;      /* an empty cell says that there is no member, not that none is known */
+    bool is_stand_in;     /* it goes if some dataset has spans of its label */
     const char *units;    /* a measure's always; a time's if it says */
     rl_unit unit;         /* a measure's */
     const char *wraps_at; /* as written, since a double may not hold it; or NULL */
@@ -41,20 +44,31 @@ typedef enum rl_timing {
     RL_STEPS, /* each from one sample to the next */
 } rl_timing;
 
+/* How to respell a dataset's host names, in this order. */
+typedef struct rl_name_rules {
+    bool drops_port, drops_domain, lowers;
+    const char *pattern, *replacement; /* or NULL */
+    int digits;                        /* to write the last number with; 0 to leave it */
+    rl_strings aliases;                /* each name, then the one that it becomes */
+} rl_name_rules;
+
 typedef struct rl_dataset {
     const char *name;
     size_t index;
     rl_location where;
     RL_ARRAY(rl_column) columns;
     rl_timing timing;
-    int64_t interval_us;  /* 0 if it is to be measured */
-    const char *timezone; /* or NULL */
+    int64_t interval_us;             /* 0 if it is to be measured */
+    const char *timezone;            /* or NULL */
+    int64_t clock_offset_us;         /* to add to its times */
+    const rl_name_rules *node_names; /* or NULL */
 
     /* Its rows are in files... */
     rl_strings paths; /* absolute */
     rl_location paths_where;
-    const char *format;    /* or NULL */
-    const char *delimiter; /* one character, or NULL */
+    const char *format; /* or NULL */
+    rl_settings settings;
+    const struct rl_dataset *parent; /* of which this is a further table, or NULL */
 
     /* ...or it is a SQL rule: `sql` over the answer to the question in the words `takes`. */
     const char *sql;
@@ -68,6 +82,7 @@ struct rl_catalog {
     const char *file;
     rl_dictionary dictionary;
     rl_datasets datasets;
+    bool shadows; /* it has its own meaning for some name in format_names.yaml */
 };
 
 /* NULL if there is none. */

@@ -1,10 +1,7 @@
-/* Datasets: where their files are, how they lie in time, and whether their columns agree. */
+/* Datasets: how they lie in time, and whether their columns agree. */
 #include "catalog/sections.h"
 
 #include <string.h>
-
-static const char *const dataset_keys[] = {"path",     "format", "delimiter", "timezone",
-                                           "interval", "events", "columns",   NULL};
 
 const rl_dataset *rl_catalog_dataset(const rl_catalog *catalog, const char *name) {
     RL_EACH (dataset, catalog->datasets)
@@ -38,6 +35,13 @@ static bool load_clock(rl_dataset *dataset, const rl_reader *reader, const rl_no
     if (interval && !(rl_duration_parse(&dataset->interval_us, duration) && dataset->interval_us)) {
         rl_reject(reader, interval->value->where, "'%s' is not an interval", duration);
         rl_error_hint(reader->err, "write it as 10s, 5m or 1h");
+        return false;
+    }
+    const rl_entry *offset = rl_node_get(node, "clock_offset");
+    if (offset && (!rl_read_text(&duration, reader, offset) ||
+                   !rl_offset_parse(&dataset->clock_offset_us, duration))) {
+        rl_reject(reader, offset->value->where,
+                  "'clock_offset' is a duration to add, such as -5h or +90s");
         return false;
     }
     return !timezone ||
@@ -80,7 +84,7 @@ static bool binds(const rl_column *column, const rl_dimension *dimension) {
     return false;
 }
 
-static bool check_pair(const rl_reader *reader, const rl_column *first, const rl_column *second) {
+bool rl_columns_agree(const rl_reader *reader, const rl_column *first, const rl_column *second) {
     if (first->dimension != second->dimension) {
         const rl_column *bound = binds(second, first->dimension) ? first : second;
         const rl_column *wide = bound == first ? second : first;
@@ -121,7 +125,7 @@ bool rl_dataset_finish(rl_dataset *dataset, const rl_reader *reader, const rl_en
         return rl_reject(reader, entry->where, "'%s' describes no columns", dataset->name);
     RL_EACH (second, dataset->columns)
         for (const rl_column *first = dataset->columns.items; first != second; first++)
-            if (!check_pair(reader, first, second))
+            if (!rl_columns_agree(reader, first, second))
                 return false;
 
     const rl_entry *events = rl_node_get(entry->value, "events");
@@ -136,53 +140,5 @@ bool rl_dataset_finish(rl_dataset *dataset, const rl_reader *reader, const rl_en
         if (column->form == RL_FORM_COUNTER && dataset->timing != RL_SAMPLES)
             return rl_reject(reader, column->where,
                              "a counter needs a dataset of samples, with one time column");
-    return true;
-}
-
-/* The folder is not a pattern, whatever it is called. */
-static const char *resolve(rl_arena *arena, const char *folder, const char *path) {
-    if (path[0] == '/')
-        return path;
-    rl_text full = {.arena = arena};
-    for (const char *c = folder; *c; c++)
-        rl_text_add(&full, strchr("*?[", *c) ? "[%c]" : "%c", *c);
-    rl_text_add(&full, "%s%s", folder[1] ? "/" : "", path);
-    return rl_text_get(&full);
-}
-
-static bool load_files(rl_dataset *dataset, const rl_reader *reader, rl_declaration item) {
-    const rl_node *node = item.entry->value;
-    const rl_entry *path = rl_node_get(node, "path");
-    const rl_entry *delimiter = rl_node_get(node, "delimiter");
-    if (!rl_read_texts(&dataset->paths, reader, path) ||
-        !rl_read_text(&dataset->format, reader, rl_node_get(node, "format")) ||
-        !rl_read_text(&dataset->delimiter, reader, delimiter))
-        return false;
-    if (!dataset->paths.count)
-        return rl_reject(reader, dataset->where, "dataset '%s' has no 'path'", dataset->name);
-    dataset->paths_where = path->value->where;
-    RL_EACH (each, dataset->paths)
-        *each = resolve(reader->arena, item.folder, *each);
-
-    if (rl_equal(dataset->delimiter, "tab") || rl_equal(dataset->delimiter, "\\t"))
-        dataset->delimiter = "\t";
-    if (delimiter && (strlen(dataset->delimiter) != 1 || strchr("\"\r\n", dataset->delimiter[0])))
-        return rl_reject(reader, delimiter->value->where,
-                         "a delimiter is 'tab' or one ASCII character, and not a quote");
-    return true;
-}
-
-bool rl_load_datasets(rl_catalog *catalog, const rl_reader *reader, rl_section datasets) {
-    RL_EACH (item, datasets) {
-        const rl_entry *entry = item->entry;
-        if (!rl_read_map(reader, entry->value, "a dataset", dataset_keys))
-            return false;
-        rl_dataset *dataset = rl_dataset_begin(catalog, reader, entry);
-        const rl_entry *columns = rl_node_get(entry->value, "columns");
-        if (!dataset || !load_files(dataset, reader, *item) ||
-            (columns && !rl_load_columns(dataset, &catalog->dictionary, reader, columns->value)) ||
-            !rl_dataset_finish(dataset, reader, entry))
-            return false;
-    }
     return true;
 }

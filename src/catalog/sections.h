@@ -27,7 +27,16 @@ bool rl_load_rules(rl_catalog *catalog, const rl_reader *reader, rl_section rule
 rl_dataset *rl_dataset_begin(rl_catalog *catalog, const rl_reader *reader, const rl_entry *entry);
 bool rl_load_columns(rl_dataset *dataset, const rl_dictionary *dictionary, const rl_reader *reader,
                      const rl_node *columns);
+/* Whether one dataset can have both. */
+bool rl_columns_agree(const rl_reader *reader, const rl_column *first, const rl_column *second);
 bool rl_dataset_finish(rl_dataset *dataset, const rl_reader *reader, const rl_entry *entry);
+
+bool rl_load_name_rules(rl_dataset *dataset, const rl_reader *reader, rl_declaration item);
+/* Gives the catalog's last dataset its columns, from its entry, its format and its files' names,
+ * and finishes it. Each further table of its format becomes a dataset too. */
+bool rl_load_tables(rl_catalog *catalog, rl_dataset *dataset, const rl_reader *reader,
+                    const rl_entry *entry);
+void rl_drop_stand_ins(rl_catalog *catalog);
 
 /* The dimension that the entry's text names. */
 const rl_dimension *rl_read_dimension(const rl_dictionary *dictionary, const rl_reader *reader,

@@ -28,20 +28,6 @@ static void refuse_number(const rl_call *call, double number, const char *expect
 
 /* Text */
 
-/* A short string lies within its slot, so it can be written without DuckDB's help, which would
- * check it for UTF-8 once more. */
-static inline void put_text(duckdb_vector vector, duckdb_string_t *slots, size_t row,
-                            rl_slice text) {
-    if (text.length == 0) {
-        rl_vector_set_null(vector, row);
-    } else if (text.length > sizeof slots->value.inlined.inlined) {
-        duckdb_vector_assign_string_element_len(vector, row, text.data, text.length);
-    } else {
-        slots[row] = (duckdb_string_t){.value.inlined.length = (uint32_t)text.length};
-        memcpy(slots[row].value.inlined.inlined, text.data, text.length);
-    }
-}
-
 static inline rl_slice name_at(rl_argument cells, size_t row) {
     return rl_slice_trim(cell_at(cells, row));
 }
@@ -60,7 +46,7 @@ static inline void read_texts(const rl_call *call, rl_slice (*text_at)(rl_argume
             refuse(call, text, "text");
             return;
         }
-        put_text(call->output, call->results, row, text);
+        rl_vector_set_text(call->output, call->results, row, text);
     }
 }
 
@@ -83,7 +69,7 @@ static void read_lists(const rl_call *call) {
                          err.message);
             return;
         }
-        put_text(call->output, call->results, row, list);
+        rl_vector_set_text(call->output, call->results, row, list);
     }
 }
 
@@ -97,7 +83,7 @@ static void read_edges(const rl_call *call) {
             refuse(call, span, "a span");
             return;
         }
-        put_text(call->output, call->results, row, edges[is_end]);
+        rl_vector_set_text(call->output, call->results, row, edges[is_end]);
     }
 }
 
@@ -170,7 +156,10 @@ static void read_times(const rl_call *call) {
         rl_slice cell = cell_at(cells, row);
         bool is_known = known.data && cell.length == known.length &&
                         memcmp(cell.data, known.data, cell.length) == 0;
-        if (is_known || rl_time_parse(&time_us, cell, zone, unit)) {
+        int64_t local_us = 0;
+        if (is_known || rl_time_parse_local(&time_us, &local_us, cell, zone, unit)) {
+            if (zone)
+                rl_db_meet_local_time(call->db, zone, local_us);
             times[row] = time_us;
             known = cell;
         } else if (rl_is_missing(cell)) {
@@ -227,6 +216,8 @@ static void read_local_times(const rl_call *call) {
             continue;
         }
         times[row] = rl_zone_from_local(zone, rl_argument_bigint(cells, row));
+        if (zone)
+            rl_db_meet_local_time(call->db, zone, rl_argument_bigint(cells, row));
         if (!rl_time_in_range(times[row])) {
             rl_call_fail(call, "a time is outside the years 1 to 9999");
             return;
@@ -269,7 +260,7 @@ static void split_json_lines(const rl_call *call, rl_slice *slices, char *scratc
             return;
         }
         for (size_t i = 0; i < count; i++)
-            put_text(members, slots, row * count + i, cells[i]);
+            rl_vector_set_text(members, slots, row * count + i, cells[i]);
     }
 }
 

@@ -145,3 +145,13 @@ void rl_db_destroy(rl_db *db) {
     rl_arena_release(&db->arena);
     free(db);
 }
+
+void rl_db_meet_local_time(rl_db *db, const rl_zone *zone, int64_t local_us) {
+    rl_doubt doubt = local_us ? rl_zone_doubt(zone, local_us) : RL_NO_DOUBT;
+    if (doubt != RL_NO_DOUBT)
+        db->doubtful_us[doubt] = local_us;
+}
+
+int64_t rl_db_take_doubt(rl_db *db, rl_doubt doubt) {
+    return atomic_exchange(&db->doubtful_us[doubt], 0);
+}

@@ -25,6 +25,7 @@
 #ifndef RL_DB_DB_H
 #define RL_DB_DB_H
 
+#include "base/zone.h"
 #include "rows/cursor.h"
 
 struct ArrowArrayStream;
@@ -45,6 +46,11 @@ RL_MUST_CHECK rl_status rl_db_create(rl_db **out, const rl_db_options *options, 
 void rl_db_destroy(rl_db *db);
 /* Whether `watch` has cancelled, for long loops outside DuckDB. Any thread may ask. */
 bool rl_db_cancelled(const rl_db *db);
+
+/* Remembers a local time that has been read, if it is in doubt. Any thread may call it. */
+void rl_db_meet_local_time(rl_db *db, const rl_zone *zone, int64_t local_us);
+/* Gives, and forgets, one that was met with that doubt; 0 if there was none. */
+int64_t rl_db_take_doubt(rl_db *db, rl_doubt doubt);
 
 /* Each function that takes SQL takes exactly one statement, and refuses more without running any.
  * SQL that does not parse or bind, and data that DuckDB rejects, fail with RL_ERR_INPUT. */

@@ -9,6 +9,7 @@
 #include "db/db.h"
 
 #include <duckdb.h>
+#include <string.h>
 
 enum { RL_FUNCTION_MAX_PARAMETERS = 8 };
 
@@ -65,6 +66,20 @@ static inline rl_slice rl_argument_text(rl_argument argument, size_t row) {
 }
 
 void rl_vector_set_null(duckdb_vector vector, size_t row);
+/* Empty text is NULL. A short string lies within its slot, so it can be written without DuckDB's
+ * help, which would check it for UTF-8 once more. */
+static inline void rl_vector_set_text(duckdb_vector vector, duckdb_string_t *slots, size_t row,
+                                      rl_slice text) {
+    if (text.length == 0) {
+        rl_vector_set_null(vector, row);
+    } else if (text.length > sizeof slots->value.inlined.inlined) {
+        duckdb_vector_assign_string_element_len(vector, row, text.data, text.length);
+    } else {
+        slots[row] = (duckdb_string_t){.value.inlined.length = (uint32_t)text.length};
+        memcpy(slots[row].value.inlined.inlined, text.data, text.length);
+    }
+}
+
 void rl_call_set_null(const rl_call *call, size_t row);
 /* Copies `text`, which must be UTF-8 unless the result is a BLOB. */
 void rl_call_set_text(const rl_call *call, size_t row, rl_slice text);

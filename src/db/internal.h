@@ -39,6 +39,9 @@ struct rl_db {
     /* DuckDB takes any failure of our functions for bad input; this says that it was not. */
     atomic_bool out_of_memory;
 
+    size_t appended_tables;
+    _Atomic int64_t doubtful_us[RL_DOUBT_COUNT]; /* a local time of each kind, or 0 */
+
     rl_zone_cache zone_cache;
     RL_ARRAY(rl_series_set *) sets;  /* changes between statements only */
     rl_series_loader *loader;        /* during rl_db_load_series */

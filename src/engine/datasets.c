@@ -33,15 +33,13 @@ rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column) {
 
 static rl_status describe(rl_source_spec *spec, rl_stage *stage, const rl_plan_dataset *dataset,
                           rl_error *err) {
-    const char *delimiter = rl_json_text(dataset->json, "delimiter");
-    if (delimiter && strlen(delimiter) != 1)
-        return rl_fail(err, RL_ERR_INPUT, NULL, "dataset %s: a delimiter is one character",
-                       dataset->name);
+    const char *delimiter = rl_setting_text(dataset->settings, "delimiter");
     *spec =
         (rl_source_spec){.dataset = dataset->name,
                          .paths = rl_json_texts(stage->arena, dataset->json, "paths"),
                          .format = rl_json_text(dataset->json, "format"),
-                         .delimiter = (char)(delimiter ? *delimiter : 0),
+                         .settings = dataset->settings,
+                         .delimiter = (char)(delimiter && strlen(delimiter) == 1 ? *delimiter : 0),
                          .timezone = rl_json_text(dataset->json, "timezone"),
                          .relation = dataset->made_by ? rl_relation(stage, dataset->made_by) : NULL,
                          .declared = rl_declared_at(dataset, NULL)};
@@ -70,12 +68,36 @@ static void load(rl_session *session, rl_opened *opened) {
     const char *query = opened->source.select;
     if (is_numbered)
         query = rl_sql(&session->stage, "SELECT *, row_number() OVER () AS _row FROM (%s)", query);
-    rl_session_keep(session, opened->relation, query,
-                    is_copied ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
-    if (session->is_dry)
-        rl_session_execute(session,
-                           rl_say(&session->stage, RL_SQL_CREATE_VIEW, opened->relation, query));
-    opened->is_sound = is_copied && !session->is_dry && session->status == RL_OK;
+    const char *statement =
+        rl_say(&session->stage, is_copied ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW,
+               opened->relation, query);
+    rl_session_execute(session, statement);
+    if (session->rehearses && session->status == RL_OK)
+        rl_text_add(&session->script, "%s;\n\n", statement);
+    opened->is_sound = is_copied && session->status == RL_OK;
+}
+
+void rl_session_note_doubts(rl_session *session, const char *subject) {
+    static const char *const rules[] = {
+        [RL_REPEATED] = "repeat, and are taken as the first of the two",
+        [RL_SKIPPED] = "skip, and take the offset from before the change"};
+    for (rl_doubt doubt = RL_REPEATED; doubt < RL_DOUBT_COUNT; doubt++) {
+        int64_t local_us = rl_db_take_doubt(session->answer->db, doubt);
+        char text[RL_TIME_TEXT_SIZE];
+        if (local_us)
+            RL_PUSH(
+                session->stage.arena, &session->read_notes,
+                rl_sql(&session->stage,
+                       "%s: some local times, such as %.16s, fall in an hour that the clocks %s",
+                       subject, rl_time_format(text, local_us, NULL), rules[doubt]));
+    }
+}
+
+static bool open_and_load(rl_session *session, rl_opened *opened) {
+    if (rl_session_check(session, rl_source_open(&opened->source, session->stage.arena,
+                                                 session->answer->db, &opened->spec, session->err)))
+        load(session, opened);
+    return session->status == RL_OK;
 }
 
 const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) {
@@ -88,13 +110,21 @@ const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) 
                           .relation = rl_sql(stage, "d%zu", session->opened.count + 1)};
     rl_session_announce(session, rl_sql(stage, "reading %s", dataset->name));
     if (session->status != RL_OK ||
-        !rl_session_check(session, describe(&opened->spec, stage, dataset, session->err)) ||
-        !rl_session_check(session,
-                          rl_source_open(&opened->source, stage->arena, session->answer->db,
-                                         &opened->spec, session->err)))
+        !rl_session_check(session, describe(&opened->spec, stage, dataset, session->err)))
         return opened;
-    RL_PUSH(stage->arena, &session->opened, opened);
-    load(session, opened);
+
+    /* What DuckDB's scanner stumbled on, our own reader copes with or names by its line. */
+    if (!open_and_load(session, opened) && opened->source.can_be_careful &&
+        session->status != RL_ERR_CANCELLED) {
+        session->status = RL_OK;
+        opened->spec.is_careful = true;
+        open_and_load(session, opened);
+    }
+    if (opened->source.select)
+        RL_PUSH(stage->arena, &session->opened, opened);
+    RL_EACH (note, opened->source.notes)
+        RL_PUSH(stage->arena, &session->read_notes, rl_sql(stage, "%s: %s", dataset->name, *note));
+    rl_session_note_doubts(session, dataset->name);
     return opened;
 }
 

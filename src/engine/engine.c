@@ -93,6 +93,9 @@ static void gather_notes(rl_session *session, const bool *is_needed) {
         stage->engine->note(stage, rl_sql(stage, "%s", json_string_value(note)));
     if (!wants_reviews(session))
         return;
+    rl_session_note_doubts(session, "Parquet");
+    RL_EACH (note, session->read_notes)
+        stage->engine->note(stage, *note);
     RL_EACH (each, stage->plan->steps) {
         const rl_step *step = *each;
         if (session->status != RL_OK || !is_needed[step->index] || !step->kind->review)

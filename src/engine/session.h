@@ -21,7 +21,8 @@ typedef struct rl_session {
     rl_status status;
     rl_error *err;
     RL_ARRAY(rl_opened *) opened;
-    rl_strings measured; /* "bmc every 5m" */
+    rl_strings measured;   /* "bmc every 5m" */
+    rl_strings read_notes; /* on what reading the files left out or assumed */
     size_t series_sets;
 
     bool rehearses; /* statements go into the script... */
@@ -41,6 +42,8 @@ void rl_session_announce(rl_session *session, const char *activity);
 /* datasets.c. The first gives a harmless relation after a failure. */
 const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset);
 int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset);
+/* Notes the local times in doubt that have been read since the last call. */
+void rl_session_note_doubts(rl_session *session, const char *subject);
 /* Where the catalog declares a column or, for NULL, the dataset. */
 rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column);
 /* Puts the file and line in the session's error, if a dataset is to blame for it. */

@@ -53,7 +53,8 @@ const char *rl_meaning_text(rl_arena *arena, rl_slice text);
 
 typedef struct rl_record_format {
     const char *name;
-    /* Whether a file that starts with `head` is surely of this format. May be NULL. */
+    /* Whether a file that starts with `head` is surely of this format. NULL for a format that
+     * has no meanings of its own, which a catalog then does not survey. */
     bool (*recognises)(rl_slice head, const char *path);
     /* Adds the tables and fields that the start of the file shows. Every question waits for this,
      * so it reads no more than it must. A meaning is given only to a field that can have values,

@@ -19,8 +19,9 @@ typedef enum rl_cell_kind { RL_CELL_TEXT, RL_CELL_NUMBER, RL_CELL_TIME } rl_cell
 typedef struct rl_slot {
     const char *field;
     rl_cell_kind kind;
-    bool is_found; /* some reader has asked for it */
-    rl_slice cell; /* empty if it is missing */
+    bool is_found;   /* some reader has asked for it */
+    bool is_in_name; /* the name of the file supplies it, wherever a reader leaves it empty */
+    rl_slice cell;   /* empty if it is missing */
     char text[RL_TIME_TEXT_SIZE];
 } rl_slot;
 

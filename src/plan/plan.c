@@ -22,11 +22,17 @@ static const rl_parameter plan_keys[] = {
 };
 
 static const rl_parameter dataset_keys[] = {
-    {"paths", RL_PARAMETER_TEXTS, false},        {"format", RL_PARAMETER_TEXT, false},
-    {"delimiter", RL_PARAMETER_TEXT, false},     {"timezone", RL_PARAMETER_TEXT, false},
-    {"epoch_units", RL_PARAMETER_OBJECT, false}, {"time", RL_PARAMETER_TEXT, false},
-    {"series", RL_PARAMETER_OBJECT, false},      {"interval", RL_PARAMETER_TEXT, false},
-    {"declared", RL_PARAMETER_OBJECT, false},    {0},
+    {"paths", RL_PARAMETER_TEXTS, false},
+    {"format", RL_PARAMETER_TEXT, false},
+    {"settings", RL_PARAMETER_OBJECT, false},
+    {"clock_offset", RL_PARAMETER_TEXT, false},
+    {"timezone", RL_PARAMETER_TEXT, false},
+    {"epoch_units", RL_PARAMETER_OBJECT, false},
+    {"time", RL_PARAMETER_TEXT, false},
+    {"series", RL_PARAMETER_OBJECT, false},
+    {"interval", RL_PARAMETER_TEXT, false},
+    {"declared", RL_PARAMETER_OBJECT, false},
+    {0},
 };
 
 const char *rl_plan_timezone(const rl_plan *plan) {
@@ -103,6 +109,18 @@ static bool check_dataset(rl_plan_dataset *dataset, rl_plan *plan, rl_error *err
         !read_duration(&dataset->interval_us, dataset->json, "interval", err))
         return false;
     dataset->has_interval = json_object_get(dataset->json, "interval") != NULL;
+    const char *offset = rl_json_text(dataset->json, "clock_offset");
+    if (offset && !rl_offset_parse(&dataset->clock_offset_us, offset))
+        return rl_step_fault(err, "'clock_offset' is not a duration: '%s'", offset);
+    json_t *settings = json_object_get(dataset->json, "settings");
+    RL_EACH_KEY (key, settings) {
+        rl_setting setting = {key, rl_json_texts(&plan->arena, settings, key)};
+        if (!setting.values.count)
+            return rl_step_fault(err, "the setting '%s' must be a list of strings", key);
+        if (rl_setting_check(setting, err) != RL_OK)
+            return false;
+        RL_PUSH(&plan->arena, &dataset->settings, setting);
+    }
     json_t *series = json_object_get(dataset->json, "series");
     RL_EACH_KEY (column, series)
         if (!rl_strings_has(RL_NAMES("name", "list"), rl_json_text(series, column)))

@@ -19,6 +19,7 @@
 #define RL_PLAN_STEP_H
 
 #include "base/time.h"
+#include "format/settings.h"
 #include "plan/json.h"
 #include "plan/plan.h"
 
@@ -100,6 +101,8 @@ typedef struct rl_plan_cell {
 typedef struct rl_plan_dataset {
     const char *name;
     json_t *json;
+    rl_settings settings;
+    int64_t clock_offset_us;
     const rl_step *made_by;       /* for a SQL rule, in place of files */
     RL_ARRAY(rl_plan_cell) cells; /* that any step needs */
     bool is_clock;                /* some step needs its interval */

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static rl_status refuse(const rl_source_column *column, rl_slice cell, const char *cause,
@@ -60,12 +61,13 @@ static rl_status check_span(const rl_reader *reader, const rl_source_column *col
     return check_time(reader, column, edges[column->reading == RL_READ_SPAN_END], err);
 }
 
-static rl_status check_list(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
-                            rl_error *err) {
+static rl_status check_list(const rl_source_column *column, rl_slice cell, rl_error *err) {
     rl_error cause;
     if (rl_list_check(cell, &cause) == RL_OK)
         return RL_OK;
-    return refuse(column, cell, rl_format(reader->arena, "cannot be read: %s", cause.message), err);
+    char why[sizeof cause.message + sizeof "cannot be read: "];
+    snprintf(why, sizeof why, "cannot be read: %s", cause.message);
+    return refuse(column, cell, why, err);
 }
 
 static rl_status check_reading(const rl_reader *reader, const rl_source_column *column,
@@ -75,7 +77,7 @@ static rl_status check_reading(const rl_reader *reader, const rl_source_column *
     case RL_READ_LABEL:
         break;
     case RL_READ_LIST:
-        return check_list(reader, column, cell, err);
+        return check_list(column, cell, err);
     case RL_READ_NUMBER:
     case RL_READ_RESIDUE:
         return check_number(column, cell, err);
@@ -106,4 +108,49 @@ rl_status rl_cell_check(const rl_reader *reader, const rl_source_column *column,
         rl_error_hint(err, "the header is repeated here; list the files in 'path' instead of "
                            "joining them");
     return status;
+}
+
+static bool read_time(rl_cell *out, const rl_reader *reader, const rl_source_column *column,
+                      rl_slice cell) {
+    int64_t local_us = 0;
+    if (!rl_time_parse_local(&out->integer, &local_us, cell, reader->zone, column->epoch_unit))
+        return false;
+    if (reader->zone)
+        rl_db_meet_local_time(reader->db, reader->zone, local_us);
+    out->missing = column->reading != RL_READ_TIME && out->integer == 0;
+    return true;
+}
+
+/* False if it is missing, or at fault. */
+static bool read_present(rl_cell *out, const rl_reader *reader, const rl_source_column *column,
+                         rl_slice cell) {
+    rl_slice edges[2];
+    switch (column->reading) {
+    case RL_READ_NUMBER:
+        return rl_number_parse(&out->number, cell);
+    case RL_READ_RESIDUE:
+        out->number = rl_number_residue(cell);
+        return true;
+    case RL_READ_TIME:
+    case RL_READ_EDGE:
+        return read_time(out, reader, column, cell);
+    case RL_READ_SPAN_START:
+    case RL_READ_SPAN_END:
+        return rl_span_split(edges, cell) &&
+               read_time(out, reader, column, edges[column->reading == RL_READ_SPAN_END]);
+    default:
+        out->text = cell;
+        return (column->reading == RL_READ_NAME || !rl_is_missing(cell)) &&
+               rl_cell_check(reader, column, cell, NULL) == RL_OK;
+    }
+}
+
+rl_status rl_cell_read(rl_cell *out, const rl_reader *reader, const rl_source_column *column,
+                       rl_slice cell, rl_error *err) {
+    cell = rl_slice_trim(cell);
+    out->missing = false;
+    if (cell.length && read_present(out, reader, column, cell))
+        return RL_OK;
+    out->missing = true;
+    return rl_cell_check(reader, column, cell, err);
 }

@@ -2,7 +2,7 @@
 #ifndef RL_SOURCE_FILE_FORMAT_H
 #define RL_SOURCE_FILE_FORMAT_H
 
-#include "format/stream.h"
+#include "format/reader.h"
 #include "source/source.h"
 
 /* One dataset being read. */
@@ -13,6 +13,7 @@ typedef struct rl_reader {
     rl_db *db;
     rl_arena *arena; /* scratch, for one file */
     struct rl_key_census *census;
+    rl_strings *notes;
 } rl_reader;
 
 /* For formats whose every row names its own columns: the names met so far, in all files. */
@@ -25,8 +26,9 @@ typedef struct rl_key_census {
 /* A SELECT of the spec's columns, with a gap for a list of files. Files whose scans are equal are
  * read together. */
 typedef struct rl_scan {
-    const char *before, *after; /* NULL for a file with nothing in it */
-    const char *schema;         /* whatever else must be equal, or NULL */
+    const char *before, *after;      /* NULL for a file with nothing in it */
+    const char *schema;              /* whatever else must be equal, or NULL */
+    const rl_record_format *records; /* in place of all that: our own reader for this file */
 } rl_scan;
 
 typedef struct rl_file_format {
@@ -38,11 +40,12 @@ typedef struct rl_file_format {
     /* Reads as little of the file as shows that it has the columns and how to scan it. */
     rl_status (*inspect)(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
                          rl_error *err);
-    /* Reads all of it, and fails with RL_ERR_INPUT and the place of the first fault. */
+    /* Reads all of it, and fails with RL_ERR_INPUT and the place of the first fault. NULL if there
+     * is a record format of this name, which the source turns to when it must be careful. */
     rl_status (*check)(const rl_reader *reader, const char *path, rl_stream *stream, rl_error *err);
 } rl_file_format;
 
-extern const rl_file_format rl_csv_file, rl_jsonl_file, rl_parquet_file;
+extern const rl_file_format rl_csv_file, rl_jsonl_file, rl_ldms_file, rl_parquet_file;
 
 /* The index in `reader->names` of a column's name. */
 size_t rl_reader_slot(const rl_reader *reader, const rl_source_column *column);

@@ -227,9 +227,10 @@ rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
      * itself: told that it is CR LF, it drops rows. */
     rl_text after = {.arena = arena};
     rl_text_add(&after,
-                ", %s, strict_mode = true, header = true, skip = %" PRId64
+                ", %s, strict_mode = true, header = %s, skip = %" PRId64
                 ", delim = %s, quote = '\"', escape = '\"', columns = {",
-                text_options(arena, compression), layout->lines_above_header,
+                text_options(arena, compression), layout->lacks_header ? "false" : "true",
+                layout->lines_above_header,
                 rl_sql_string(arena, (char[]){layout->delimiter, '\0'}));
     for (size_t i = 0; i < layout->field_count; i++)
         rl_text_add(&after, "%sf%zu: 'VARCHAR'", i ? ", " : "", i);

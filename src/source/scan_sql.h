@@ -9,7 +9,7 @@ typedef struct rl_csv_layout {
     char delimiter;
     int64_t lines_above_header;
     size_t field_count;
-    bool has_multiline_cells;
+    bool lacks_header, has_multiline_cells;
     size_t *positions; /* of `reader->names` */
 } rl_csv_layout;
 

@@ -1,20 +1,24 @@
 #include "source/source.h"
 
 #include "base/ascii.h"
+#include "format/paths.h"
 #include "source/integrity.h"
-#include "source/paths.h"
+#include "source/named_file.h"
+#include "source/records.h"
 #include "source/typed.h"
 
 #include <string.h>
 
 /* The first is the default. */
-static const rl_file_format *const formats[] = {&rl_csv_file, &rl_parquet_file, &rl_jsonl_file};
+static const rl_file_format *const formats[] = {&rl_csv_file, &rl_parquet_file, &rl_jsonl_file,
+                                                &rl_ldms_file};
 
 struct rl_source_state {
     const rl_source_spec *spec;
     const rl_zone *zone;
     rl_strings names;
-    const rl_file_format *format; /* NULL to tell from each file */
+    const rl_file_format *format;    /* NULL to tell from each file */
+    const rl_record_format *records; /* if only our own reader knows the format */
 };
 
 /* Files that one SELECT reads. */
@@ -28,12 +32,14 @@ typedef struct opening {
     rl_key_census census;
     RL_ARRAY(batch) batches;
     rl_strings compressed;
+    rl_record_files records;
+    bool can_be_careful;
     bool is_columnar;
 } opening;
 
 static rl_reader new_reader(const rl_source *source, rl_arena *arena, rl_db *db) {
     const struct rl_source_state *state = source->state;
-    return (rl_reader){state->spec, state->zone, state->names, db, arena, NULL};
+    return (rl_reader){state->spec, state->zone, state->names, db, arena, NULL, NULL};
 }
 
 /* Telling the format */
@@ -64,15 +70,18 @@ static const rl_file_format *format_of(const rl_source *source, const char *path
     return formats[0];
 }
 
-static rl_status find_format(const rl_file_format **out, rl_arena *arena, const char *name,
+static rl_status find_format(struct rl_source_state *out, rl_arena *arena, const char *name,
                              rl_error *err) {
     rl_strings names = {0};
     for (size_t i = 0; i < RL_COUNT_OF(formats); i++) {
-        *out = formats[i];
-        if (rl_equal(name, formats[i]->name))
-            return RL_OK;
+        out->format = rl_equal(name, formats[i]->name) ? formats[i] : out->format;
         RL_PUSH(arena, &names, formats[i]->name);
     }
+    out->records = out->format ? NULL : rl_record_format_named(name);
+    if (out->format || out->records)
+        return RL_OK;
+    for (const rl_record_format *const *format = rl_record_formats; *format; format++)
+        rl_strings_add(arena, &names, (*format)->name);
     rl_error_set(err, RL_ERR_INPUT, NULL, "unknown format '%s'", name);
     if (!rl_hint_nearest(err, name, names))
         rl_error_hint(err, "the formats are %s", rl_join_words(arena, names, "and"));
@@ -89,7 +98,7 @@ static rl_status read_spec(struct rl_source_state *out, rl_arena *arena, const r
     if (spec->delimiter && (strchr("\"\r\n", spec->delimiter) || (spec->delimiter & 0x80)))
         return rl_fail(err, RL_ERR_INPUT, NULL,
                        "a delimiter must be an ASCII character, and not a quote or a line end");
-    rl_status status = spec->format ? find_format(&out->format, arena, spec->format, err) : RL_OK;
+    rl_status status = spec->format ? find_format(out, arena, spec->format, err) : RL_OK;
     if (status == RL_OK && spec->timezone)
         status = rl_zone_load(&out->zone, arena, spec->timezone, err);
     return status;
@@ -105,26 +114,53 @@ static batch *batch_for(opening *o, const rl_scan *scan) {
             rl_equal(known->scan.after, scan->after) && rl_equal(known->scan.schema, scan->schema))
             return known;
     rl_scan kept = {keep(o->arena, scan->before), keep(o->arena, scan->after),
-                    keep(o->arena, scan->schema)};
+                    keep(o->arena, scan->schema), NULL};
     RL_PUSH(o->arena, &o->batches, {.scan = kept});
     return &o->batches.items[o->batches.count - 1];
 }
 
+static rl_status inspect(rl_scan *out, opening *o, const rl_file_format *format,
+                         const rl_reader *reader, const char *path, rl_stream *stream,
+                         rl_error *err) {
+    const rl_source_spec *spec = reader->spec;
+    const rl_record_format *careful = rl_record_format_named(format->name);
+    bool has_name = rl_setting_text(spec->settings, "filename") != NULL;
+    bool skips = rl_equal(rl_setting_text(spec->settings, "on_error"), "skip");
+    if (careful && (spec->is_careful || has_name || skips)) {
+        out->records = careful;
+        return RL_OK;
+    }
+    if (skips)
+        return rl_fail(err, RL_ERR_INPUT, NULL, "'on_error: skip' does not apply to %s files",
+                       format->name);
+    rl_status status = has_name ? rl_inspect_named(out, format, reader, path, stream, err)
+                                : format->inspect(out, reader, path, stream, err);
+    o->can_be_careful |= careful && !out->records;
+    return status;
+}
+
 static rl_status add_file(opening *o, const rl_source *source, const rl_reader *reader,
                           const char *path, rl_error *err) {
+    if (source->state->records) {
+        RL_PUSH(o->arena, &o->records, {path, source->state->records});
+        return RL_OK;
+    }
     rl_stream *stream = NULL;
     rl_status status = rl_stream_open(&stream, path, err);
     if (status != RL_OK)
         return status;
     const rl_file_format *format = format_of(source, path, stream);
-    o->is_columnar &= format->is_columnar;
-    if (rl_stream_compression(stream) != RL_PLAIN && !rl_stream_is_complete(stream))
-        RL_PUSH(o->arena, &o->compressed, path);
+    bool is_packed = rl_stream_compression(stream) != RL_PLAIN && !rl_stream_is_complete(stream);
     rl_scan scan = {0};
-    status = format->inspect(&scan, reader, path, stream, err);
+    status = inspect(&scan, o, format, reader, path, stream, err);
     rl_stream_close(stream);
-    if (status != RL_OK || !scan.before)
+    if (scan.records)
+        RL_PUSH(o->arena, &o->records, {path, scan.records});
+    if (status != RL_OK || !scan.before || scan.records)
         return status;
+    o->is_columnar &= format->is_columnar;
+    if (is_packed)
+        RL_PUSH(o->arena, &o->compressed, path);
 
     const char *file = NULL;
     status = rl_sql_file(&file, o->arena, reader->db, path, err);
@@ -162,10 +198,15 @@ static rl_status check_census(const rl_key_census *census, const rl_source *sour
     return rl_reader_locate(&positions, reader, census->keys, holder, err);
 }
 
+static bool is_cancelled(const void *db) {
+    return rl_db_cancelled(db);
+}
+
 static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader *reader,
                             rl_error *err) {
     opening o = {.arena = reader->arena, .census.arena = reader->arena, .is_columnar = true};
-    rl_status status = rl_paths_expand(&source->files, arena, reader->db, reader->spec->paths, err);
+    rl_status status = rl_paths_expand(
+        &source->files, arena, (rl_stopper){is_cancelled, reader->db}, reader->spec->paths, err);
     if (status == RL_OK)
         status = add_files(&o, source, reader->db, err);
     if (status == RL_OK)
@@ -177,15 +218,22 @@ static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader 
     if (source->files.count == 0)
         return rl_fail(err, RL_ERR_INPUT, NULL, "the dataset has no path");
     /* An empty file among others is a log just begun; alone, it is more likely a failed export. */
-    if (o.batches.count == 0)
+    if (o.batches.count == 0 && o.records.count == 0)
         return rl_fail(err, RL_ERR_INPUT, &(rl_location){.file = source->files.items[0]},
                        "the file is empty: it has not even a header");
 
     rl_strings selects = {0};
+    if (o.records.count) {
+        RL_PUSH(o.arena, &selects, NULL);
+        status = rl_records_load_files(selects.items, reader, o.records, !o.batches.count, err);
+    }
+    if (status != RL_OK)
+        return status;
     RL_EACH (each, o.batches)
         RL_PUSH(o.arena, &selects, rl_sql_select_files(o.arena, &each->scan, each->files));
     source->select = keep(arena, rl_sql_union(o.arena, selects));
     source->is_columnar = o.is_columnar;
+    source->can_be_careful = o.can_be_careful;
     return RL_OK;
 }
 
@@ -212,11 +260,17 @@ rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_so
                          rl_error *err) {
     struct rl_source_state *state = RL_NEW(arena, struct rl_source_state);
     *out = (rl_source){.state = state};
+    rl_error ignored;
+    err = err ? err : &ignored;
     rl_arena scratch = {0};
     rl_status status = read_spec(state, arena, spec, err);
     if (status == RL_OK) {
         rl_reader reader = new_reader(out, &scratch, db);
+        rl_strings notes = {0};
+        reader.notes = &notes;
         status = (spec->relation ? open_relation : open_files)(out, arena, &reader, err);
+        RL_EACH (note, notes)
+            RL_PUSH(arena, &out->notes, keep(arena, *note));
     }
     if (status == RL_ERR_INPUT)
         rl_error_locate(err, &spec->declared);
@@ -231,8 +285,12 @@ static rl_status check_file(const rl_source *source, rl_db *db, const char *path
     rl_reader reader = new_reader(source, &scratch, db);
     rl_stream *stream = NULL;
     rl_status status = rl_stream_open(&stream, path, err);
-    if (status == RL_OK)
-        status = format_of(source, path, stream)->check(&reader, path, stream, err);
+    const rl_file_format *format = status == RL_OK ? format_of(source, path, stream) : NULL;
+    rl_source_spec stored;
+    if (format && format->check && !source->state->records) {
+        reader = rl_reader_of_stored(&stored, &reader);
+        status = format->check(&reader, path, stream, err);
+    }
     if (status != RL_OK)
         rl_error_locate(err, &(rl_location){.file = path});
     rl_stream_close(stream);

@@ -4,6 +4,7 @@
 
 #include "base/time.h"
 #include "db/db.h"
+#include "format/settings.h"
 
 /* How to read a cell. Blanks around it are dropped, and an empty one is always NULL;
  * "missing" is rl_is_missing. */
@@ -28,9 +29,12 @@ typedef struct rl_source_column {
 
 typedef struct rl_source_spec {
     const char *dataset;
-    rl_strings paths;     /* absolute; each a file or a glob, where ** spans folders */
-    const char *format;   /* "csv", "parquet", "jsonl", or NULL to tell from each file */
-    char delimiter;       /* 0 to tell from each file's first lines */
+    rl_strings paths;   /* absolute; each a file or a glob, where ** spans folders */
+    const char *format; /* NULL to tell from each file */
+    rl_settings settings;
+    char delimiter;  /* 0 to tell from each file's first lines */
+    bool is_careful; /* our own readers, which cope with more than DuckDB's and name a fault's line
+                      */
     const char *timezone; /* for times without an offset; NULL for UTC */
     const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
     RL_ARRAY(rl_source_column) columns;
@@ -43,6 +47,8 @@ typedef struct rl_source {
     const char *select;
     bool is_columnar; /* cheap to scan again, so not worth copying into a table */
     rl_strings files;
+    rl_strings notes;    /* "1 cut-off last line skipped (a.csv:7)" */
+    bool can_be_careful; /* opening it again with `is_careful` would read some file another way */
     const struct rl_source_state *state;
 } rl_source;
 

@@ -20,6 +20,7 @@ const rl_dialect rl_duckdb = {
             [RL_SQL_NATURAL_ORDER] = "rl_natural($1)",
             [RL_SQL_REPLACE_ALL] = "regexp_replace($1, $2, $3, 'g')",
             [RL_SQL_MEMBERS] = "rl_list($1)",
+            [RL_SQL_AS_LIST] = "CAST(to_json(list($1 ORDER BY $1)) AS VARCHAR)",
             [RL_SQL_LENGTH] = "len($1)",
             [RL_SQL_EACH_MEMBER] = "unnest(CASE WHEN len($1) > 0 THEN $1 ELSE [NULL] END)",
             [RL_SQL_EACH_NUMBER] = "unnest(coalesce(generate_series($1, $2), [NULL]))",

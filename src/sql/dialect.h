@@ -16,6 +16,7 @@ typedef enum rl_phrase {
     RL_SQL_NATURAL_ORDER, /* text: a key that sorts numbers inside it by value */
     RL_SQL_REPLACE_ALL,   /* text, regular expression, replacement with \1 for a group */
     RL_SQL_MEMBERS,       /* text: its distinct members, as a list */
+    RL_SQL_AS_LIST,       /* text: an aggregate that gives a cell with these members, in order */
     RL_SQL_LENGTH,        /* list */
     RL_SQL_EACH_MEMBER,   /* list: a row for each, or one with NULL if it is NULL or empty */
     RL_SQL_EACH_NUMBER,   /* first, last: a row for each, or one with NULL if first is NULL */

@@ -126,7 +126,9 @@ static const rl_step *join_samples(rl_builder *b, const rl_step *rows, const rl_
     RL_EACH_MEMBER (label, labels, b->dictionary) {
         rl_strings own = rl_key_columns(b, link, rl_keyset_of(label));
         rl_strings others = rl_key_columns(b, link, rl_keyset_minus(labels, rl_keyset_of(label)));
-        rows = join(b, rows, rl_emit_present(b, rl_emit_drop(b, link, others), own), &h,
+        const rl_column *column = rl_dataset_column(h.link->table->dataset, label);
+        rl_strings skipped = column && column->means_none ? (rl_strings){0} : own;
+        rows = join(b, rows, rl_emit_present(b, rl_emit_drop(b, link, others), skipped), &h,
                     rl_key_columns(b, link, on),
                     rl_union(b, rl_key_columns(b, link, with_first), own));
         on = rl_keyset_or(on, with_first);

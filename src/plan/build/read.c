@@ -1,5 +1,7 @@
 #include "plan/build/builder.h"
 
+#include <stdlib.h>
+
 const char *rl_clock_of(const rl_dataset *dataset) {
     return dataset->timing == RL_SAMPLES ? dataset->name : NULL;
 }
@@ -37,6 +39,13 @@ static json_t *unless_empty(json_t *container) {
     return NULL;
 }
 
+static json_t *settings_json(rl_settings settings) {
+    json_t *object = json_object();
+    RL_EACH (setting, settings)
+        json_object_set_new(object, setting->key, rl_json_list(setting->values));
+    return unless_empty(object);
+}
+
 static json_t *dataset_json(const rl_dataset *dataset) {
     const rl_column *time = rl_dataset_time(dataset, RL_FORM_PLAIN);
     bool is_sampled = dataset->timing == RL_SAMPLES || dataset->timing == RL_EVENTS;
@@ -49,11 +58,14 @@ static json_t *dataset_json(const rl_dataset *dataset) {
             json_object_set_new(series, column->name, json_string(reading_of(column)));
     }
     char interval[RL_TIME_TEXT_SIZE];
+    char offset[1 + RL_TIME_TEXT_SIZE] = {dataset->clock_offset_us < 0 ? '-' : '+'};
+    rl_duration_format(offset + 1, llabs(dataset->clock_offset_us));
     return json_pack(
-        "{s:o*, s:s*, s:s*, s:s*, s:o*, s:s*, s:o*, s:s*, s:{s:o*, s:i, s:{}}}", "paths",
-        unless_empty(rl_json_list(dataset->paths)), "format", dataset->format, "delimiter",
-        dataset->delimiter, "timezone", dataset->timezone, "epoch_units", unless_empty(epoch_units),
-        "time", is_sampled ? time->name : NULL, "series", unless_empty(series), "interval",
+        "{s:o*, s:s*, s:o*, s:s*, s:s*, s:o*, s:s*, s:o*, s:s*, s:{s:o*, s:i, s:{}}}", "paths",
+        unless_empty(rl_json_list(dataset->paths)), "format", dataset->format, "settings",
+        settings_json(dataset->settings), "timezone", dataset->timezone, "clock_offset",
+        dataset->clock_offset_us ? offset : NULL, "epoch_units", unless_empty(epoch_units), "time",
+        is_sampled ? time->name : NULL, "series", unless_empty(series), "interval",
         dataset->interval_us ? rl_duration_format(interval, dataset->interval_us) : NULL,
         "declared", "file", json_string(dataset->where.file), "line",
         dataset->sql ? dataset->where.line : dataset->paths_where.line, "columns");
@@ -132,6 +144,24 @@ static const rl_step *relabel(rl_builder *b, const rl_step *rows, const rl_dimen
                    "into", key->name, "patterns", patterns);
 }
 
+static const rl_step *respell(rl_builder *b, const rl_step *rows, const rl_dimension *key,
+                              const rl_name_rules *rules) {
+    bool is_list = !rl_step_has(rows, key->name);
+    if (is_list && !rl_step_has(rows, rl_list_column(b, key)))
+        return rows;
+    json_t *aliases = json_object();
+    for (size_t i = 0; i + 1 < rules->aliases.count; i += 2)
+        json_object_set_new(aliases, rules->aliases.items[i],
+                            json_string(rules->aliases.items[i + 1]));
+    return rl_emit(
+        b, "respell", RL_IN(rows), "{s:s, s:o*, s:o*, s:o*, s:o*, s:s*, s:s*, s:o*, s:o*}",
+        "column", is_list ? rl_list_column(b, key) : key->name, "list", rl_json_if(is_list),
+        "drop_port", rl_json_if(rules->drops_port), "drop_domain", rl_json_if(rules->drops_domain),
+        "lowercase", rl_json_if(rules->lowers), "pattern", rules->pattern, "replace",
+        rules->replacement, "digits", rules->digits ? json_integer(rules->digits) : NULL, "aliases",
+        unless_empty(aliases));
+}
+
 const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
     const rl_dataset *dataset = read.dataset;
     const rl_request *request = read.request;
@@ -156,6 +186,9 @@ const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
                 "inclusive", rl_json_if(is_inclusive), "near_range",
                 is_near ? rl_json_list(request->clocks) : NULL, "namesakes", namesakes(b, columns));
     json_decref(columns);
+    RL_EACH_MEMBER (key, read.keys, b->dictionary)
+        if (key->hostlist && dataset->node_names)
+            rows = respell(b, rows, key, dataset->node_names);
     RL_EACH_MEMBER (key, defaulted, b->dictionary)
         rows = relabel(b, rows, key);
     return rows;

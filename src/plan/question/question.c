@@ -236,10 +236,13 @@ static bool read_tests(const rl_question_parser *p, const sorted_words *words,
 
 static bool read_using(const rl_question_parser *p, rl_strings names) {
     RL_EACH (name, names) {
-        const rl_dataset *dataset = rl_parse_dataset(p, *name);
-        if (!dataset)
+        size_t before = p->question->using.count;
+        RL_EACH (dataset, p->catalog->datasets)
+            if (rl_equal((*dataset)->name, *name) ||
+                ((*dataset)->parent && rl_equal((*dataset)->parent->name, *name)))
+                RL_PUSH(p->arena, &p->question->using, *dataset);
+        if (p->question->using.count == before && !rl_parse_dataset(p, *name))
             return false;
-        RL_PUSH(p->arena, &p->question->using, dataset);
     }
     return true;
 }

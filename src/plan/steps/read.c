@@ -62,8 +62,14 @@ static rl_plan_dataset *dataset_of(rl_stage *stage, const rl_step *step) {
 }
 
 static const char *cell(rl_stage *stage, const rl_step *step, const char *column) {
-    return rl_sql(stage, "c%zu",
-                  rl_plan_find_cell(dataset_of(stage, step), cell_for(step, column)));
+    const rl_plan_dataset *dataset = dataset_of(stage, step);
+    rl_plan_cell wanted = cell_for(step, column);
+    const char *name = rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, wanted));
+    bool is_time =
+        rl_strings_has(RL_NAMES("time", "edge", "span_start", "span_end"), wanted.reading);
+    return is_time && dataset->clock_offset_us
+               ? rl_sql(stage, "(%s + %s)", name, rl_integer(stage, dataset->clock_offset_us))
+               : name;
 }
 
 static const char *span_end(rl_stage *stage, const rl_step *step) {

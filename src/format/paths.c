@@ -1,4 +1,4 @@
-#include "source/paths.h"
+#include "format/paths.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,7 +16,7 @@ typedef struct match {
 
 typedef struct search {
     rl_arena *arena; /* scratch */
-    const rl_db *db;
+    rl_stopper stopper;
     RL_ARRAY(match) matches;
     bool met_folder; /* where a file was wanted */
     rl_error *err;
@@ -67,7 +67,7 @@ static rl_status follow(search *s, const char *path, const char *rest) {
 
 /* As in shells, a wildcard passes over hidden names. */
 static rl_status list_matches(rl_strings *out, search *s, const char *folder, const char *part) {
-    if (rl_db_cancelled(s->db))
+    if (s->stopper.should_stop && s->stopper.should_stop(s->stopper.context))
         return rl_fail(s->err, RL_ERR_CANCELLED, NULL, "cancelled");
     DIR *entries = opendir(*folder ? folder : ".");
     if (!entries)
@@ -175,10 +175,10 @@ static rl_strings without_repeats(rl_arena *arena, search *s) {
     return files;
 }
 
-rl_status rl_paths_expand(rl_strings *out, rl_arena *arena, const rl_db *db, rl_strings paths,
+rl_status rl_paths_expand(rl_strings *out, rl_arena *arena, rl_stopper stopper, rl_strings paths,
                           rl_error *err) {
     rl_arena scratch = {0};
-    search s = {.arena = &scratch, .db = db, .err = err};
+    search s = {.arena = &scratch, .stopper = stopper, .err = err};
     rl_status status = RL_OK;
     RL_EACH (path, paths)
         if (status == RL_OK)
