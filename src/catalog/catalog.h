@@ -28,7 +28,7 @@ typedef struct rl_column {
     rl_form form;
     bool inclusive;
     bool means_none;      /* an empty cell says that there is no member, not that none is known */
-    bool is_stand_in;     /* it goes if some dataset has spans of its label */
+    bool is_stand_in;     /* see rl_found_field */
     const char *units;    /* a measure's always; a time's if it says */
     rl_unit unit;         /* a measure's */
     const char *wraps_at; /* as written, since a double may not hold it; or NULL */

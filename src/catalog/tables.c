@@ -206,7 +206,7 @@ bool rl_load_tables(rl_catalog *catalog, rl_dataset *dataset, const rl_reader *r
 
     /* Where all is in further tables, the name only stands for them together. */
     bool has_further = catalog->datasets.count > dataset->index + 1;
-    if (has_further && !first->fields.count && !has_value(dataset)) {
+    if (has_further && (!first->fields.count || !dataset->columns.count) && !has_value(dataset)) {
         catalog->datasets.count--;
         for (size_t i = dataset->index; i < catalog->datasets.count; i++) {
             catalog->datasets.items[i] = catalog->datasets.items[i + 1];
@@ -221,11 +221,22 @@ bool rl_load_tables(rl_catalog *catalog, rl_dataset *dataset, const rl_reader *r
     return false;
 }
 
+/* A job log outranks the job of a sample, and a layout the rack that a switch suggests. */
+static bool outranks(const rl_dataset *other, const rl_dataset *dataset,
+                     const rl_column *stand_in) {
+    const rl_column *rival = rl_dataset_column(other, stand_in->dimension);
+    if (!rival || stand_in->dimension->kind != RL_KIND_PLACE)
+        return rival && other->timing == RL_SPANS;
+    RL_EACH (column, dataset->columns)
+        if (column->is_domain && !rl_dataset_column(other, column->dimension))
+            return false;
+    return !rival->is_stand_in;
+}
+
 static bool is_superseded(const rl_catalog *catalog, const rl_dataset *dataset,
                           const rl_column *column) {
     RL_EACH (other, catalog->datasets)
-        if (column->is_stand_in && *other != dataset && (*other)->timing == RL_SPANS &&
-            rl_dataset_column(*other, column->dimension))
+        if (column->is_stand_in && *other != dataset && outranks(*other, dataset, column))
             return true;
     return false;
 }

@@ -24,7 +24,8 @@ typedef struct rl_found_field {
     /* As a catalog would say it, in the built-in dictionary: "{value: power, units: W}". NULL if
      * the format does not say, which leaves it to the dataset's `columns`. */
     const char *meaning;
-    /* It holds only if no dataset has spans of that label: a sample's job, failing a job log. */
+    /* It holds only if no dataset has spans of that label, or gives that place for the same
+     * domains: a sample's job, failing a job log, and a switch as the rack, failing a layout. */
     bool is_stand_in;
 } rl_found_field;
 

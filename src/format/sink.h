@@ -19,9 +19,10 @@ typedef enum rl_cell_kind { RL_CELL_TEXT, RL_CELL_NUMBER, RL_CELL_TIME } rl_cell
 typedef struct rl_slot {
     const char *field;
     rl_cell_kind kind;
-    bool is_found;   /* some reader has asked for it */
-    bool is_in_name; /* the name of the file supplies it, wherever a reader leaves it empty */
-    rl_slice cell;   /* empty if it is missing */
+    bool is_found;    /* some reader has asked for it */
+    bool is_in_name;  /* the name of the file supplies it, wherever a reader leaves it empty */
+    rl_slice in_name; /* what it supplies */
+    rl_slice cell;    /* empty if it is missing */
     char text[RL_TIME_TEXT_SIZE];
 } rl_slot;
 
@@ -39,6 +40,7 @@ struct rl_sink {
     RL_ARRAY(rl_slot) slots; /* each field once */
     const char *path;        /* of the file being read */
     int64_t line;            /* of the row being taken */
+    const rl_zone *zone;     /* the dataset's, for a reader that must add to a local time */
     bool skips_faults;       /* on_error: skip */
 };
 

@@ -16,8 +16,7 @@ typedef struct loader {
     rl_sink sink; /* first, so that an operation can find the loader */
     const rl_reader *reader;
     rl_appender *appender;
-    size_t *slots;       /* of each column */
-    rl_slice *from_name; /* by slot: what stands in for an empty cell */
+    size_t *slots; /* of each column */
     rl_cell *row;
     RL_ARRAY(tally) tallies;
 } loader;
@@ -26,9 +25,9 @@ static rl_status take_row(rl_sink *sink, rl_error *err) {
     loader *l = (loader *)sink;
     const rl_source_spec *spec = l->reader->spec;
     for (size_t i = 0; i < spec->columns.count; i++) {
-        rl_slice cell = sink->slots.items[l->slots[i]].cell;
+        const rl_slot *slot = &sink->slots.items[l->slots[i]];
         rl_status status = rl_cell_read(&l->row[i], l->reader, &spec->columns.items[i],
-                                        cell.length ? cell : l->from_name[l->slots[i]], err);
+                                        slot->cell.length ? slot->cell : slot->in_name, err);
         if (status != RL_OK)
             return rl_db_cancelled(l->reader->db) ? rl_reader_poll(l->reader, err) : status;
     }
@@ -72,13 +71,12 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
     static const rl_sink_operations operations = {take_row, take_note};
     rl_arena *arena = reader->arena;
     size_t count = reader->spec->columns.count;
-    *l = (loader){
-        .sink = {&operations, .skips_faults = rl_equal(
-                                  rl_setting_text(reader->spec->settings, "on_error"), "skip")},
-        .reader = reader,
-        .slots = RL_NEW_ARRAY(arena, size_t, count),
-        .from_name = RL_NEW_ARRAY(arena, rl_slice, count),
-        .row = RL_NEW_ARRAY(arena, rl_cell, count + 1)};
+    *l = (loader){.sink = {&operations, .zone = reader->zone,
+                           .skips_faults = rl_equal(
+                               rl_setting_text(reader->spec->settings, "on_error"), "skip")},
+                  .reader = reader,
+                  .slots = RL_NEW_ARRAY(arena, size_t, count),
+                  .row = RL_NEW_ARRAY(arena, rl_cell, count + 1)};
     RL_EACH (name, reader->names)
         RL_PUSH(arena, &l->sink.slots, {.field = *name});
 
@@ -119,7 +117,7 @@ static rl_status read_name(loader *l, rl_arena *arena, const char *path, rl_erro
     for (size_t i = 0; status == RL_OK && i < cells.count && i < fields.count; i++) {
         size_t slot = rl_sink_slot(&l->sink, rl_slice_of(fields.items[i]));
         if (slot != RL_UNWANTED) {
-            l->from_name[slot] = rl_slice_of(cells.items[i]);
+            l->sink.slots.items[slot].in_name = rl_slice_of(cells.items[i]);
             l->sink.slots.items[slot].is_in_name = true;
         }
     }
