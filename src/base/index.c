@@ -2,11 +2,16 @@
 
 enum { FEWEST_BUCKETS = 16 };
 
-/* The bucket that holds the name, or else the empty one where it belongs. */
-static uint32_t *bucket_for(const rl_index *index, rl_slice name) {
+uint64_t rl_index_hash(rl_slice name) {
     uint64_t hash = UINT64_C(0xCBF29CE484222325);
     for (size_t i = 0; i < name.length; i++)
         hash = (hash ^ (unsigned char)name.data[i]) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+/* The bucket that holds the name, or else the empty one where it belongs. */
+static uint32_t *bucket_for(const rl_index *index, rl_slice name) {
+    uint64_t hash = rl_index_hash(name);
     for (size_t at = hash ^ (hash >> 32);; at++) {
         uint32_t *bucket = &index->buckets[at & (index->bucket_count - 1)];
         if (!*bucket || rl_slice_equal(index->names.items[*bucket - 1], name))

@@ -17,5 +17,7 @@ typedef struct rl_index {
 size_t rl_index_find(const rl_index *index, rl_slice name);
 /* The name's number, new or not. */
 size_t rl_index_add(rl_index *index, rl_arena *arena, rl_slice name);
+/* FNV-1a, for a caller that only needs to see whether a text has changed. */
+uint64_t rl_index_hash(rl_slice name);
 
 #endif

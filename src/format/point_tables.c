@@ -1,0 +1,320 @@
+#include "format/point_tables.h"
+
+#include "base/utf8.h"
+#include "format/lines.h"
+#include "format/series_guard.h"
+
+enum { MAX_TABLES = 10000, MAX_KEYS = 4, NANOSECOND_DIGITS = 19 };
+
+/* A file's lines, each as a row of some table. */
+typedef struct rows {
+    const rl_point_protocol *protocol;
+    rl_lines lines;
+    rl_point *point;
+    size_t time_digits; /* on the latest whole line */
+
+    rl_slice table_name;
+    const rl_point_table *table;
+    rl_point_label keys[MAX_KEYS];
+    size_t key_count;
+} rows;
+
+static rows rows_of(const rl_point_protocol *protocol, const rl_input *input) {
+    return (rows){protocol, {.stream = input->stream}, .point = rl_point_create(input->arena)};
+}
+
+static rl_status parse(rows *r, rl_error *err) {
+    rl_status status = r->protocol->parse(r->point, r->lines.text, err);
+    if (status != RL_OK || !r->point->values.count)
+        return status;
+    r->table_name = r->protocol->place(r->point);
+    if (!r->lines.is_cut)
+        r->time_digits = r->point->time.length;
+    return RL_OK;
+}
+
+/* A line that was cut inside its last number still parses. Only a time of full length shows that
+ * nothing is missing. */
+static bool is_cut_off(const rows *r, rl_status parsed) {
+    size_t digits = r->point->time.length;
+    bool is_whole = !r->point->values.count || digits == NANOSECOND_DIGITS ||
+                    (digits && digits == r->time_digits);
+    return r->lines.is_cut && (parsed != RL_OK || !is_whole);
+}
+
+static rl_slice take_node(rows *r) {
+    const char *own = r->table->node_label;
+    rl_slice node = own ? rl_point_take_label(r->point, own) : (rl_slice){0};
+    for (const char *const *label = r->protocol->node_labels; *label && !node.length; label++)
+        node = rl_point_take_label(r->point, *label);
+    return node;
+}
+
+static void add_key(rows *r, const char *dimension, rl_slice text) {
+    r->keys[r->key_count++] = (rl_point_label){rl_slice_of(dimension), text};
+}
+
+static rl_slice field_name(rows *r, rl_slice name) {
+    bool is_taken = rl_slice_is(name, "time");
+    for (size_t i = 0; i < r->key_count; i++)
+        is_taken |= rl_slice_equal(name, r->keys[i].name);
+    return is_taken ? rl_point_join(r->point, name, "", rl_slice_of("_")) : name;
+}
+
+/* Makes the table's keys out of the point's labels. */
+static void arrange(rows *r) {
+    r->table = r->protocol->tables;
+    while (r->table->name && !rl_slice_is(r->table_name, r->table->name))
+        r->table++;
+    r->key_count = 0;
+    add_key(r, "cluster", rl_point_take_label(r->point, "cluster"));
+    if (!rl_equal(r->table->node_label, ""))
+        add_key(r, "node", take_node(r));
+    for (size_t k = 0; r->table->keys[k].dimension; k++) {
+        rl_slice text = {0};
+        for (const char *const *label = r->table->keys[k].labels; *label; label++)
+            text = rl_point_join(r->point, text, "/", rl_point_take_label(r->point, *label));
+        add_key(r, r->table->keys[k].dimension, text);
+    }
+    RL_EACH (label, r->point->labels)
+        label->name = field_name(r, label->name);
+    RL_EACH (value, r->point->values)
+        value->name = field_name(r, value->name);
+}
+
+const char *rl_point_meaning(const rl_point_table *table, rl_slice name) {
+    size_t m = 0;
+    while (table->measures[m].name && !rl_slice_is(name, table->measures[m].name))
+        m++;
+    return table->measures[m].meaning;
+}
+
+rl_point_tally rl_points_tally(const rl_point_protocol *protocol, rl_slice head) {
+    rl_arena arena = {0};
+    rl_point *point = rl_point_create(&arena);
+    rl_point_tally tally = {0};
+    for (rl_slice line = rl_slice_cut(&head, '\n'); head.data; line = rl_slice_cut(&head, '\n')) {
+        if (protocol->parse(point, line, NULL) != RL_OK) {
+            tally = (rl_point_tally){0};
+            break;
+        }
+        tally.samples += point->values.count > 0;
+        tally.labelled += point->labels.count > 0;
+        tally.timed += point->time.length > 0;
+    }
+    rl_arena_release(&arena);
+    return tally;
+}
+
+typedef struct survey {
+    rows rows;
+    rl_findings *findings;
+    rl_arena *arena;
+    const char *wanted; /* the dataset's `table`, or NULL */
+    rl_index names;
+    RL_ARRAY(rl_found_table *) tables;
+
+    uint64_t bytes; /* of the lines that matter */
+    uint64_t first_series;
+    bool has_moved_on, has_come_round;
+} survey;
+
+/* A log goes round its series again and again, so its start shows them all. An export that is
+ * sorted by series never does, and must be surveyed to its end. */
+static void track_progress(survey *s) {
+    const rl_point *point = s->rows.point;
+    uint64_t series = rl_index_hash(point->name);
+    RL_EACH (label, point->labels)
+        series = 31 * series + rl_index_hash(label->text);
+    if (!s->bytes)
+        s->first_series = series;
+    s->has_moved_on |= series != s->first_series;
+    s->has_come_round |= s->has_moved_on && series == s->first_series;
+    s->bytes += s->rows.lines.text.length;
+}
+
+static void add_fields(survey *s, rl_found_table *table) {
+    const rows *r = &s->rows;
+    if (r->point->time.length)
+        rl_findings_add(s->findings, table, rl_slice_of("time"), "{domain: time}");
+    for (const rl_point_label *key = r->keys; key != r->keys + r->key_count; key++)
+        if (key->text.length && !rl_found_field_named(table, key->name))
+            rl_findings_add(s->findings, table, key->name,
+                            rl_format(s->arena, "{domain: %s}", key->name.data));
+    RL_EACH (label, r->point->labels)
+        rl_findings_add(s->findings, table, label->name, NULL);
+    RL_EACH (value, r->point->values)
+        rl_findings_add(s->findings, table, value->name,
+                        value->text.length ? rl_point_meaning(r->table, value->name) : NULL);
+}
+
+static rl_status survey_point(survey *s, rl_error *err) {
+    rl_location where = rl_stream_location(s->rows.lines.stream, s->rows.lines.number);
+    if (!s->wanted || rl_slice_is(s->rows.table_name, s->wanted))
+        track_progress(s);
+    size_t number = rl_index_add(&s->names, s->arena, s->rows.table_name);
+    if (number == MAX_TABLES)
+        return rl_fail(err, RL_ERR_INPUT, &where, "the file has more than %d tables", MAX_TABLES);
+    if (number == s->tables.count)
+        RL_PUSH(s->arena, &s->tables,
+                rl_findings_table(s->findings, s->names.names.items[number].data));
+    arrange(&s->rows);
+    add_fields(s, s->tables.items[number]);
+    if (s->tables.items[number]->fields.count > RL_MAX_FIELDS)
+        return rl_fail(err, RL_ERR_INPUT, &where, "a table has more than %d fields", RL_MAX_FIELDS);
+    return RL_OK;
+}
+
+static bool has_seen_enough(const survey *s) {
+    if (!s->tables.count)
+        return s->rows.lines.bytes >= RL_SURVEY_BYTES;
+    return s->bytes >= RL_SURVEY_BYTES && s->has_come_round;
+}
+
+/* Bad lines are left for reading to report, unless the file has no good one. */
+rl_status rl_points_survey(rl_findings *findings, const rl_point_protocol *protocol,
+                           const rl_input *input, rl_error *err) {
+    survey s = {rows_of(protocol, input), findings, input->arena,
+                .wanted = rl_setting_text(input->settings, "table")};
+    rl_lines *lines = &s.rows.lines;
+    rl_error first = {0};
+    rl_status status = RL_OK;
+    while (status == RL_OK && !has_seen_enough(&s) && rl_lines_next(lines, err)) {
+        rl_status parsed = parse(&s.rows, first.status == RL_OK ? &first : NULL);
+        if (is_cut_off(&s.rows, parsed))
+            return RL_OK;
+        if (parsed == RL_OK && s.rows.point->values.count)
+            status = survey_point(&s, err);
+        if (parsed != RL_OK) {
+            rl_location where = rl_stream_location(input->stream, lines->number);
+            rl_error_locate(&first, &where);
+        }
+    }
+    if (s.tables.count || first.status == RL_OK)
+        return status == RL_OK ? lines->status : status;
+    *err = first;
+    return RL_ERR_INPUT;
+}
+
+typedef struct reading {
+    rows rows;
+    rl_sink *sink;
+    rl_series_guard guard;
+    rl_text used;        /* spells the labels that the sink takes... */
+    rl_text unused;      /* ...and the rest */
+    rl_text identifying; /* those of the rest that are no asides */
+} reading;
+
+static void spell(rl_text *text, rl_point_label label) {
+    rl_text_append(text, rl_slice_of(text->length ? "," : ""));
+    rl_text_append(text, label.name);
+    rl_text_append(text, rl_slice_of("="));
+    rl_text_append(text, label.text);
+}
+
+static bool is_aside(const rl_point_table *table, rl_slice name) {
+    const char *const *aside = table->asides;
+    while (*aside && !rl_slice_is(name, *aside))
+        aside++;
+    return *aside;
+}
+
+/* An empty label is the same as none. */
+static void give_label(reading *r, rl_point_label label, bool is_key) {
+    size_t slot = is_key && !label.text.length ? RL_UNWANTED : rl_sink_slot(r->sink, label.name);
+    if (!label.text.length)
+        return;
+    rl_sink_set(r->sink, slot, label.text);
+    bool is_used = is_key || slot != RL_UNWANTED;
+    spell(is_used ? &r->used : &r->unused, label);
+    if (!is_used && !is_aside(r->rows.table, label.name))
+        spell(&r->identifying, label);
+}
+
+static rl_status guard(reading *r, rl_slice field, int64_t time_us, rl_error *err) {
+    char shown[2][RL_EXCERPT_SIZE];
+    const rl_text *rest = rl_point_meaning(r->rows.table, field) ? &r->identifying : &r->unused;
+    rl_slice unused = {rl_text_get(rest), rest->length};
+    size_t labels_length = r->used.length;
+    spell(&r->used, (rl_point_label){.name = field});
+    rl_series_verdict verdict =
+        rl_series_guard_check(&r->guard, (rl_slice){r->used.data, r->used.length}, unused, time_us);
+    r->used.length = labels_length;
+    if (verdict == RL_SERIES_RELABELLED)
+        rl_sink_note(r->sink, r->rows.lines.number,
+                     "change{s} of a label with no meaning, taken as the same series");
+    if (verdict != RL_SERIES_CLASHES)
+        return RL_OK;
+    rl_error_set(err, RL_ERR_INPUT, NULL,
+                 "two series of '%s' differ only in labels that have no meaning, here '%s'",
+                 rl_excerpt(shown[0], field), rl_excerpt(shown[1], unused));
+    rl_error_hint(err, "under 'columns', give the label that tells them apart a domain, "
+                       "such as {domain: device}");
+    return RL_ERR_INPUT;
+}
+
+static rl_status give_value(reading *r, const rl_point_value *value, int64_t time_us,
+                            rl_error *err) {
+    char shown[RL_EXCERPT_SIZE];
+    size_t slot = rl_sink_slot(r->sink, value->name);
+    if (slot == RL_UNWANTED)
+        return RL_OK;
+    const rl_slot *target = &r->sink->slots.items[slot];
+    if (target->cell.length)
+        return rl_fail(err, RL_ERR_INPUT, NULL, "the line has '%s' twice",
+                       rl_excerpt(shown, value->name));
+    if (value->type == RL_POINT_INFINITE)
+        rl_sink_note(r->sink, r->rows.lines.number, "infinite value{s} taken as missing");
+    if (value->type == RL_POINT_BOOLEAN && target->kind == RL_CELL_TEXT)
+        rl_sink_set(r->sink, slot, rl_slice_of(*value->text.data == '1' ? "true" : "false"));
+    else
+        rl_sink_set(r->sink, slot, value->text);
+    return value->text.length ? guard(r, value->name, time_us, err) : RL_OK;
+}
+
+static rl_status give_cells(reading *r, rl_error *err) {
+    const rl_point *point = r->rows.point;
+    int64_t time_us = 0;
+    if (point->time.length) {
+        rl_sink_set(r->sink, rl_sink_slot(r->sink, rl_slice_of("time")), point->time);
+        rl_time_parse(&time_us, point->time, NULL,
+                      RL_EPOCH_BY_SIZE); /* the sink reports a bad one */
+    }
+    r->used.length = r->unused.length = r->identifying.length = 0;
+    for (size_t k = 0; k < r->rows.key_count; k++)
+        give_label(r, r->rows.keys[k], true);
+    RL_EACH (label, point->labels)
+        give_label(r, *label, false);
+    rl_status status = RL_OK;
+    for (size_t v = 0; v < point->values.count && status == RL_OK; v++)
+        status = give_value(r, &point->values.items[v], time_us, err);
+    return status;
+}
+
+static rl_status read_line(reading *r, const char *table, rl_error *err) {
+    int64_t line = r->rows.lines.number;
+    rl_status status = parse(&r->rows, err);
+    if (is_cut_off(&r->rows, status)) {
+        rl_sink_note(r->sink, line, "cut-off last line{s} skipped");
+        return RL_OK;
+    }
+    if (status != RL_OK)
+        return rl_sink_fault(r->sink, line, err);
+    if (!r->rows.point->values.count || !rl_slice_is(r->rows.table_name, table))
+        return RL_OK;
+    arrange(&r->rows);
+    return give_cells(r, err) == RL_OK ? rl_sink_emit(r->sink, line, err)
+                                       : rl_sink_fault(r->sink, line, err);
+}
+
+rl_status rl_points_read(rl_sink *sink, const rl_point_protocol *protocol, const rl_input *input,
+                         rl_error *err) {
+    const char *table = rl_setting_text(input->settings, "table");
+    reading r = {rows_of(protocol, input), sink, .used.arena = input->arena,
+                 .unused.arena = input->arena, .identifying.arena = input->arena};
+    rl_status status = RL_OK;
+    while (status == RL_OK && rl_lines_next(&r.rows.lines, err))
+        status = read_line(&r, table ? table : "", err);
+    rl_series_guard_release(&r.guard);
+    return status == RL_OK ? r.rows.lines.status : status;
+}

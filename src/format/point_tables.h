@@ -1,0 +1,51 @@
+/* A file of points as tables, with a row for each line. A protocol says which table a point is in,
+ * and what the tables that it knows mean.
+ *
+ * A table's fields are `time`, its keys (each named after its dimension), and the points' other
+ * labels and values. One of these that has the name of `time` or of a key gains a '_'. */
+#ifndef RL_FORMAT_POINT_TABLES_H
+#define RL_FORMAT_POINT_TABLES_H
+
+#include "format/point.h"
+#include "format/reader.h"
+
+/* Each array of fixed size here ends with a NULL, or an item that starts with one. */
+typedef struct rl_point_table {
+    const char *name;
+    /* The label that names the node in place of the protocol's; "" if rows are about no node. */
+    const char *node_label;
+    struct {
+        const char *dimension;
+        const char *labels[5]; /* those that a point has, joined with '/' */
+    } keys[3];
+    /* Labels that only describe a series of one of the measures, so may change along it. */
+    const char *asides[8];
+    struct {
+        const char *name, *meaning;
+    } measures[10];
+} rl_point_table;
+
+typedef struct rl_point_protocol {
+    rl_point_parser *parse;
+    /* Gives the name of the point's table, and may rewrite the point to suit it. */
+    rl_slice (*place)(rl_point *point);
+    const char *node_labels[5]; /* the first that a point has is its node */
+    const rl_point_table *tables;
+} rl_point_protocol;
+
+/* The meaning of one of the table's measures, or NULL. */
+const char *rl_point_meaning(const rl_point_table *table, rl_slice name);
+
+typedef struct rl_point_tally {
+    size_t samples, labelled, timed;
+} rl_point_tally;
+
+/* Counts the points in the start of a file. All are 0 if one of its whole lines is bad. */
+rl_point_tally rl_points_tally(const rl_point_protocol *protocol, rl_slice head);
+/* As a record format's `survey` and `read`. */
+RL_MUST_CHECK rl_status rl_points_survey(rl_findings *findings, const rl_point_protocol *protocol,
+                                         const rl_input *input, rl_error *err);
+RL_MUST_CHECK rl_status rl_points_read(rl_sink *sink, const rl_point_protocol *protocol,
+                                       const rl_input *input, rl_error *err);
+
+#endif
