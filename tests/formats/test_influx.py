@@ -45,15 +45,16 @@ def test_telegraf_measurements_have_meanings(racklens, catalog):
             "ipmi_sensor,host=poller,server=n1,name=temp,entity_id=3.1,unit=degrees_c value=40",
             "ipmi_sensor,host=poller,server=n1,name=temp,entity_id=3.2,unit=degrees_c value=60",
             "ipmi_sensor,host=poller,server=n1,name=fan_1,unit=rpm value=9000",
+            "ipmi_sensor,host=n1,name=pwr_consumption,unit=watts value=240",
+            "ipmi_sensor,host=n1,name=power_supply_1,unit=watts value=110",
         ]
         text += "".join(f"{line} {at(second)}\r\n" for line in lines)
     path = catalog(text)
     values = "memory_used load_average bytes_read bytes_received gpu_power sensor_temperature"
-    result = racklens.run(
-        "query", "--catalog", path, "--format", "csv", *values.split(), "fan_speed", "--by", "node"
-    )
+    words = [*values.split(), "fan_speed", "power", "sensor_power", "--by", "node"]
+    result = racklens.run("query", "--catalog", path, "--format", "csv", *words)
     rows = list(csv.reader(io.StringIO(result.stdout)))[1:]
-    assert numbers(rows) == [["n1", 5000, 1.5, 75, 404, 125, 50, 9000]], result.stderr
+    assert numbers(rows) == [["n1", 5000, 1.5, 75, 404, 125, 50, 9000, 240, 110]], result.stderr
     assert "label with no meaning" not in result.stderr
     by_cpu = racklens.query(path, "cpu_utilization:percent", "--by", "cpu")
     assert [[row[-2], round(float(row[-1]), 9)] for row in by_cpu] == [["0", 10], ["1", 50]]

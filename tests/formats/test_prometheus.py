@@ -133,10 +133,13 @@ def test_real_scrape(racklens, write_catalog, shared):
     assert expected.total() == 3027
     tables = ["", "cpu", "device", "device_port", "chip_sensor", "rapl", "node", "uuid", "foo"]
     dataset = {"path": "*.prom", "format": "prometheus", "filename": "{node}-{time}.prom"}
-    datasets = {f"t{table}": {**dataset, "table": table} for table in tables}
+    datasets = {f"t{table}": {**dataset, "table": table} for table in tables[1:]}
+    datasets = {"p": dataset, **datasets}
     path = write_catalog({"datasets": datasets}, {f"n1-{T}.prom": text})
     counts = racklens.query(path, *(f"count({name})" for name in datasets))
     assert counts == [[str(expected[table]) for table in tables]]
     heat = [float(x) for x in re.findall(r"^node_hwmon_temp_celsius\S+ (\S+)", text, re.M)]
-    row = racklens.query(path, "load_average", "memory_total", "sum(sensor_temperature)")[0]
+    row = racklens.query(
+        path, "load_average", "memory_total", "sum(tchip_sensor.sensor_temperature)"
+    )[0]
     assert [float(cell) for cell in row] == pytest.approx([0.21, 3831959552, sum(heat)])

@@ -1,6 +1,7 @@
 /* InfluxDB line protocol: a table for each measurement, with meanings for Telegraf's. */
 #include "format/point_tables.h"
 #include "format/readers/influx/line.h"
+#include "format/readers/ipmi/sensor.h"
 
 static const rl_point_table tables[] = {
     {"cpu", .keys = {{"cpu", {"cpu"}}},
@@ -51,6 +52,8 @@ static const rl_point_table tables[] = {
                   {"value.rpm", "{value: fan_speed}"},
                   {"value.volts", "{value: voltage}"},
                   {"value.amps", "{value: current}"}},
+     .asides = {"host", "status_code", "status_desc"}},
+    {"ipmi_power", .node_label = "server", .measures = {{"value.watts", "{value: power}"}},
      .asides = {"host", "status_code", "status_desc"}},
     {"nvidia_smi", .keys = {{"gpu", {"index"}}},
      .measures = {{"power_draw", "{value: gpu_power}"},
@@ -119,13 +122,19 @@ static rl_slice place_lustre(const rl_point *point) {
                                                                           : "lustre2");
 }
 
-static void fold_unit(rl_point *point) {
+/* A sensor that is known to measure the whole node is that node's, as in the format `ipmi`. */
+static rl_slice place_sensor(rl_point *point) {
     rl_slice unit = rl_point_take_label(point, "unit");
     RL_EACH (value, point->values)
         if (rl_slice_is(value->name, "value")) {
             value->name = rl_point_join(point, value->name, ".", unit);
-            return;
+            break;
         }
+    rl_ipmi_sensor sensor = {rl_point_label_text(point, "name"), .unit = RL_IPMI_WATTS};
+    rl_ipmi_role role = RL_IPMI_POWER;
+    bool is_node_power =
+        rl_slice_is(unit, "watts") && rl_ipmi_rank(&role, &sensor) && role == RL_IPMI_POWER;
+    return is_node_power ? rl_slice_of("ipmi_power") : point->name;
 }
 
 static rl_slice place(rl_point *point) {
@@ -134,7 +143,7 @@ static rl_slice place(rl_point *point) {
     if (rl_slice_is(point->name, "lustre2"))
         return place_lustre(point);
     if (rl_slice_is(point->name, "ipmi_sensor"))
-        fold_unit(point);
+        return place_sensor(point);
     return point->name;
 }
 
