@@ -1,0 +1,65 @@
+/* Slurm's accounting records, as sacct prints them. */
+#include "format/readers/sacct/forms.h"
+#include "format/readers/sacct/layout.h"
+
+static bool is_json(rl_slice head) {
+    head = rl_slice_trim(head);
+    if (!rl_slice_strip_start(&head, "{"))
+        return false;
+    head = rl_slice_trim(head);
+    return rl_slice_strip_start(&head, "\"");
+}
+
+static bool holds(rl_slice head, const char *text) {
+    rl_sacct_cut(&head, rl_slice_of(text));
+    return head.data;
+}
+
+/* A table from elsewhere may well have a JobID and a User, but hardly only sacct's columns, in
+ * sacct's own spelling. */
+static bool has_sacct_header(rl_slice head) {
+    rl_arena arena = {0};
+    rl_sacct_layout layout;
+    size_t known = 0;
+    bool is_sacct = rl_sacct_layout_find(&layout, &arena, head, (rl_settings){0}, NULL) == RL_OK;
+    if (is_sacct) {
+        RL_EACH (column, layout.columns) {
+            const rl_sacct_column *own = rl_sacct_column_named(rl_slice_of(column->name), false);
+            known += own && rl_equal(own->name, column->name);
+        }
+        /* A spreadsheet puts quotes around cells, which sacct never does. */
+        is_sacct = known > 1 && 2 * known > layout.columns.count &&
+                   !(rl_slice_is(layout.delimiter, ",") && holds(head, ",\""));
+    }
+    rl_arena_release(&arena);
+    return is_sacct;
+}
+
+static bool recognises(rl_slice head, const char *path) {
+    (void)path;
+    if (!is_json(head))
+        return has_sacct_header(head);
+    return holds(head, "\"jobs\"") && holds(head, "\"allocation_nodes\"");
+}
+
+static rl_status walk(rl_job_log log, const rl_input *input, rl_error *err) {
+    rl_slice head = rl_stream_window(input->stream);
+    if (!rl_slice_trim(head).length && rl_stream_is_complete(input->stream))
+        return RL_OK;
+    return (is_json(head) ? rl_sacct_walk_json : rl_sacct_walk_text)(&log, input, err);
+}
+
+static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+    return walk(rl_job_log_to_survey(findings), input, err);
+}
+
+static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) {
+    return walk(rl_job_log_to_read(sink), input, err);
+}
+
+const rl_record_format rl_format_sacct = {
+    .name = "sacct",
+    .recognises = recognises,
+    .survey = survey,
+    .read = read_rows,
+};
