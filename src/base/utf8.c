@@ -26,15 +26,24 @@ static size_t decode(uint32_t *out, rl_slice text, size_t at) {
                                                                                          : length;
 }
 
-bool rl_utf8_is_valid(rl_slice text) {
+static bool starts_with_ascii_word(rl_slice text, size_t at) {
+    uint64_t word = 0;
+    if (text.length - at < sizeof word)
+        return false;
+    memcpy(&word, text.data + at, sizeof word);
+    return !(word & UINT64_C(0x8080808080808080));
+}
+
+size_t rl_utf8_valid_length(rl_slice text) {
     uint32_t code = 0;
-    for (size_t at = 0; at < text.length;) {
-        size_t length = decode(&code, text, at);
-        if (!length)
-            return false;
-        at += length;
-    }
-    return true;
+    size_t at = 0;
+    for (size_t length = 1; length && at < text.length; at += length)
+        length = starts_with_ascii_word(text, at) ? sizeof(uint64_t) : decode(&code, text, at);
+    return at;
+}
+
+bool rl_utf8_is_valid(rl_slice text) {
+    return rl_utf8_valid_length(text) == text.length;
 }
 
 char *rl_excerpt(char out[RL_EXCERPT_SIZE], rl_slice text) {

@@ -1,62 +1,13 @@
 #include "format/csv.h"
 
-#include "base/scanner.h"
+#include "format/csv_field.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum { SAMPLE_RECORDS = 20 };
-
-typedef enum field_fault { SOUND, UNCLOSED_QUOTE, TEXT_AFTER_QUOTE } field_fault;
-
-typedef struct field {
-    rl_slice text; /* if quoted, what is between the quotes */
-    bool is_quoted;
-} field;
-
-static bool at_field_end(const rl_scanner *s, char delimiter) {
-    return rl_scan_done(s) || *s->at == delimiter || *s->at == '\n' || *s->at == '\r';
-}
-
-/* One space may stand before an opening quote, and any number after a closing one. */
-static field_fault scan_field(field *out, rl_scanner *s, char delimiter) {
-    rl_scanner quoted = *s;
-    if (delimiter != ' ')
-        rl_scan_take(&quoted, ' ');
-    if (!rl_scan_take(&quoted, '"')) {
-        const char *start = s->at;
-        while (!at_field_end(s, delimiter))
-            s->at++;
-        *out = (field){rl_scan_since(s, start), false};
-        return SOUND;
-    }
-    *s = quoted;
-    do {
-        const char *quote = memchr(s->at, '"', rl_scan_rest(s).length);
-        s->at = quote ? quote : s->end;
-        *out = (field){rl_scan_since(s, quoted.at), true};
-        if (!rl_scan_take(s, '"'))
-            return UNCLOSED_QUOTE;
-    } while (rl_scan_take(s, '"'));
-    while (delimiter != ' ' && rl_scan_peek(s) == ' ')
-        s->at++;
-    return at_field_end(s, delimiter) ? SOUND : TEXT_AFTER_QUOTE;
-}
-
-static rl_line_end scan_line_end(rl_scanner *s) {
-    if (rl_scan_take(s, '\r'))
-        return rl_scan_take(s, '\n') ? RL_CRLF : RL_CR;
-    return rl_scan_take(s, '\n') ? RL_LF : RL_NO_LINE_END;
-}
 
 rl_line_end rl_csv_first_break(rl_slice head) {
     rl_scanner s = rl_scanner_of(head);
-    while (!at_field_end(&s, '\n'))
-        s.at++;
-    return scan_line_end(&s);
+    return rl_scan_line(&s);
 }
-
-/* Reading */
 
 /* What a look at the window found. It is final only if it stopped short of the window's end, or
  * that is the file's end. */
@@ -64,7 +15,7 @@ typedef struct record {
     size_t length, field_count;
     int64_t inner_lines;
     rl_line_end line_end;
-    field_fault fault;
+    rl_field_fault fault;
 } record;
 
 /* Takes the doubling out of quotes. */
@@ -84,9 +35,9 @@ static record scan_record(rl_csv *csv, rl_slice window) {
     rl_scanner s = rl_scanner_of(window);
     bool is_empty = rl_scan_done(&s) || *s.at == '\n' || *s.at == '\r';
     for (bool has_more = !is_empty; has_more; has_more = rl_scan_take(&s, csv->delimiter)) {
-        field f;
-        r.fault = scan_field(&f, &s, csv->delimiter);
-        if (r.fault != SOUND)
+        rl_csv_field f;
+        r.fault = rl_scan_field(&f, &s, csv->delimiter);
+        if (r.fault != RL_FIELD_SOUND)
             break;
         if (f.is_quoted)
             f.text = unquote(csv->text + (f.text.data - window.data), f.text, &r,
@@ -95,7 +46,7 @@ static record scan_record(rl_csv *csv, rl_slice window) {
             csv->fields[r.field_count] = f.text;
         r.field_count++;
     }
-    r.line_end = scan_line_end(&s);
+    r.line_end = rl_scan_line_end(&s);
     r.length = rl_scan_since(&s, window.data).length;
     return r;
 }
@@ -122,9 +73,8 @@ static rl_status read_record(record *out, rl_csv *csv, rl_error *err) {
             return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
         *out = scan_record(csv, window);
         if (out->length > RL_MAX_RECORD_BYTES)
-            return rl_fail(err, RL_ERR_INPUT, NULL, "%s",
-                           out->fault == UNCLOSED_QUOTE ? "a quote is not closed within 2 MB"
-                                                        : "the row is longer than 2 MB");
+            return out->fault ? RL_OK
+                              : rl_fail(err, RL_ERR_INPUT, NULL, "the row is longer than 2 MB");
         bool is_final = out->length < window.length || out->line_end == RL_LF ||
                         out->line_end == RL_CRLF || rl_stream_is_complete(csv->stream);
         if (is_final && out->field_count <= csv->field_capacity)
@@ -135,34 +85,45 @@ static rl_status read_record(record *out, rl_csv *csv, rl_error *err) {
     }
 }
 
-static rl_status check_record(const record *r, rl_csv *csv, rl_error *err) {
-    static const char *const names[] = {[RL_LF] = "LF", [RL_CRLF] = "CR LF", [RL_CR] = "CR"};
-    if (r->fault != SOUND) {
-        rl_error_set(err, RL_ERR_INPUT, NULL, "field %zu %s", r->field_count + 1,
-                     r->fault == UNCLOSED_QUOTE ? "opens a quote that is not closed"
-                                                : "goes on after its closing quote");
-        rl_error_hint(err, "a quote inside a quoted field is written twice");
-        return RL_ERR_INPUT;
+/* Passes over the record's first line, since it is likelier that a quote is astray than that the
+ * lines after it belong to the cell. Those are then scanned again, which must not go on for ever.
+ */
+static rl_status refuse_quote(const record *r, rl_csv *csv, rl_error *err) {
+    enum { MOST_RESCANNED_BYTES = 100 * RL_MAX_RECORD_BYTES };
+    const char *fault = r->fault == RL_TEXT_AFTER_QUOTE ? "goes on after its closing quote"
+                        : r->length > RL_MAX_RECORD_BYTES
+                            ? "opens a quote that is not closed within 2 MB"
+                            : "opens a quote that is not closed";
+    rl_error_set(err, RL_ERR_INPUT, NULL, "field %zu %s", r->field_count + 1, fault);
+    rl_error_hint(err, "a quote inside a quoted field is written twice");
+
+    for (rl_status status = RL_OK; status == RL_OK; status = rl_stream_extend(csv->stream, NULL)) {
+        rl_slice window = rl_stream_window(csv->stream);
+        rl_scanner s = rl_scanner_of(window);
+        csv->is_cut = !rl_scan_line(&s);
+        size_t length = rl_scan_since(&s, window.data).length;
+        if (length > RL_MAX_RECORD_BYTES)
+            break;
+        if (rl_scan_done(&s) && !rl_stream_is_complete(csv->stream))
+            continue;
+        rl_stream_consume(csv->stream, length);
+        csv->lines_read++;
+        csv->bytes_rescanned += r->length > length ? r->length - length : 0;
+        csv->can_go_on = csv->bytes_rescanned < MOST_RESCANNED_BYTES;
+        break;
     }
-    if (csv->line_end == RL_NO_LINE_END)
-        csv->line_end = r->line_end;
-    if (r->line_end != RL_NO_LINE_END && r->line_end != csv->line_end) {
-        rl_error_set(err, RL_ERR_INPUT, NULL, "this line ends in %s, but the first ends in %s",
-                     names[r->line_end], names[csv->line_end]);
-        rl_error_hint(err, "give the file one kind of line end, for instance with dos2unix");
-        return RL_ERR_INPUT;
-    }
-    return RL_OK;
+    return RL_ERR_INPUT;
 }
 
 rl_status rl_csv_next(rl_csv *csv, rl_error *err) {
     record r;
     csv->field_count = 0;
+    csv->can_go_on = false;
     do {
         csv->line = csv->lines_read + 1;
         rl_status status = read_record(&r, csv, err);
-        if (status == RL_OK)
-            status = check_record(&r, csv, err);
+        if (status == RL_OK && r.fault)
+            status = refuse_quote(&r, csv, err);
         if (status != RL_OK) {
             rl_location where = rl_stream_location(csv->stream, csv->line);
             rl_error_locate(err, &where);
@@ -170,8 +131,12 @@ rl_status rl_csv_next(rl_csv *csv, rl_error *err) {
         }
         rl_stream_consume(csv->stream, r.length);
         csv->lines_read += r.inner_lines + 1;
+        if (!csv->line_end)
+            csv->line_end = r.line_end;
+        csv->has_mixed_line_ends |= r.line_end && r.line_end != csv->line_end;
     } while (r.field_count == 0 && r.length > 0);
     csv->field_count = r.field_count;
+    csv->is_cut = !r.line_end;
     return RL_OK;
 }
 
@@ -179,70 +144,4 @@ void rl_csv_release(rl_csv *csv) {
     free(csv->fields);
     free(csv->text);
     *csv = (rl_csv){0};
-}
-
-/* Telling the delimiter */
-
-typedef struct fit {
-    size_t names_found, field_count;
-    bool is_regular;
-} fit;
-
-static bool is_line_break(char c) {
-    return c == '\n' || c == '\r';
-}
-
-static bool is_among(rl_slice text, rl_strings names) {
-    text = rl_slice_trim(text);
-    RL_EACH (name, names)
-        if (strlen(*name) == text.length && memcmp(*name, text.data, text.length) == 0)
-            return true;
-    return false;
-}
-
-/* A malformed record has no fields. */
-static fit measure_record(rl_scanner *s, char delimiter, rl_strings names) {
-    fit found = {0};
-    rl_scan_while(s, is_line_break);
-    do {
-        field f;
-        if (scan_field(&f, s, delimiter) != SOUND)
-            return (fit){0};
-        found.names_found += is_among(f.text, names);
-        found.field_count++;
-    } while (rl_scan_take(s, delimiter));
-    return found;
-}
-
-static fit measure_fit(rl_slice head, char delimiter, rl_strings names) {
-    rl_scanner s = rl_scanner_of(head);
-    fit header = measure_record(&s, delimiter, names);
-    header.is_regular = header.field_count > 1;
-    for (int i = 0; i < SAMPLE_RECORDS && header.is_regular; i++) {
-        fit row = measure_record(&s, delimiter, (rl_strings){0});
-        /* The head may stop in the middle of its last record. */
-        if (rl_scan_done(&s))
-            break;
-        header.is_regular = row.field_count == header.field_count;
-    }
-    return header;
-}
-
-static bool is_better(fit a, fit b) {
-    if (a.names_found != b.names_found)
-        return a.names_found > b.names_found;
-    return a.is_regular != b.is_regular ? a.is_regular : a.field_count > b.field_count;
-}
-
-char rl_csv_detect_delimiter(rl_slice head, rl_strings names) {
-    char best = ',';
-    fit best_fit = {0};
-    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-        fit candidate = measure_fit(head, *delimiter, names);
-        if (is_better(candidate, best_fit)) {
-            best = *delimiter;
-            best_fit = candidate;
-        }
-    }
-    return best;
 }

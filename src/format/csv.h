@@ -1,5 +1,6 @@
-/* CSV records, in the dialect that DuckDB's strict scanner reads: RFC 4180 with any one-byte
- * delimiter and any one kind of line end, where a quote is special only at the start of a field. */
+/* CSV records: RFC 4180 with any one-byte delimiter and any line ends, where a quote is special
+ * only at the start of a field. But for mixed line ends, it is what DuckDB's strict scanner reads.
+ */
 #ifndef RL_FORMAT_CSV_H
 #define RL_FORMAT_CSV_H
 
@@ -15,10 +16,15 @@ typedef struct rl_csv {
     /* The latest record, valid until the next. */
     rl_slice *fields;
     size_t field_count;
-    int64_t line;         /* where it starts, from 1 */
+    int64_t line;   /* where it starts, from 1 */
+    bool is_cut;    /* it has no line end, as while it is being written */
+    bool can_go_on; /* it has a faulty quote, and its first line has been passed over */
+
     rl_line_end line_end; /* the file's first */
+    bool has_mixed_line_ends;
 
     int64_t lines_read;
+    size_t bytes_rescanned;
     size_t field_capacity, text_capacity;
     char *text;
 } rl_csv;
@@ -30,10 +36,5 @@ void rl_csv_release(rl_csv *csv);
 
 /* The kind of the first line break in `head`, be it inside quotes or not. */
 rl_line_end rl_csv_first_break(rl_slice head);
-
-/* The one of , ; tab and | that best splits `head`, the start of a file: that which finds the most
- * of `names` in the header, then that which gives the next lines as many fields as the header, then
- * that which gives the most fields. */
-char rl_csv_detect_delimiter(rl_slice head, rl_strings names);
 
 #endif

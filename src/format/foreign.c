@@ -5,7 +5,7 @@
 #define MAGIC(bytes)                                                                               \
     { bytes, sizeof(bytes) - 1 }
 
-static const char reencode[] = "convert it to UTF-8, for instance with iconv";
+static const char reencode[] = "set 'encoding: UTF-16LE' or 'encoding: UTF-16BE' on the dataset";
 static const char recompress[] = "unpack it, or compress it with gzip or zstd";
 static const char convert[] = "export it as CSV, Parquet or JSON Lines";
 
@@ -13,10 +13,6 @@ static const struct {
     rl_slice magic;
     const char *what, *hint;
 } kinds[] = {
-    {MAGIC("\xFF\xFE\0\0"), "UTF-32 text", reencode},
-    {MAGIC("\0\0\xFE\xFF"), "UTF-32 text", reencode},
-    {MAGIC("\xFF\xFE"), "UTF-16 text", reencode},
-    {MAGIC("\xFE\xFF"), "UTF-16 text", reencode},
     {MAGIC("BZh91AY&SY"), "compressed with bzip2", recompress},
     {MAGIC("\xFD\x37zXZ\0"), "compressed with xz", recompress},
     {MAGIC("\x04\x22\x4D\x18"), "compressed with lz4", recompress},
@@ -43,7 +39,7 @@ rl_status rl_refuse_foreign(rl_slice head, rl_error *err) {
 
     const char *c = head.data;
     if (head.length >= 4 && ((c[0] && !c[1] && c[2] && !c[3]) || (!c[0] && c[1] && !c[2] && c[3])))
-        return refuse("UTF-16 text", reencode, err);
+        return refuse("UTF-16 text with no byte order mark", reencode, err);
     const char *line_end = memchr(c, '\n', head.length);
     if (memchr(c, '\0', line_end ? (size_t)(line_end - c) : head.length))
         return refuse("binary data", convert, err);

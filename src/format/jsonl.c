@@ -15,6 +15,7 @@ static rl_status advance(rl_jsonl *jsonl, rl_error *err) {
         return lines.status;
     rl_slice line = jsonl->text = rl_slice_trim(lines.text);
     jsonl->line = lines.number;
+    jsonl->is_cut = lines.is_cut;
 
     if (!rl_utf8_is_valid(jsonl->text))
         return rl_fail(err, RL_ERR_INPUT, NULL, "the line is not valid UTF-8");

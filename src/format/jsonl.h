@@ -12,6 +12,7 @@ typedef struct rl_jsonl {
     rl_slice text;
     char *scratch; /* as long as the text */
     int64_t line;  /* from 1 */
+    bool is_cut;   /* it has no line end, as while it is being written */
 
     size_t scratch_capacity;
 } rl_jsonl;

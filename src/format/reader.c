@@ -46,6 +46,10 @@ const rl_record_format *rl_record_format_named(const char *name) {
     return *format;
 }
 
+rl_status rl_input_open(rl_stream **out, const rl_input *input, rl_error *err) {
+    return rl_stream_open_text(out, input->path, rl_setting_text(input->settings, "encoding"), err);
+}
+
 static rl_status finish(rl_input *input, rl_status status, rl_error *err) {
     if (status == RL_ERR_INPUT)
         rl_error_locate(err, &(rl_location){.file = input->path});
@@ -57,7 +61,7 @@ static rl_status finish(rl_input *input, rl_status status, rl_error *err) {
 rl_status rl_survey_file(rl_findings *findings, const rl_record_format *format, const char *path,
                          rl_settings settings, rl_error *err) {
     rl_input input = {path, NULL, settings, &(rl_arena){0}};
-    rl_status status = rl_stream_open(&input.stream, path, err);
+    rl_status status = rl_input_open(&input.stream, &input, err);
     if (status == RL_OK)
         status = format->survey(findings, &input, err);
     return finish(&input, status, err);
@@ -67,8 +71,10 @@ rl_status rl_read_file(rl_sink *sink, const rl_record_format *format, const char
                        rl_settings settings, rl_error *err) {
     rl_input input = {path, NULL, settings, &(rl_arena){0}};
     sink->path = path;
-    rl_status status = rl_stream_open(&input.stream, path, err);
+    rl_status status = rl_input_open(&input.stream, &input, err);
     if (status == RL_OK)
         status = format->read(sink, &input, err);
+    if (status == RL_OK && rl_stream_has_guessed(input.stream))
+        rl_sink_note(sink, 0, "file{s} not in UTF-8 read as Windows-1252, for want of 'encoding'");
     return finish(&input, status, err);
 }

@@ -19,6 +19,9 @@ typedef struct rl_input {
     rl_arena *arena;      /* scratch, released after the file; it must not grow with the rows */
 } rl_input;
 
+/* A further stream of the same text, from its start. */
+RL_MUST_CHECK rl_status rl_input_open(rl_stream **out, const rl_input *input, rl_error *err);
+
 typedef struct rl_found_field {
     const char *name;
     /* As a catalog would say it, in the built-in dictionary: "{value: power, units: W}". NULL if

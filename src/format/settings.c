@@ -9,7 +9,7 @@ const rl_setting_kind rl_setting_kinds[] = {
     {.key = "filename"},
     {.key = "encoding"},
     {.key = "decimal", .choices = {"point", "comma"}},
-    {.key = "dates", .choices = {"dmy", "mdy"}},
+    {.key = "dates", .choices = {"dmy", "mdy", "serial"}},
     {.key = "long", .takes_list = true},
     {.key = "wide"},
     {.key = "on_error", .choices = {"stop", "skip"}},
@@ -50,5 +50,9 @@ rl_status rl_setting_check(rl_setting setting, rl_error *err) {
     if (setting.values.count != 1 && !(kind->takes_list && setting.values.count))
         return rl_fail(err, RL_ERR_INPUT, NULL, "'%s' takes %s", kind->key,
                        kind->takes_list ? "a list that is not empty" : "one value");
+    if (rl_equal(kind->key, "long") &&
+        (setting.values.count != 2 || rl_equal(setting.values.items[0], setting.values.items[1])))
+        return rl_fail(err, RL_ERR_INPUT, NULL,
+                       "'long' takes two columns: that of the metrics' names, and that of values");
     return check_choice(kind, setting.values.items[0], err);
 }

@@ -22,6 +22,7 @@ typedef struct rl_slot {
     bool is_found;    /* some reader has asked for it */
     bool is_in_name;  /* the name of the file supplies it, wherever a reader leaves it empty */
     rl_slice in_name; /* what it supplies */
+    bool has_units;   /* the dataset says what a time that is a number counts */
     rl_slice cell;    /* empty if it is missing */
     char text[RL_TIME_TEXT_SIZE];
 } rl_slot;

@@ -1,5 +1,8 @@
 #include "format/stream.h"
 
+#include "format/foreign.h"
+#include "format/stream_decoder.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -10,8 +13,11 @@
 
 enum { BLOCK_BYTES = 64 * 1024 };
 
+/* It unpacks a file, or else converts the encoding of another stream. */
 struct rl_stream {
     const char *path;
+    rl_stream *encoded;
+    rl_decoder decoder;
     FILE *file;
     rl_compression compression;
     z_stream gzip;
@@ -27,6 +33,7 @@ struct rl_stream {
     unsigned char input[BLOCK_BYTES];
 };
 
+static const char utf8_mark[] = "\uFEFF";
 static const char *const compression_names[] = {"plain", "gzip", "zstd"};
 
 rl_location rl_stream_location(const rl_stream *stream, int64_t line) {
@@ -82,7 +89,7 @@ static void inflate_zstd(rl_stream *s) {
         fail_damaged(s, ZSTD_getErrorName(result));
 }
 
-static void decode_some(rl_stream *s) {
+static void unpack_some(rl_stream *s) {
     static void (*const decoders[])(rl_stream *) = {copy_plain, inflate_gzip, inflate_zstd};
     if (s->input_start == s->input_end)
         read_input(s);
@@ -101,6 +108,21 @@ static void decode_some(rl_stream *s) {
                      compression_names[s->compression]);
 }
 
+static void convert_some(rl_stream *s) {
+    if (rl_stream_window(s->encoded).length < RL_DECODER_MARGIN)
+        (void)!rl_stream_extend(s->encoded, &s->failure); /* the last good bytes come first */
+    rl_slice input = rl_stream_window(s->encoded);
+    char *output = s->text + s->end;
+    bool is_sound = rl_decoder_run(&s->decoder, &output, s->text + s->capacity, &input,
+                                   s->encoded->is_complete);
+    s->end = (size_t)(output - s->text);
+    s->encoded->start = s->encoded->end - input.length;
+    s->is_complete = s->encoded->is_complete && !input.length;
+    if (is_sound)
+        return;
+    rl_error_set(&s->failure, RL_ERR_INPUT, NULL, "the text is not valid %s", s->decoder.encoding);
+}
+
 /* Doubling keeps the cost linear for a reader that parses its record afresh after each extension.
  */
 static bool make_room(rl_stream *s) {
@@ -109,7 +131,7 @@ static bool make_room(rl_stream *s) {
         s->end -= s->start;
         s->start = 0;
     }
-    if (s->capacity > 2 * s->end)
+    if (s->capacity > 2 * (s->end + RL_DECODER_MARGIN))
         return true;
     size_t capacity = 2 * s->end + BLOCK_BYTES;
     char *text = realloc(s->text, capacity);
@@ -124,12 +146,14 @@ rl_status rl_stream_extend(rl_stream *stream, rl_error *err) {
     if (!make_room(stream))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
     size_t before = stream->end;
-    while (stream->end < stream->capacity && !stream->is_complete &&
+    while (stream->end + RL_DECODER_MARGIN < stream->capacity && !stream->is_complete &&
            stream->failure.status == RL_OK)
-        decode_some(stream);
+        (stream->encoded ? convert_some : unpack_some)(stream);
     if (stream->end > before || stream->failure.status == RL_OK)
         return RL_OK;
-    return rl_fail(err, stream->failure.status, NULL, "%s", stream->failure.message);
+    if (err)
+        *err = stream->failure;
+    return stream->failure.status;
 }
 
 static rl_compression compression_of(const unsigned char *bytes, size_t length) {
@@ -155,26 +179,75 @@ static rl_status start(rl_stream *s, rl_error *err) {
         (s->compression == RL_GZIP && inflateInit2(&s->gzip, MAX_WBITS + GZIP_ONLY) != Z_OK))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
 
-    rl_status status = rl_stream_extend(s, err);
-    if (status == RL_OK && s->end >= 3 && memcmp(s->text, "\xEF\xBB\xBF", 3) == 0)
-        s->start = 3;
-    return status;
+    return rl_stream_extend(s, err);
 }
 
-rl_status rl_stream_open(rl_stream **out, const char *path, rl_error *err) {
-    *out = NULL;
+static rl_status new_stream(rl_stream **out, const char *path, rl_error *err) {
     rl_stream *stream = calloc(1, sizeof *stream);
     if (!stream)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
     stream->path = path;
-    rl_status status = start(stream, err);
+    *out = stream;
+    return RL_OK;
+}
+
+/* Puts a stream that converts `*stream` in its place. */
+static rl_status convert(rl_stream **stream, const char *encoding, rl_error *err) {
+    rl_stream *encoded = *stream;
+    rl_status status = new_stream(stream, encoded->path, err);
+    if (status != RL_OK)
+        return status;
+    (*stream)->encoded = encoded;
+    (*stream)->compression = encoded->compression;
+    status = rl_decoder_open(&(*stream)->decoder, encoding, err);
+    return status == RL_OK ? rl_stream_extend(*stream, err) : status;
+}
+
+static bool has_utf8_mark(const rl_stream *stream) {
+    rl_slice head = rl_stream_window(stream);
+    return rl_slice_strip_start(&head, utf8_mark);
+}
+
+/* A byte order mark outranks `encoding`, so that a dataset's files may differ. */
+static rl_status choose_encoding(rl_stream **stream, bool wants_text, const char *encoding,
+                                 rl_error *err) {
+    rl_slice head = rl_stream_window(*stream);
+    const char *marked = rl_marked_encoding(head);
+    if (marked)
+        return convert(stream, marked, err);
+    if (encoding && !has_utf8_mark(*stream))
+        return convert(stream, encoding, err);
+    return wants_text && rl_refuse_foreign(head, NULL) == RL_OK ? convert(stream, NULL, err)
+                                                                : RL_OK;
+}
+
+static rl_status open_stream(rl_stream **out, const char *path, bool wants_text,
+                             const char *encoding, rl_error *err) {
+    *out = NULL;
+    rl_stream *stream = NULL;
+    rl_status status = new_stream(&stream, path, err);
+    if (status == RL_OK)
+        status = start(stream, err);
+    if (status == RL_OK)
+        status = choose_encoding(&stream, wants_text, encoding, err);
     if (status != RL_OK) {
         rl_error_locate(err, &(rl_location){.file = path});
         rl_stream_close(stream);
         return status;
     }
+    if (has_utf8_mark(stream))
+        rl_stream_consume(stream, strlen(utf8_mark));
     *out = stream;
     return RL_OK;
+}
+
+rl_status rl_stream_open(rl_stream **out, const char *path, rl_error *err) {
+    return open_stream(out, path, false, NULL, err);
+}
+
+rl_status rl_stream_open_text(rl_stream **out, const char *path, const char *encoding,
+                              rl_error *err) {
+    return open_stream(out, path, true, encoding, err);
 }
 
 void rl_stream_close(rl_stream *stream) {
@@ -182,7 +255,9 @@ void rl_stream_close(rl_stream *stream) {
         return;
     if (stream->file)
         fclose(stream->file);
-    if (stream->compression == RL_GZIP)
+    rl_stream_close(stream->encoded);
+    rl_decoder_close(&stream->decoder);
+    if (stream->compression == RL_GZIP && !stream->encoded)
         inflateEnd(&stream->gzip);
     ZSTD_freeDStream(stream->zstd);
     free(stream->text);
@@ -191,6 +266,14 @@ void rl_stream_close(rl_stream *stream) {
 
 rl_compression rl_stream_compression(const rl_stream *stream) {
     return stream->compression;
+}
+
+bool rl_stream_is_converted(const rl_stream *stream) {
+    return stream->encoded && (!stream->decoder.keeps_utf8 || stream->decoder.has_guessed);
+}
+
+bool rl_stream_has_guessed(const rl_stream *stream) {
+    return stream->decoder.has_guessed;
 }
 
 rl_slice rl_stream_window(const rl_stream *stream) {

@@ -14,12 +14,21 @@ typedef enum rl_compression { RL_PLAIN, RL_GZIP, RL_ZSTD } rl_compression;
 typedef struct rl_stream rl_stream;
 
 /* Tells the compression from the first bytes, whatever the name. The window starts as the first
- * 64 KiB or so, without a UTF-8 byte order mark. `path` is borrowed. Errors name the file. */
+ * 64 KiB or so, without a byte order mark; text whose mark says UTF-16 or UTF-32 comes as UTF-8.
+ * `path` is borrowed. Errors name the file. */
 RL_MUST_CHECK rl_status rl_stream_open(rl_stream **out, const char *path, rl_error *err);
+/* The same, but text without a mark comes as UTF-8 too: from `encoding`, which is borrowed, or if
+ * that is NULL from Windows-1252 wherever it is not UTF-8. A binary file stays as it is. */
+RL_MUST_CHECK rl_status rl_stream_open_text(rl_stream **out, const char *path, const char *encoding,
+                                            rl_error *err);
 /* Accepts NULL. */
 void rl_stream_close(rl_stream *stream);
 
 rl_compression rl_stream_compression(const rl_stream *stream);
+/* Whether any text so far differs from the file's bytes, for being in another encoding. */
+bool rl_stream_is_converted(const rl_stream *stream);
+/* Whether any has been taken for Windows-1252. */
+bool rl_stream_has_guessed(const rl_stream *stream);
 /* The bytes read and not yet consumed. Valid until the window is extended. */
 rl_slice rl_stream_window(const rl_stream *stream);
 /* Whether the window reaches the sound end of the file. */

@@ -1,171 +1,106 @@
-/* CSV files: a header on the first line that is not empty, then rows of as many fields. */
+/* CSV files. DuckDB's scanner takes those that look clean, and format/readers/csv.c the others.
+ * Whatever that reader would take differently must be seen here, or else make the scan fail. */
 #include "base/utf8.h"
-#include "format/csv.h"
-#include "format/foreign.h"
-#include "source/cell.h"
+#include "format/csv_sample.h"
 #include "source/scan_sql.h"
 
-#include <inttypes.h>
+typedef struct inspection {
+    rl_csv csv;
+    rl_csv_header header;
+    rl_csv_layout layout;
+    rl_line_end first_break;
+} inspection;
 
-enum { TITLE_LINES_SEARCHED = 20, ROWS_SAMPLED = 1000 };
-
-static rl_strings names_in(rl_arena *arena, const rl_csv *csv) {
-    rl_strings names = {0};
-    for (size_t i = 0; i < csv->field_count; i++)
-        RL_PUSH(arena, &names, rl_copy(arena, rl_slice_trim(csv->fields[i])));
-    return names;
+static bool is_set(const rl_reader *reader, const char *key) {
+    return rl_setting_text(reader->spec->settings, key) != NULL;
 }
 
-static bool has_any_name(const rl_reader *reader, rl_strings header) {
-    RL_EACH (name, reader->names)
-        if (rl_strings_has(header, *name))
-            return true;
-    return false;
-}
-
-/* The number of an early line that would do as the header, or 0. */
-static int64_t find_later_header(const rl_reader *reader, rl_csv *csv) {
-    for (int i = 0; i < TITLE_LINES_SEARCHED; i++) {
-        if (!reader->spec->delimiter)
-            csv->delimiter = rl_csv_detect_delimiter(rl_stream_window(csv->stream), reader->names);
-        size_t *positions = NULL;
-        if (rl_csv_next(csv, NULL) != RL_OK || csv->field_count == 0)
-            break;
-        if (rl_reader_locate(&positions, reader, names_in(reader->arena, csv), "", NULL) == RL_OK)
-            return csv->line;
-    }
-    return 0;
-}
-
-/* A column is absent; `err` says so, and gains the reason if it is not just a wrong name. */
-static void explain_header(const rl_reader *reader, rl_csv *csv, rl_strings header, rl_error *err) {
-    const char *text = rl_join(reader->arena, header, " ");
-    rl_location where = rl_stream_location(csv->stream, csv->line);
-    int64_t line = has_any_name(reader, header) ? 0 : find_later_header(reader, csv);
+static rl_status locate(inspection *seen, const rl_reader *reader, const char *path,
+                        rl_error *err) {
+    rl_strings names = rl_csv_match_names(reader->arena, seen->header.names, reader->names);
+    rl_status status = rl_reader_locate(&seen->layout.positions, reader, names, path, err);
     char shown[RL_EXCERPT_SIZE];
-    rl_excerpt(shown, rl_slice_of(text));
-    if (line) {
-        rl_error_set(err, RL_ERR_INPUT, &where,
-                     "the header must come first, but it is on line %" PRId64, line);
-        rl_error_hint(err, "remove the title or comment above it");
-    } else if (!rl_utf8_is_valid(rl_slice_of(text))) {
-        rl_error_hint(err, "the header, '%s', is not valid UTF-8: convert the file", shown);
-    } else if (header.count == 1 && reader->names.count > 1) {
+    if (status != RL_OK && names.count == 1 && reader->names.count > 1)
         rl_error_hint(err,
                       "the header is one column, '%s': set 'delimiter' or 'format' on the dataset",
-                      shown);
-    }
-}
-
-/* Leaves `field_count` 0 if the file has no header. */
-static rl_status read_header(rl_csv_layout *out, const rl_reader *reader, const char *path,
-                             rl_csv *csv, rl_error *err) {
-    *out = (rl_csv_layout){0};
-    rl_slice head = rl_stream_window(csv->stream);
-    csv->delimiter = reader->spec->delimiter;
-    if (!csv->delimiter)
-        csv->delimiter = rl_csv_detect_delimiter(head, reader->names);
-    rl_line_end first_break = rl_csv_first_break(head);
-    rl_status status = rl_refuse_foreign(head, err);
-    if (status == RL_OK)
-        status = rl_csv_next(csv, err);
-    if (status != RL_OK || csv->field_count == 0)
-        return status;
-    /* DuckDB takes the first line break for the file's line end, even inside quotes. */
-    if (first_break && csv->line_end && first_break != csv->line_end) {
-        rl_location where = rl_stream_location(csv->stream, csv->line);
-        return rl_fail(
-            err, RL_ERR_INPUT, &where,
-            "a name in the header holds a line break that differs from the file's line ends");
-    }
-
-    *out = (rl_csv_layout){.delimiter = csv->delimiter,
-                           .lines_above_header = csv->line - 1,
-                           .field_count = csv->field_count};
-    rl_strings header = names_in(reader->arena, csv);
-    status = rl_reader_locate(&out->positions, reader, header, path, err);
-    if (status != RL_OK)
-        explain_header(reader, csv, header, err);
+                      rl_excerpt(shown, rl_slice_of(names.items[0])));
     return status;
 }
 
-/* A fault among these rows is left for the scan to meet. */
-static bool starts_with_multiline_cells(rl_csv *csv) {
-    for (int i = 0; i < ROWS_SAMPLED && rl_csv_next(csv, NULL) == RL_OK && csv->field_count; i++)
-        if (csv->lines_read > csv->line)
-            return true;
-    return false;
+/* The scan fails at any number that is not plain, so only one such as 1.250 can be misread. */
+static bool is_plain(const rl_reader *reader, const rl_source_column *column,
+                     const inspection *seen, const rl_csv_sample *sample) {
+    const rl_column_sample *cells =
+        &sample->columns[seen->layout.positions[rl_reader_slot(reader, column)]];
+    if (column->reading == RL_READ_TIME || column->reading == RL_READ_EDGE)
+        return column->epoch_unit != RL_EPOCH_BY_SIZE || !rl_has_serial_dates(cells);
+    if (column->reading != RL_READ_NUMBER && column->reading != RL_READ_RESIDUE)
+        return true;
+    return cells->plain_number_count == cells->number_count &&
+           (is_set(reader, "decimal") || cells->decimal == RL_DECIMAL_POINT ||
+            rl_csv_presumes_point(sample, seen->csv.delimiter));
 }
 
+static bool is_clean(inspection *seen, const rl_reader *reader) {
+    rl_csv *csv = &seen->csv;
+    if (seen->header.title_lines.count || rl_stream_is_converted(csv->stream))
+        return false;
+    rl_csv_sample sample = rl_csv_take_sample(reader->arena, csv, &seen->header);
+    seen->layout.has_multiline_cells = sample.has_multiline_cells;
+    /* DuckDB takes the first line break for the file's line end, even inside quotes. */
+    if (sample.has_odd_rows || csv->has_mixed_line_ends || seen->first_break != csv->line_end)
+        return false;
+    RL_EACH (column, reader->spec->columns)
+        if (!is_plain(reader, column, seen, &sample))
+            return false;
+    return true;
+}
+
+static bool settings_need_care(const rl_reader *reader) {
+    return is_set(reader, "encoding") || is_set(reader, "dates") ||
+           rl_equal(rl_setting_text(reader->spec->settings, "decimal"), "comma");
+}
+
+static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char *path,
+                              inspection *seen, rl_error *err) {
+    seen->first_break = rl_csv_first_break(rl_stream_window(seen->csv.stream));
+    rl_status status =
+        rl_csv_find_header(&seen->header, reader->arena, &seen->csv, reader->names, err);
+    if (status != RL_OK || !seen->header.names.count)
+        return status;
+    /* A header may be longer than the first window. */
+    if (!seen->first_break && seen->csv.lines_read == 1)
+        seen->first_break = seen->csv.line_end;
+    seen->layout = (rl_csv_layout){.delimiter = seen->csv.delimiter,
+                                   .lines_above_header = seen->header.line - 1,
+                                   .field_count = seen->header.names.count,
+                                   .header = seen->header.names};
+    status = locate(seen, reader, path, err);
+    if (status != RL_OK)
+        return status;
+    if (!settings_need_care(reader) && is_clean(seen, reader))
+        *out = rl_sql_scan_csv(reader, rl_stream_compression(seen->csv.stream), &seen->layout);
+    else
+        out->records = rl_record_format_named("csv");
+    return RL_OK;
+}
+
+/* `stream` has the file's bytes, whereas a header is matched as text. */
 static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
                          rl_error *err) {
-    rl_csv csv = {.stream = stream};
-    rl_csv_layout layout;
-    rl_status status = read_header(&layout, reader, path, &csv, err);
-    if (status == RL_OK && layout.field_count) {
-        layout.has_multiline_cells = starts_with_multiline_cells(&csv);
-        *out = rl_sql_scan_csv(reader, rl_stream_compression(stream), &layout);
-    }
-    rl_csv_release(&csv);
-    return status;
-}
-
-/* Empty fields past the last column lose nothing, and DuckDB lets them pass. */
-static rl_status check_width(const rl_csv *csv, size_t expected, rl_error *err) {
-    size_t count = csv->field_count;
-    while (count > expected && csv->fields[count - 1].length == 0)
-        count--;
-    if (count == expected)
+    (void)stream;
+    if (is_set(reader, "long") || is_set(reader, "wide")) {
+        out->records = rl_record_format_named("csv");
         return RL_OK;
-    char shown[RL_EXCERPT_SIZE];
-    rl_error_set(err, RL_ERR_INPUT, NULL,
-                 "the row that starts '%s' has %zu field%s, but the header has %zu",
-                 rl_excerpt(shown, csv->fields[0]), count, count == 1 ? "" : "s", expected);
-    if (count > expected)
-        rl_error_hint(err, "a cell that holds the delimiter, '%s', must be in double quotes",
-                      csv->delimiter == '\t' ? "\\t" : (char[]){csv->delimiter, '\0'});
-    else
-        rl_error_hint(err, "every line below the header must be a whole row, or empty");
-    return RL_ERR_INPUT;
-}
-
-static rl_status check_rows(const rl_reader *reader, rl_csv *csv, const rl_csv_layout *layout,
-                            rl_error *err) {
-    const rl_source_column *columns = reader->spec->columns.items;
-    size_t count = reader->spec->columns.count;
-    size_t *positions = RL_NEW_ARRAY(reader->arena, size_t, count);
-    for (size_t i = 0; i < count; i++)
-        positions[i] = layout->positions[rl_reader_slot(reader, &columns[i])];
-
-    rl_status status = RL_OK;
-    while (status == RL_OK) {
-        status = rl_csv_next(csv, err);
-        if (status != RL_OK || csv->field_count == 0)
-            return status;
-        status = check_width(csv, layout->field_count, err);
-        for (size_t i = 0; i < count && status == RL_OK; i++)
-            status = rl_cell_check(reader, &columns[i], csv->fields[positions[i]], err);
-        if (status == RL_OK)
-            status = rl_reader_poll(reader, err);
     }
-    rl_location where = rl_stream_location(csv->stream, csv->line);
-    rl_error_locate(err, &where);
+    inspection seen = {.csv.delimiter = reader->spec->delimiter};
+    rl_input input = {.path = path, .settings = reader->spec->settings};
+    rl_status status = rl_input_open(&seen.csv.stream, &input, err);
+    if (status == RL_OK)
+        status = inspect_text(out, reader, path, &seen, err);
+    rl_stream_close(seen.csv.stream);
+    rl_csv_release(&seen.csv);
     return status;
 }
 
-static rl_status check(const rl_reader *reader, const char *path, rl_stream *stream,
-                       rl_error *err) {
-    rl_csv csv = {.stream = stream};
-    rl_csv_layout layout;
-    rl_status status = read_header(&layout, reader, path, &csv, err);
-    if (status == RL_OK && layout.field_count)
-        status = check_rows(reader, &csv, &layout, err);
-    rl_csv_release(&csv);
-    return status;
-}
-
-const rl_file_format rl_csv_file = {
-    .name = "csv",
-    .inspect = inspect,
-    .check = check,
-};
+const rl_file_format rl_csv_file = {.name = "csv", .inspect = inspect};

@@ -1,5 +1,6 @@
 #include "source/scan_sql.h"
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 #include "sql/quote.h"
 
@@ -216,6 +217,24 @@ static const char *text_options(rl_arena *arena, rl_compression compression) {
                      names[compression]);
 }
 
+/* It looks only at fields that are read anyway, so it may stop at a true row, whose file is then
+ * read with care. Comparing with '!' is a cheap way to rule out most cells. */
+static const char *filler_test(const rl_reader *reader, const rl_csv_layout *layout) {
+    rl_arena *arena = reader->arena;
+    size_t first = reader->names.count ? layout->positions[0] : 0;
+    rl_text test = {.arena = arena};
+    rl_text_add(&test, "(f%1$zu IS NULL OR f%1$zu < '!')", first);
+    for (size_t i = 0; i == 0 || i < reader->names.count; i++)
+        rl_text_add(&test, " AND rl_cell_name(f%zu) IS NULL", i ? layout->positions[i] : first);
+    /* A name fails as a number or a time without help. */
+    RL_EACH (column, reader->spec->columns)
+        if (column->reading > RL_READ_LIST && !rl_is_digit(*column->name))
+            return rl_text_get(&test);
+    rl_text_add(&test, " OR rl_cell_name(ltrim(f%zu, chr(65279))) = %s", first,
+                rl_sql_string(arena, layout->header.items[first]));
+    return rl_text_get(&test);
+}
+
 rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
                         const rl_csv_layout *layout) {
     rl_arena *arena = reader->arena;
@@ -237,8 +256,12 @@ rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
     /* A thread that starts inside a cell may take its lines for rows, and then DuckDB gives up. */
     rl_text_add(&after, "}%s)", layout->has_multiline_cells ? ", parallel = false" : "");
     /* With one column, DuckDB takes an empty line for a row. */
-    if (layout->field_count == 1)
-        rl_text_add(&after, " WHERE f0 IS NOT NULL");
+    const char *is_row = layout->field_count == 1 ? "f0 IS NOT NULL" : "true";
+    if (layout->header.count)
+        rl_text_add(&after, " WHERE CASE WHEN %s AND (%s) THEN error('not a row') ELSE %s END",
+                    is_row, filler_test(reader, layout), is_row);
+    else if (layout->field_count == 1)
+        rl_text_add(&after, " WHERE %s", is_row);
     return (rl_scan){
         .before = rl_format(arena, "SELECT %s FROM read_csv(", select_list(reader, cells)),
         .after = rl_text_get(&after),

@@ -10,6 +10,8 @@ typedef struct rl_csv_layout {
     int64_t lines_above_header;
     size_t field_count;
     bool lacks_header, has_multiline_cells;
+    /* If there are any, the scan fails at a row that may be empty or these names again. */
+    rl_strings header;
     size_t *positions; /* of `reader->names` */
 } rl_csv_layout;
 

@@ -1,4 +1,4 @@
-#include "format/csv.h"
+#include "format/csv_header.h"
 #include "format/files.h"
 #include "format/jsonl.h"
 
@@ -39,26 +39,75 @@ static void a_stream_gives_all_that_comes_before_a_cut(void **state) {
     }
 }
 
-static void the_delimiter_is_detected(void **state) {
+static void the_header_and_delimiter_are_found(void **state) {
     static const struct {
         const char *head, *name;
         char delimiter;
+        int line;
     } cases[] = {
-        {"", NULL, ','},
-        {"a\n1;2\n", NULL, ','},
-        {"a;b\n1,5;2,5\n", NULL, ';'},
-        {"\na\tb", NULL, '\t'},
-        {"a|b\n1,2,3|4\n", NULL, '|'},
-        {"\"a,b,c\";d\n", NULL, ';'},
-        {"a, in W, mean;b\n1;2\n3;4\n", NULL, ';'},
-        {"a,x;b\n1,5;2\n3,5;4\n", "b", ';'},
+        {"a\n1\n", NULL, ',', 1},
+        {"a;b\n1,5;2,5\n", NULL, ';', 1},
+        {"\na\tb", NULL, '\t', 2},
+        {"a|b\n1,2,3|4\n", NULL, '|', 1},
+        {"\"a,b,c\";d\n", NULL, ';', 1},
+        {"a, in W, mean;b\n1;2\n3;4\n", NULL, ';', 1},
+        {"a,x;b\n1,5;2\n3,5;4\n", "b", ';', 1},
+        {"Power, March\n\nt;n;w\n1;a;2,5\n2;a;3,5\n", NULL, ';', 3},
+        {"Power;;\nSite;North;\n;;\nt;n;w\n1;a;2\n", NULL, ';', 4},
+        {"sep=;\nnode;rack\nn1;r1\n", NULL, ';', 2},
+        {"# racks, by node\nnode,rack\nn1,r1\n", NULL, ',', 2},
+        {"#node,rack\nn1,r1\n", NULL, ',', 1},
+        {",rack\nn1,r1\nn2,r1\n", NULL, ',', 1},
+        {"t,1,2\n5,a,b\n", NULL, ',', 1},
+        {"The \"hot\n\"aisle\nnode,w\nn1,5\n", "w", ',', 3},
+        {"Node,n1\nt,node,w\n1,n1,5\n", "node", ',', 2},
+        {"node,w\nn1\nnode,w\nn1,5\n", "node", ',', 1},
+        {"x\n# INLET\u00A0 \u00DCber,w\n", "inlet_\u00FCber", ',', 2},
     };
-    (void)state;
+    folder *f = *state;
     for (size_t i = 0; i < RL_COUNT_OF(cases); i++) {
         rl_strings names = {(const char *[]){cases[i].name}, cases[i].name != NULL};
-        if (rl_csv_detect_delimiter(rl_slice_of(cases[i].head), names) != cases[i].delimiter)
-            fail_msg("%s", cases[i].head);
+        rl_csv csv = {.stream = open_bytes(f, rl_slice_of(cases[i].head))};
+        rl_csv_header header;
+        assert_int_equal(rl_csv_find_header(&header, &f->arena, &csv, names, NULL), RL_OK);
+        if (csv.delimiter != cases[i].delimiter || header.line != cases[i].line)
+            fail_msg("%s: '%c', line %d", cases[i].head, csv.delimiter, (int)header.line);
+        rl_stream_close(csv.stream);
+        rl_csv_release(&csv);
     }
+}
+
+/* The padding moves the window's edge through every byte of a character. */
+static void text_comes_as_utf8(void **state) {
+    const struct {
+        rl_slice mark, pad, piece;
+        const char *encoding, *text;
+    } cases[] = {
+        {BYTES("\xFF\xFE"), BYTES("x\0"), BYTES("\xFC\0\x3D\xD8\x00\xDE"), "KOI8-R", "ü😀"},
+        {BYTES("\xFE\xFF"), BYTES("\0x"), BYTES("\0\xFC\x20\xAC"), NULL, "ü€"},
+        {BYTES("\xFF\xFE\0\0"), BYTES("x\0\0\0"), BYTES("\xFC\0\0\0"), NULL, "ü"},
+        {BYTES("\xEF\xBB\xBF"), BYTES("x"), BYTES("ü😀"), "KOI8-R", "ü😀"},
+        {BYTES(""), BYTES("x"), BYTES("\xFC😀\x80\x81"), NULL, "ü😀€\xC2\x81"},
+        {BYTES(""), BYTES("x"), BYTES("\x95\x5C,"), "SHIFT_JIS", "表,"},
+    };
+    enum { PIECES = 40000 };
+    folder *f = *state;
+    for (size_t i = 0; i < RL_COUNT_OF(cases); i++)
+        for (size_t padding = 0; padding < 7; padding++) {
+            rl_text bytes = {.arena = &f->arena};
+            rl_text_append(&bytes, cases[i].mark);
+            for (size_t n = 0; n < padding + PIECES; n++)
+                rl_text_append(&bytes, n < padding ? cases[i].pad : cases[i].piece);
+            const char *path =
+                put_bytes(f, "file", pack(f, padding % 3, (rl_slice){bytes.data, bytes.length}));
+            rl_stream *stream = NULL;
+            assert_int_equal(rl_stream_open_text(&stream, path, cases[i].encoding, NULL), RL_OK);
+            rl_text text = {.arena = &f->arena};
+            assert_int_equal(read_all(&text, stream), RL_OK);
+            rl_slice expected =
+                concatenate(f, repeat(f, "x", padding), repeat(f, cases[i].text, PIECES));
+            assert_true(rl_equal(text.data, expected.data));
+        }
 }
 
 /* The padding moves the window's edge through every byte of a record. */
@@ -104,7 +153,8 @@ static void json_lines_are_numbered_and_bounded(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         folder_test(a_stream_gives_all_that_comes_before_a_cut),
-        cmocka_unit_test(the_delimiter_is_detected),
+        folder_test(the_header_and_delimiter_are_found),
+        folder_test(text_comes_as_utf8),
         folder_test(records_survive_the_edge_of_the_window),
         folder_test(json_lines_are_numbered_and_bounded),
     };

@@ -1,4 +1,3 @@
-#include "format/csv.h"
 #include "source/reading.h"
 
 static void sound_files_give_their_cells(void **state) {
@@ -28,6 +27,61 @@ static void sound_files_give_their_cells(void **state) {
     expect_cases(*state, "f.csv", cases, RL_COUNT_OF(cases));
 }
 
+static void files_as_people_save_them_give_their_cells(void **state) {
+    static const file_case cases[] = {
+        {"a,b", BYTES("Power, March\n\na;b\n1;2\n"), "1|2"},
+        {"node,rack_id", BYTES("#NODE , Rack  Id\n1,2\n"), "1|2"},
+        {"a,b",
+         BYTES("a,b\n1,2\n , \n  \n\xEF\xBB\xBF"
+               "a,b\n# note\n3,4\n,,\n"),
+         "1|2|3|4"},
+        {"a,b", BYTES("a,b,\n1,2\n3,4, \n"), "1|2|3|4"},
+        {"a", BYTES("a,b\r\n1,2\n3,4\r5,6\r\n"), "1|3|5"},
+        {"b", BYTES("\"a\nx\",b\r\n1,2\r\n"), "2"},
+        {"a,ö", BYTES("a,\xD6\n1,K\xFChl\n"), "1|Kühl"},
+        {"a",
+         BYTES("\xFF\xFE"
+               "a\0\n\0\xFC\0"),
+         "ü"},
+        {"a", BYTES("a,b\n1,2\n3"), "1"},
+        {"a", BYTES("a,b\n1,2\n3,\"4"), "1"},
+        {"a:time", BYTES("a\n5\n2024-03-0"), "5000000"},
+        {"a:number", BYTES("a\n#N/A\n\u22121\n"), "-|-1.0"},
+    };
+    expect_cases(*state, "f.csv", cases, RL_COUNT_OF(cases));
+}
+
+static void the_file_settles_what_is_ambiguous(void **state) {
+    static const file_case cases[] = {
+        {"a:number", BYTES("a;b\n1.250;x\n2,5;x\n"), "1250.0|2.5"},
+        {"a:number", BYTES("a;b\n1.250;x\n2.5;x\n"), "1.25|2.5"},
+        {"a:number", BYTES("a,b\n\"1,250\",x\n\"1,000,000\",x\n"), "1250.0|1000000.0"},
+        {"a:number", BYTES("a;b\n1.250;2,5\n"), "1250.0"},
+        {"a:number", BYTES("a;b\n1,250;2,5\n"), "1.25"},
+        {"a:number", BYTES("a,b\n1.250,\"0,1\"\n"), "1.25"},
+        {"a:number", BYTES("a\tb\n1.250\tx\n"), "1.25"},
+        {"a:number", BYTES("a\tb\n1.250\t0,1\n"), "f.csv:2: '1.250' in column 'a' is ambiguous..."},
+        {"a:number", BYTES("a;b\n7;10.101.100.200x\n1.250;x\n"),
+         "f.csv:3: '1.250' in column 'a' is ambiguous: nothing shows whether that is a decimal "
+         "mark or sets off thousands; set 'decimal: point' or 'decimal: comma' on the dataset"},
+        {"a:number", BYTES("a;b\n1,5;x\n2.5;x\n"),
+         "f.csv:3: '2.5' in column 'a' has a decimal point, but line 2 has a decimal comma..."},
+        {"a:time,b:time", BYTES("a,b\n02/01/1970,\n,13/01/1970\n"),
+         "86400000000|-|-|1036800000000"},
+        {"a:time", BYTES("a\n1/2/1970\n1/13/1970\n"), "86400000000|1036800000000"},
+        {"a:time", BYTES("a\n1/1/1970\n2.1.1970\n"), "0|86400000000"},
+        {"a:time", BYTES("a;b\n5,5;x\n"), "5500000"},
+        {"a:time", BYTES("a\n03/04/2024 10:00"),
+         "f.csv:2: '03/04/2024 10:00' in column 'a' is ambiguous..."},
+        {"a:time", BYTES("a\n13/01/2024\n01/13/2024\n"),
+         "f.csv:3: '01/13/2024' in column 'a' has the month first, but line 2 has the day..."},
+        {"a:time", BYTES("a\n45352.5\n45353\n"),
+         "f.csv:2: '45352.5' in column 'a' is ambiguous: it may count days..."},
+        {"a:time", BYTES("a\n45352\n5\n"), "45352000000|5000000"},
+    };
+    expect_cases(*state, "f.csv", cases, RL_COUNT_OF(cases));
+}
+
 static void each_reading_has_its_meaning(void **state) {
     static const file_case cases[] = {
         {"a,b", BYTES("a,b\n007,1321418.170\n\"\",NA\n"), "007|1321418.170|-|NA"},
@@ -47,13 +101,9 @@ static void faults_have_a_line_and_a_cause(void **state) {
     static const file_case cases[] = {
         {"a:number", BYTES("a,b\n1,\"x\ny\"\n\nabc,2\n"),
          "f.csv:5: 'abc' in column 'a' is not a number..."},
-        {"a:number", BYTES("a;b\n1,5;2\n"),
-         "f.csv:2: '1,5' in column 'a' is not a number; decimal commas..."},
         {"a:number", BYTES("a\ninf\n"), "f.csv:2: 'inf' in column 'a' is not a number..."},
-        {"a:number", BYTES("a\n1\na\n"),
-         "f.csv:3: 'a' in column 'a' is not a number; the header is repeated..."},
-        {"a:time", BYTES("a\n03/04/2024 10:00\n"),
-         "f.csv:2: '03/04/2024 10:00' in column 'a' is not a time; write ISO..."},
+        {"a:time", BYTES("a\n31/02/2024\n"),
+         "f.csv:2: '31/02/2024' in column 'a' is not a time..."},
         {"a:time", BYTES("a\n20240301\n"),
          "f.csv:2: '20240301' in column 'a' is not a time; write a date..."},
         {"a:start", BYTES("a\n1..2\n"), "f.csv:2: '1..2' in column 'a' is not a span..."},
@@ -63,16 +113,9 @@ static void faults_have_a_line_and_a_cause(void **state) {
          "million..."},
         {"a", BYTES("a,b\n1,2\n3\n4,5\n"),
          "f.csv:3: the row that starts '3' has 1 field, but the header has 2..."},
-        {"a", BYTES("a,b\n1,2\n3"), "f.csv:3: the row that starts '3' has 1 field..."},
         {"a", BYTES("a,b\n1,2,3\n"), "f.csv:2: the row that starts '1' has 3 fields..."},
         {"a", BYTES("a,b\n1,\"2\n3,4\n"), "f.csv:2: field 2 opens a quote that is not closed..."},
-        {"a", BYTES("a,b\n1,2\n3,\"4"), "f.csv:3: field 2 opens a quote that is not closed..."},
         {"a", BYTES("a,b\n\"1\"x,2\n"), "f.csv:2: field 1 goes on after its closing quote..."},
-        {"a", BYTES("a,b\r\n1,2\n3,4\r\n"),
-         "f.csv:2: this line ends in LF, but the first ends in CR LF..."},
-        {"a", BYTES("a,b\n1,2\r\n3,4\n"), "f.csv:2: this line ends in CR LF..."},
-        {"a,b", BYTES("a,b\n1,K\xFChl\n"),
-         "f.csv:2: 'K\\xFChl' in column 'b' is not valid UTF-8..."},
         {"a", BYTES("a,b\n\0\0n1,2\n"),
          "f.csv:2: '\\x00\\x00n1' in column 'a' holds a NUL byte..."},
     };
@@ -84,21 +127,12 @@ static void bad_headers_are_explained(void **state) {
         {"wats", BYTES("node,watts\n"),
          "catalog:2: there is no column 'wats' in f.csv; did you mean 'watts'? It has 'node' and "
          "'watts'"},
-        {"node", BYTES("NODE,w\n"),
-         "catalog:2: there is no column 'node' in f.csv; did you mean 'NODE'?..."},
+        {"node", BYTES("NODE,Node\n"), "catalog:2: columns 1 and 2 of f.csv are both called..."},
         {"a", BYTES("a,b,a\n1,2,3\n"),
          "catalog:2: columns 1 and 3 of f.csv are both called 'a'..."},
         {"a,b", BYTES("a:b\n1:2\n"),
          "catalog:2: there is no column 'a' in f.csv; the header is one column..."},
-        {"a,b", BYTES("Power, March\n\na;b\n1;2\n"),
-         "f.csv:1: the header must come first, but it is on line 3..."},
-        {"b", BYTES("\"a\nx\",b\r\n1,2\r\n"),
-         "f.csv:1: a name in the header holds a line break..."},
         {"a", BYTES(""), "f.csv:0: the file is empty..."},
-        {"a",
-         BYTES("\xFF\xFE"
-               "a\0\n\0"),
-         "f.csv:0: the file is UTF-16 text..."},
         {"a", BYTES("a\0\n\0"), "f.csv:0: the file is UTF-16 text..."},
         {"a", BYTES("PK\x03\x04"), "f.csv:0: the file is a zip archive or a spreadsheet..."},
     };
@@ -180,48 +214,48 @@ static void a_long_file_keeps_every_row(void **state) {
     expect(b, "320000|480000.0");
 }
 
-/* NULL if the reader finds a fault or a row of the wrong width. */
-static const char *read_by_hand(bench *b, const char *path) {
-    rl_csv csv = {.delimiter = ','};
-    assert_int_equal(rl_stream_open(&csv.stream, path, NULL), RL_OK);
-    rl_strings cells = {0};
-    bool is_sound = rl_csv_next(&csv, NULL) == RL_OK;
-    while (is_sound && (is_sound = rl_csv_next(&csv, NULL) == RL_OK) && csv.field_count) {
-        is_sound = csv.field_count >= 2;
-        for (size_t i = 0; i < csv.field_count; i++) {
-            rl_slice cell = rl_slice_trim(csv.fields[i]);
-            if (i < 2)
-                RL_PUSH(b->arena, &cells, cell.length ? rl_copy(b->arena, cell) : "-");
-            else
-                is_sound &= csv.fields[i].length == 0;
-        }
-    }
-    rl_stream_close(csv.stream);
-    rl_csv_release(&csv);
-    return is_sound ? rl_join(b->arena, cells, "|") : NULL;
-}
-
-static void duckdb_and_our_reader_agree_on_random_text(void **state) {
+/* The rows that are looked at first are clean, so that the scan is given each file. */
+static void the_scan_fails_or_agrees_with_our_reader(void **state) {
+    static const char *const columns[] = {"a,b", "b", "a:number", "b:number,a", ""};
     bench *b = *state;
     point_at(b, "f.csv");
-    declare(b, "a,b");
     uint64_t seed = 7;
-    for (int round = 0; round < 200; round++) {
+    int scanned = 0;
+    for (size_t round = 0; round < 400; round++) {
         const char *end = round % 2 ? "\n" : "\r\n";
-        const char *row = rl_format(b->arena, "1,2%s", end);
-        const char *pieces[] = {row, row, row, end, end, "x", "x", ",", ",", "\"", "\"q\"", " "};
+        const char *gap = round % 3 ? "," : "\t";
+        const char *row = rl_format(b->arena, "1%s2%s", gap, end);
+        const char *header = rl_format(b->arena, "a%sb%s", gap, end);
+        const char *pieces[] = {row, row,     row,   row,    header, end,   end,
+                                "x", "1.250", "1,5", gap,    gap,    "\"",  "\"q\"",
+                                " ", "#",     "\n",  "\r\n", "\r",   "\xFC"};
         rl_text text = {.arena = b->arena};
-        rl_text_add(&text, "a,b%s", end);
-        for (uint64_t count = next_random(&seed) % 8; count > 0; count--)
+        rl_text_add(&text, "%s%s", header, repeat(b->folder, row, 1000).data);
+        size_t start = text.length;
+        for (uint64_t count = next_random(&seed) % 6; count > 0; count--)
             rl_text_add(&text, "%s", pieces[next_random(&seed) % RL_COUNT_OF(pieces)]);
-        const char *cells = read_by_hand(b, put(b->folder, "f.csv", text.data));
-        expect(b, cells ? cells : "f.csv:...");
+        put(b->folder, "f.csv", text.data);
+        declare(b, columns[round % RL_COUNT_OF(columns)]);
+
+        b->summary = b->spec.columns.count ? "count(*), sum(hash(*COLUMNS(*)))" : "count(*)";
+        rl_strings cells = {0};
+        rl_error err;
+        b->spec.is_careful = false;
+        if (read_cells(&cells, b, &err) != RL_OK)
+            continue;
+        scanned += b->source.can_be_careful;
+        b->spec.is_careful = true;
+        if (!rl_equal(outcome(b), rl_join(b->arena, cells, "|")))
+            fail_msg("round %zu: they differ on '%s'", round, text.data + start);
     }
+    assert_in_range(scanned, 100, 350);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         bench_test(sound_files_give_their_cells),
+        bench_test(files_as_people_save_them_give_their_cells),
+        bench_test(the_file_settles_what_is_ambiguous),
         bench_test(each_reading_has_its_meaning),
         bench_test(faults_have_a_line_and_a_cause),
         bench_test(bad_headers_are_explained),
@@ -229,7 +263,7 @@ int main(void) {
         bench_test(cut_or_damaged_compression_never_loses_rows),
         bench_test(rows_have_a_longest_length),
         bench_test(a_long_file_keeps_every_row),
-        bench_test(duckdb_and_our_reader_agree_on_random_text),
+        bench_test(the_scan_fails_or_agrees_with_our_reader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

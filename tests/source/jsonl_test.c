@@ -18,6 +18,13 @@ static void cells_stay_as_written(void **state) {
         {"b", BYTES("{\"a\":1}\n{\"a\":1}\n{\"b\":2}\n"), "-|-|2"},
         {"", BYTES("{\"a\":1}\n\n{}\n"), "1|1"},
         {"a", BYTES(""), ""},
+        {"a", BYTES("{\"a\":1}\n{\"a\":2"), "1"},
+        {"a", BYTES("{\"a\":1}\n{\"a\":\"\xFC\"}\n"), "1|ü"},
+        {"a",
+         BYTES("\xFF\xFE{\0\"\0"
+               "a\0\"\0:\0"
+               "1\0}\0"),
+         "1"},
     };
     expect_cases(*state, "f.jsonl", cases, RL_COUNT_OF(cases));
 }
@@ -29,15 +36,14 @@ static void faults_have_a_line_and_a_cause(void **state) {
         {"a:number", BYTES("{\"a\":-Infinity}\n"),
          "f.jsonl:1: '-Infinity' in column 'a' is not a number..."},
         {"a:list", BYTES("{\"a\":[[1]]}\n"), "f.jsonl:1: '[[1]]' in column 'a' cannot be read..."},
-        {"a", BYTES("{\"a\":1}\n{\"a\":2"), "f.jsonl:2: the line ends inside a JSON object..."},
-        {"", BYTES("{\"a\":1}\n{\"a\":2"), "f.jsonl:2: the line ends inside a JSON object..."},
+        {"a", BYTES("{\"a\":1}\n{\"a\":2\n"), "f.jsonl:2: the line ends inside a JSON object..."},
+        {"", BYTES("{\"a\":1}\n{\"a\":2\n"), "f.jsonl:2: the line ends inside a JSON object..."},
         {"a", BYTES("{\"a\":1}\n{\"a\":2}{\"a\":3}\n"),
          "f.jsonl:2: '{\"a\":3}' follows the line's JSON object..."},
         {"a", BYTES("{\"a\":1}\n{\"a\":2}\0{\"a\":3}\n"), "f.jsonl:2: '\\x00{\"a\":3}' follows..."},
         {"a", BYTES("{\"a\":1}\n{\"a\":2,}\n"), "f.jsonl:2: malformed JSON at '}'..."},
         {"a", BYTES("{\"a\":1}\n7\n"), "f.jsonl:2: '7' is not a JSON object..."},
         {"a", BYTES("{\"a\":1,\"a\":2}\n"), "f.jsonl:1: the object has the key 'a' twice..."},
-        {"a", BYTES("{\"a\":1}\n{\"a\":\"\xFF\"}\n"), "f.jsonl:2: the line is not valid UTF-8..."},
         {"a", BYTES("[{\"a\":1}]\n"),
          "f.jsonl:1: '[{\"a\":1}]' is not a JSON object; JSON Lines has one..."},
         {"a", BYTES("{\n  \"a\": 1\n}\n"),

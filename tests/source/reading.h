@@ -76,20 +76,30 @@ static inline const char *describe_error(bench *b, const rl_error *err) {
     return text;
 }
 
+static inline rl_status read_cells(rl_strings *out, bench *b, rl_error *err) {
+    rl_status status = rl_source_open(&b->source, b->arena, b->db, &b->spec, err);
+    if (status != RL_OK)
+        return status;
+    const char *sql =
+        rl_format(b->arena, "SELECT %s FROM (%s)", b->summary ? b->summary : "*", b->source.select);
+    status = rl_db_ask(out, b->arena, b->db, sql, err);
+    if (!b->source.can_be_careful && rl_source_blame(&b->source, b->db, err) != (status != RL_OK))
+        fail_msg("%s\n  only %s found a fault: %s", sql, status ? "DuckDB" : "blame", err->message);
+    return status;
+}
+
 /* The cells between bars, with - for NULL; or "file:line: message; hint". Also checks that the bulk
  * scan and the search for a fault agree on whether there is one. */
 static inline const char *outcome(bench *b) {
     rl_error err;
-    rl_strings cells;
-    if (rl_source_open(&b->source, b->arena, b->db, &b->spec, &err) != RL_OK)
-        return describe_error(b, &err);
-    const char *sql =
-        rl_format(b->arena, "SELECT %s FROM (%s)", b->summary ? b->summary : "*", b->source.select);
-    bool has_failed = rl_db_ask(&cells, b->arena, b->db, sql, &err) != RL_OK;
-    if (rl_source_blame(&b->source, b->db, &err) != has_failed)
-        fail_msg("%s\n  only %s found a fault: %s", sql, has_failed ? "DuckDB" : "blame",
-                 err.message);
-    if (has_failed)
+    rl_strings cells = {0};
+    rl_status status = read_cells(&cells, b, &err);
+    if (status != RL_OK && b->source.can_be_careful) {
+        b->spec.is_careful = true;
+        status = read_cells(&cells, b, &err);
+        b->spec.is_careful = false;
+    }
+    if (status != RL_OK)
         return describe_error(b, &err);
     RL_EACH (cell, cells)
         *cell = *cell ? *cell : "-";

@@ -1,0 +1,91 @@
+/* CSV as people and spreadsheets save it. Clean files go to DuckDB's scanner instead, which must
+ * give what this would or else fail: see source/csv_file.c. */
+#include "format/readers/csv/speller.h"
+
+static void add_metrics(rl_findings *findings, rl_found_table *found, rl_table *table) {
+    rl_error ignored; /* a fault is left for the reading to meet */
+    for (size_t bytes = 0; bytes < RL_SURVEY_BYTES && found->fields.count < RL_MAX_FIELDS;) {
+        rl_row_outcome outcome = rl_table_next(table, &ignored);
+        if (outcome == RL_ROW_END)
+            return;
+        bytes++;
+        for (size_t i = 0; i < table->csv.field_count; i++)
+            bytes += table->csv.fields[i].length + 1;
+        if (outcome != RL_ROW_READ)
+            continue;
+        rl_slice metric = rl_slice_trim(table->csv.fields[table->metric_position]);
+        if (metric.length)
+            rl_findings_add(findings, found, metric, NULL);
+    }
+}
+
+static void add_fields(rl_findings *findings, rl_table *table, rl_arena *arena) {
+    rl_found_table *found = rl_findings_table(findings, "");
+    rl_strings fields = rl_table_fields(table, arena);
+    RL_EACH (field, fields)
+        rl_findings_add(findings, found, rl_slice_of(*field), NULL);
+    if (table->is_long)
+        add_metrics(findings, found, table);
+}
+
+static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+    rl_table table;
+    rl_status status = rl_table_open(&table, input, input->stream, (rl_strings){0}, err);
+    if (status == RL_OK)
+        add_fields(findings, &table, input->arena);
+    rl_table_release(&table);
+    return status;
+}
+
+static rl_status give_row(rl_speller *speller, const rl_table *table, rl_row_outcome outcome,
+                          rl_error *err) {
+    rl_sink *sink = speller->sink;
+    int64_t line = table->csv.line;
+    rl_status status =
+        outcome == RL_ROW_FAULTY ? RL_ERR_INPUT : rl_speller_fill(speller, table, err);
+    if (speller->is_undecided) {
+        rl_location where = rl_stream_location(table->csv.stream, line);
+        rl_error_locate(err, &where);
+        return status;
+    }
+    status = status == RL_OK ? rl_sink_emit(sink, line, err) : rl_sink_fault(sink, line, err);
+    if (status != RL_ERR_INPUT || !table->csv.is_cut)
+        return status;
+    rl_sink_note(sink, line, "cut-off last line{s} skipped");
+    return RL_OK;
+}
+
+static rl_status give_rows(rl_speller *speller, rl_table *table, rl_error *err) {
+    rl_status status = RL_OK;
+    while (status == RL_OK) {
+        rl_row_outcome outcome = rl_table_next(table, err);
+        if (outcome == RL_ROW_END)
+            return table->status;
+        if (outcome == RL_ROW_COMMENT)
+            rl_sink_note(speller->sink, table->csv.line, "comment line{s} skipped");
+        else
+            status = give_row(speller, table, outcome, err);
+    }
+    return status;
+}
+
+static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) {
+    rl_strings fields = {0};
+    RL_EACH (slot, sink->slots)
+        RL_PUSH(input->arena, &fields, slot->field);
+    rl_speller speller = rl_speller_of(input, sink, fields);
+    rl_table table;
+    rl_status status = rl_table_open(&table, input, input->stream, fields, err);
+    if (status == RL_OK) {
+        RL_EACH (line, table.header.title_lines)
+            rl_sink_note(sink, *line, "line{s} above the header skipped");
+        status = give_rows(&speller, &table, err);
+    }
+    for (size_t i = 0; i < fields.count; i++)
+        sink->slots.items[i].is_found |= table.is_found[i];
+    rl_table_release(&table);
+    rl_speller_release(&speller);
+    return status;
+}
+
+const rl_record_format rl_format_csv = {.name = "csv", .survey = survey, .read = read_rows};

@@ -1,0 +1,32 @@
+/* Text in some encoding as UTF-8, piece by piece. Only stream.c uses it. */
+#ifndef RL_FORMAT_STREAM_DECODER_H
+#define RL_FORMAT_STREAM_DECODER_H
+
+#include "base/text.h"
+
+#include <iconv.h>
+
+/* More than any one character takes, in any encoding. */
+enum { RL_DECODER_MARGIN = 16 };
+
+/* Zero is closed. */
+typedef struct rl_decoder {
+    const char *encoding; /* borrowed */
+    iconv_t converter;
+    bool keeps_utf8;  /* only the bytes that are not UTF-8 are in `encoding` */
+    bool has_guessed; /* there were some */
+} rl_decoder;
+
+/* The encoding, other than UTF-8, that a byte order mark at the start of `head` names, or NULL. */
+const char *rl_marked_encoding(rl_slice head);
+
+/* With no `encoding`, it keeps UTF-8 and takes any other byte for Windows-1252. */
+RL_MUST_CHECK rl_status rl_decoder_open(rl_decoder *out, const char *encoding, rl_error *err);
+void rl_decoder_close(rl_decoder *decoder);
+
+/* Moves whole characters from `*input` to `*output` until either runs short. `is_last` says that no
+ * input follows. False at bytes that are not of the encoding. */
+bool rl_decoder_run(rl_decoder *decoder, char **output, const char *output_end, rl_slice *input,
+                    bool is_last);
+
+#endif
