@@ -4,6 +4,7 @@ project(racklens VERSION 0.1.0 LANGUAGES C
 
 option(RACKLENS_WERROR "Treat warnings as errors" OFF)
 option(RACKLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(RACKLENS_FUZZ "Build the libFuzzer targets, and instrument for them (needs clang)" OFF)
 option(BUILD_TESTING "Build the tests, benchmarks and examples (needs cmocka)" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,6 +26,9 @@ if(RACKLENS_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     add_compile_options(${sanitizers} -fno-omit-frame-pointer)
     add_link_options(${sanitizers})
+endif()
+if(RACKLENS_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(GNUInstallDirs)

@@ -31,6 +31,23 @@ foreach(layer IN LISTS RL_LAYERS)
     endforeach()
 endforeach()
 
+# tests/fuzz/<name>_fuzz.c. Without libFuzzer they are only compiled, for the warnings and linters.
+add_custom_target(fuzzers)
+file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzz.c)
+foreach(source IN LISTS fuzzers)
+    cmake_path(GET source STEM name)
+    if(RACKLENS_FUZZ)
+        add_executable(${name} ${source})
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(${name} OBJECT ${source})
+    endif()
+    target_link_libraries(${name} PRIVATE rl_plan)
+    target_include_directories(${name} PRIVATE tests)
+    target_compile_definitions(${name} PRIVATE RL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    add_dependencies(fuzzers ${name})
+endforeach()
+
 # examples/<name>.c sees only what an installed racklens offers.
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
 foreach(source IN LISTS examples)

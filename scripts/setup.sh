@@ -31,6 +31,8 @@ python  python3-venv     python3 -m ensurepip --version
 lint    clang-format     has clang-format
 lint    clang-tidy       has clang-tidy
 lint    shellcheck       has shellcheck
+fuzz    clang            has clang
+fuzz    libclang-rt-dev  has_libfuzzer
 '
 
 step() {
@@ -53,6 +55,10 @@ has_header() {
         cc -E - <<<"#include <$header>" &>/dev/null && return
     done
     return 1
+}
+
+has_libfuzzer() {
+    clang -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput;'
 }
 
 # missing_packages PURPOSE...

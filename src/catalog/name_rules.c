@@ -104,6 +104,14 @@ static bool load_digits(rl_name_rules *rules, const rl_reader *reader, const rl_
            rl_reject(reader, digits->value->where, "'digits' is from 1 to %d", MOST_DIGITS);
 }
 
+static bool load_replacement(rl_name_rules *rules, const rl_reader *reader,
+                             const rl_entry *replace) {
+    if (!replace || (replace->value->kind != RL_NODE_EMPTY && !rl_equal(replace->value->text, "")))
+        return rl_read_text(&rules->replacement, reader, replace);
+    rules->replacement = "";
+    return true;
+}
+
 bool rl_load_name_rules(rl_dataset *dataset, const rl_reader *reader, rl_declaration item) {
     const rl_entry *entry = rl_node_get(item.entry->value, "node_names");
     if (!entry || !rl_read_map(reader, entry->value, "'node_names'", keys))
@@ -117,7 +125,7 @@ bool rl_load_name_rules(rl_dataset *dataset, const rl_reader *reader, rl_declara
     return load_drops(rules, reader, rl_node_get(node, "drop")) &&
            rl_read_flag(&rules->lowers, reader, rl_node_get(node, "lowercase")) &&
            rl_read_text(&rules->pattern, reader, rl_node_get(node, "pattern")) &&
-           rl_read_text(&rules->replacement, reader, rl_node_get(node, "replace")) &&
+           load_replacement(rules, reader, rl_node_get(node, "replace")) &&
            load_digits(rules, reader, rl_node_get(node, "digits")) &&
            (!aliases || (load_aliases(rules, reader, aliases, item.folder) &&
                          check_aliases(rules, reader, aliases->where)));

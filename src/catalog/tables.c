@@ -73,6 +73,10 @@ static bool is_in_any_table(const loading *l, const char *field) {
     return false;
 }
 
+static bool is_null(const rl_node *node) {
+    return node->kind == RL_NODE_EMPTY || rl_equal(node->text, "null") || rl_equal(node->text, "~");
+}
+
 /* One with no meaning only takes away the format's. */
 static bool add_own(rl_dataset *dataset, const loading *l, const rl_found_table *table,
                     bool is_main) {
@@ -82,7 +86,7 @@ static bool add_own(rl_dataset *dataset, const loading *l, const rl_found_table 
         bool belongs = is_here || rl_strings_has(l->in_name, column->key) ||
                        (is_main && (!is_in_any_table(l, column->key) ||
                                     rl_setting_text(dataset->settings, "table")));
-        if (belongs && !(is_here && column->value->kind == RL_NODE_EMPTY) &&
+        if (belongs && !(is_here && is_null(column->value)) &&
             !load_one(dataset, l, l->reader, *column))
             return false;
     }

@@ -49,7 +49,12 @@ static void explain_failure(rl_session *session, const rl_step *step) {
         return;
     const char *rule = rl_step_text(step, "dataset");
     const rl_plan_dataset *dataset = rl_plan_find_dataset(session->stage.plan, rule);
-    if (!rl_equal(step->kind->op, "sql")) {
+    if (rl_equal(step->kind->op, "respell")) {
+        rl_location where =
+            rl_declared_at(rl_plan_find_dataset(session->stage.plan, step->subject), NULL);
+        rl_error_set(session->err, cause.status, &where, "the pattern for the names of %s: %s",
+                     step->subject, cause.message);
+    } else if (!rl_equal(step->kind->op, "sql")) {
         rl_error_set(session->err, cause.status, NULL, "step %s (%s): %s", step->id, step->kind->op,
                      cause.message);
     } else if (dataset) {

@@ -30,7 +30,7 @@ extern const rl_question_option rl_question_options[];
  * principal nothing is filtered. Reads no data file. No input is kept. */
 RL_MUST_CHECK rl_status rl_plan_create(rl_plan **out, const rl_catalog *catalog, rl_strings words,
                                        const rl_principal *principal, rl_error *err);
-/* A plan that only reads every declared cell of one dataset. */
+/* A plan that only reads one dataset: its hosts and times, and every column as _1, _2... */
 RL_MUST_CHECK rl_status rl_plan_create_reading(rl_plan **out, const rl_catalog *catalog,
                                                const struct rl_dataset *dataset, rl_error *err);
 /* `file` names the text in errors, and relative paths start from its folder. It may be NULL. */

@@ -91,7 +91,7 @@ static const char *mismatch(const json_t *value, rl_parameter_type type) {
     }
 }
 
-static bool need_clocks(rl_plan *plan, rl_strings names, rl_error *err) {
+bool rl_plan_need_clocks(rl_plan *plan, rl_strings names, rl_error *err) {
     RL_EACH (name, names) {
         rl_plan_dataset *dataset = rl_plan_find_dataset(plan, *name);
         const char *time = dataset ? rl_json_text(dataset->json, "time") : NULL;
@@ -128,7 +128,7 @@ static bool check_names(const json_t *object, const rl_parameter *parameter, con
         return true;
     case RL_PARAMETER_CLOCK:
     case RL_PARAMETER_CLOCKS:
-        return need_clocks(plan, names, err);
+        return rl_plan_need_clocks(plan, names, err);
     default:
         return true;
     }

@@ -134,6 +134,8 @@ rl_plan_dataset *rl_plan_find_dataset(const rl_plan *plan, const char *name);
 /* The position of a cell among the dataset's, or their count if it is not there. */
 size_t rl_plan_find_cell(const rl_plan_dataset *dataset, rl_plan_cell cell);
 void rl_plan_need_cell(rl_plan *plan, rl_plan_dataset *dataset, rl_plan_cell cell);
+/* Makes sure that the intervals of these datasets are known or can be measured. */
+bool rl_plan_need_clocks(rl_plan *plan, rl_strings names, rl_error *err);
 void rl_plan_set_interval(rl_plan_dataset *dataset, int64_t interval_us);
 /* Whether --from or --to was given. */
 bool rl_plan_has_range(const rl_plan *plan);

@@ -104,15 +104,20 @@ rl_status rl_plan_create(rl_plan **out, const rl_catalog *catalog, rl_strings wo
 }
 
 static void read_whole(rl_builder *b, const rl_dataset *dataset) {
+    rl_keyset hosts = {0};
+    RL_EACH (column, dataset->columns)
+        if (column->dimension->hostlist)
+            rl_keyset_add(&hosts, column->dimension);
     json_t *columns = json_object();
     RL_EACH (column, dataset->columns)
         json_object_set_new(columns, rl_format(b->arena, "_%zu", json_object_size(columns) + 1),
                             rl_cell_json(column));
-    const rl_step *rows = rl_emit_read(b, (rl_read){.dataset = dataset,
-                                                    .request = &(rl_request){.all_time = true},
-                                                    .columns = columns});
-    if (rl_clock_of(dataset))
-        rl_emit(b, "tick", RL_IN(rows), "{s:s}", "clock", dataset->name);
+    rl_emit_read(b, (rl_read){.dataset = dataset,
+                              .keys = hosts,
+                              .request = &(rl_request){.all_time = true},
+                              .columns = columns});
+    if (rl_clock_of(dataset) && !b->failed)
+        b->failed = !rl_plan_need_clocks(b->plan, RL_NAMES(dataset->name), b->err);
 }
 
 rl_status rl_plan_create_reading(rl_plan **out, const rl_catalog *catalog,

@@ -1,0 +1,30 @@
+#include "engine/check/patient.h"
+
+void rl_patient_warn(rl_patient *patient, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    rl_strings_add(patient->arena, &patient->checkup->warnings,
+                   rl_vformat(patient->arena, format, args));
+    va_end(args);
+}
+
+const char *rl_patient_hosts(rl_patient *patient, const char *more) {
+    rl_stage *stage = &patient->session.stage;
+    const char *name = patient->host->name;
+    const char *host = rl_name(stage, name);
+    if (!rl_step_has(patient->rows, name))
+        host =
+            rl_say(stage, RL_SQL_EACH_MEMBER,
+                   rl_say(stage, RL_SQL_MEMBERS, rl_name(stage, rl_sql(stage, "_list_%s", name))));
+    return rl_sql(stage, "SELECT %s AS _host%s FROM %s", host, more,
+                  rl_relation(stage, patient->rows));
+}
+
+rl_strings rl_patient_ask(rl_patient *patient, const char *query) {
+    rl_session *session = &patient->session;
+    rl_strings cells = {0};
+    bool ok = session->status == RL_OK &&
+              rl_session_check(session, rl_db_ask(&cells, session->stage.arena, session->answer->db,
+                                                  query, session->err));
+    return ok ? cells : (rl_strings){0};
+}
