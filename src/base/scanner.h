@@ -48,6 +48,12 @@ static inline rl_slice rl_scan_while(rl_scanner *s, bool (*belongs)(char)) {
     return rl_scan_since(s, start);
 }
 
+/* Whether `text` is one or more digits and nothing else. */
+static inline bool rl_is_digits(rl_slice text) {
+    rl_scanner s = rl_scanner_of(text);
+    return rl_scan_while(&s, rl_is_digit).length && rl_scan_done(&s);
+}
+
 /* Steps over an optional sign and says whether it was a minus. */
 static inline bool rl_scan_minus(rl_scanner *s) {
     return !rl_scan_take(s, '+') && rl_scan_take(s, '-');

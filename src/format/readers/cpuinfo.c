@@ -18,11 +18,6 @@ static bool split(rl_slice *key, rl_slice *value, rl_slice line) {
     return line.data && key->length;
 }
 
-static bool is_whole_number(rl_slice text) {
-    rl_scanner s = rl_scanner_of(text);
-    return rl_scan_while(&s, rl_is_digit).length && rl_scan_done(&s);
-}
-
 /* Only Intel's older model names state it: "... CPU E5-2637 v4 @ 3.50GHz". */
 static void put_base_frequency(rl_draft *cpu, rl_slice model) {
     double gigahertz;
@@ -86,7 +81,7 @@ static bool cpuinfo_recognises(rl_slice head, const char *path) {
     while (rl_head_next(&line, &head))
         if (!rl_stamp_parse(&stamp, line) && !rl_slice_strip_start(&line, "Processor\t"))
             return split(&key, &value, line) && rl_slice_is(key, "processor") &&
-                   is_whole_number(value);
+                   rl_is_digits(value);
     return false;
 }
 

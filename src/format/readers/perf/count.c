@@ -13,11 +13,6 @@ static bool is_separator(char c) {
     return !rl_is_digit(c) && !rl_is_letter(c) && c != '<';
 }
 
-static bool is_whole_number(rl_slice text) {
-    rl_scanner s = rl_scanner_of(text);
-    return rl_scan_while(&s, rl_is_digit).length && rl_scan_done(&s);
-}
-
 /* perf quotes nothing, so a separator counts only outside "<not counted>" and "cpu/a=1,b=2/". */
 static rl_slice next_cell(cells *c) {
     rl_slice cell = {c->rest.data, 0};
@@ -69,7 +64,8 @@ static bool take_time(rl_perf_count *out, cells *c, rl_slice line) {
     c->separator = rl_scan_while(&s, is_separator);
     c->rest = rl_scan_rest(&s);
     /* Without -x, columns are padded with spaces. */
-    if (!c->separator.length || (c->separator.length > 1 && memcmp(c->separator.data, "  ", 2) == 0))
+    if (!c->separator.length ||
+        (c->separator.length > 1 && memcmp(c->separator.data, "  ", 2) == 0))
         return false;
     if (is_repeated(c->separator))
         out->outcome = RL_PERF_REMARK;
@@ -88,7 +84,7 @@ static const char *take_running(rl_perf_count *out, cells *c) {
     if (rl_slice_strip_end(&running, "%"))
         running = next_cell(c);
     double percent;
-    if (!is_whole_number(running) || !parse_decimal(&percent, next_cell(c)))
+    if (!rl_is_digits(running) || !parse_decimal(&percent, next_cell(c)))
         return "the event has no running time after it, as with --cgroup or a decimal comma";
     out->has_running_time = true;
     /* Never enabled: the task slept, so nothing happened. */
