@@ -35,7 +35,8 @@ LISTINGS = {
     "Fan2,,,ns\r\nPresence,50h,ok,10.1,Absent, Failed\r\n",
     "freeipmi": "ID | Name | Type | Reading | Units | Event\n"
     "4 | Inlet Temp | Temperature | 69.80 | F | 'OK'\n5 | Fan1 | Fan | 3000.00 | RPM | 'OK'\n"
-    "6 | Fan2 | Fan | N/A | RPM | N/A\n7 | System Board Pwr Consumption | Current | 154.00 | W | 'OK'\n",
+    "6 | Fan2 | Fan | N/A | RPM | N/A\n"
+    "7 | System Board Pwr Consumption | Current | 154.00 | W | 'OK'\n",
     "freeipmi-commas": "4,Inlet Temp,Temperature,Nominal,21.00,C,'OK'\n5,Fan1,3000.00,RPM,'OK'\n"
     "7,Sys Power,Current,Warning,154.00,W,N/A,N/A,N/A,100.00,900.00,N/A,'At or Above, Upper'\n",
 }
@@ -95,7 +96,9 @@ def test_sockets_count_from_0_whatever_the_bmc_does(racklens, bmc):
 
 
 def test_each_sensor_is_a_member_and_repeated_names_stay_apart(racklens, bmc):
-    lines = 'Temp | 40 degrees C | ok\nTemp | 90 degrees C | ucr\nit\'s "x": {y} | 5 degrees C | ok\n'
+    lines = (
+        'Temp | 40 degrees C | ok\nTemp | 90 degrees C | ucr\nit\'s "x": {y} | 5 degrees C | ok\n'
+    )
     catalog = bmc({"n1.txt": f"1709294400\n{lines}1709294460\n{lines}"})
     assert racklens.query(catalog, "sensor_temperature", "--by", "sensor,sensor_state") == [
         ["Temp", "ok", "40"],

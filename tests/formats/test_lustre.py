@@ -64,7 +64,10 @@ def test_a_clients_counters_start_from_the_lines_that_are_absent(racklens, lustr
 
 def test_bytes_are_not_added_over_layers(racklens, lustre):
     layers = {"llite.a-ff.stats": 10, "osc.a-OST0000-osc-ff.stats": 20}
-    layers |= {"obdfilter.a-OST0000.stats": 40, "obdfilter.a-OST0000.exports.10.0.0.1@tcp.stats": 80}
+    layers |= {
+        "obdfilter.a-OST0000.stats": 40,
+        "obdfilter.a-OST0000.exports.10.0.0.1@tcp.stats": 80,
+    }
     text = "".join(stats(p, NOON + 60 * i, n * i) for i in (0, 1) for p, n in layers.items())
     catalog = lustre({"all.txt": text})
     assert racklens.query(catalog, "fs.bytes_written", "fs_servers.bytes_written") == [["10", "40"]]
