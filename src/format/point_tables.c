@@ -220,17 +220,18 @@ static bool is_aside(const rl_point_table *table, rl_slice name) {
 }
 
 /* An empty label is the same as none. */
-static void give_label(reading *r, rl_point_label label, bool is_key) {
-    size_t slot = is_key && !label.text.length ? RL_UNWANTED : rl_sink_slot(r->sink, label.name);
+static void give_label(reading *r, rl_point_label label) {
+    size_t slot = rl_sink_slot(r->sink, label.name);
     if (!label.text.length)
         return;
     rl_sink_set(r->sink, slot, label.text);
-    bool is_used = is_key || slot != RL_UNWANTED;
-    spell(is_used ? &r->used : &r->unused, label);
-    if (!is_used && !is_aside(r->rows.table, label.name))
+    spell(slot != RL_UNWANTED ? &r->used : &r->unused, label);
+    if (slot == RL_UNWANTED && !is_aside(r->rows.table, label.name))
         spell(&r->identifying, label);
 }
 
+/* A question that reads a value reads all of its dataset's domains, so the labels that the sink
+ * takes are those that keep series apart. */
 static rl_status guard(reading *r, rl_slice field, int64_t time_us, rl_error *err) {
     char shown[2][RL_EXCERPT_SIZE];
     const rl_text *rest = rl_point_meaning(r->rows.table, field) ? &r->identifying : &r->unused;
@@ -282,9 +283,10 @@ static rl_status give_cells(reading *r, rl_error *err) {
     }
     r->used.length = r->unused.length = r->identifying.length = 0;
     for (size_t k = 0; k < r->rows.key_count; k++)
-        give_label(r, r->rows.keys[k], true);
+        if (r->rows.keys[k].text.length)
+            give_label(r, r->rows.keys[k]);
     RL_EACH (label, point->labels)
-        give_label(r, *label, false);
+        give_label(r, *label);
     rl_status status = RL_OK;
     for (size_t v = 0; v < point->values.count && status == RL_OK; v++)
         status = give_value(r, &point->values.items[v], time_us, err);
