@@ -58,6 +58,7 @@ typedef struct rl_dataset {
     rl_location where;
     RL_ARRAY(rl_column) columns;
     rl_timing timing;
+    bool is_sparse;                  /* values meet by their domains, not by being on one row */
     int64_t interval_us;             /* 0 if it is to be measured */
     const char *timezone;            /* or NULL */
     int64_t clock_offset_us;         /* to add to its times */

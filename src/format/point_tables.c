@@ -135,6 +135,7 @@ static void track_progress(survey *s) {
 
 static void add_fields(survey *s, rl_found_table *table) {
     const rows *r = &s->rows;
+    table->is_sparse = true;
     if (r->point->time.length)
         rl_findings_add(s->findings, table, rl_slice_of("time"), "{domain: time}");
     for (const rl_point_label *key = r->keys; key != r->keys + r->key_count; key++)

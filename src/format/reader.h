@@ -38,6 +38,7 @@ typedef struct rl_found_table {
     const char *name;
     RL_ARRAY(rl_found_field) fields;
     rl_index index; /* of their names */
+    bool is_sparse; /* the values of one thing may be on separate rows */
 } rl_found_table;
 
 /* What some files hold. Zero, but for the arena, is empty. */

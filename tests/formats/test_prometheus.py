@@ -47,9 +47,13 @@ def test_scrapes_take_node_and_time_from_their_names(racklens, catalog):
     assert rows == [["n1", "1.5", "5000000000", "25", "40", "1000", "7", "75", "250"]]
 
 
-def test_one_scrape_gives_its_gauges(racklens, catalog):
-    path = catalog({"a.prom": scrape(0)})
-    assert racklens.query(path, "load_average", "memory_total") == [["1", "8000000000"]]
+def test_lines_of_a_scrape_with_no_time_meet_in_rules_and_tests(racklens, catalog):
+    path = catalog({"n1.prom": scrape(0)})
+    assert racklens.query(path, "memory_used", "--where", "load_average<2") == [["5000000000"]]
+    assert racklens.query(path, "count(memory_used)", "--where", "load_average>2") == [["0"]]
+    path = catalog({"n2.prom": scrape(5)}, filename="{node}.prom")
+    rows = racklens.query(path, "memory_used", "--by", "node", "--where", "load_average>2")
+    assert rows == [["n2", "5000000000"]]
 
 
 def test_openmetrics_and_federated_lines_have_their_own_node_and_time(racklens, catalog):

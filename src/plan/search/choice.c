@@ -116,7 +116,8 @@ static rl_attachments gates_to(contest *c, const rl_choice *choice, const rl_way
     rl_keyset labels = rl_keyset_only(c->search->dictionary, plain, RL_KIND_LABEL);
     rl_attachment gate = {.way = way,
                           .on = rl_keyset_is_empty(&labels) ? way->shape->domains : plain};
-    gate.same_row = way->origin == choice->way->origin && !rl_shape_is_sampled(choice->shape) &&
+    gate.same_row = way->origin == choice->way->origin && !way->origin->is_sparse &&
+                    !rl_shape_is_sampled(choice->shape) &&
                     rl_keyset_covers(&choice->shape->domains, &way->shape->domains);
     if (gate.same_row)
         gate.on = (rl_keyset){0};

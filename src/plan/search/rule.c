@@ -39,8 +39,8 @@ rl_attachments rl_attach(rl_search *search, const rl_shape *rows, const rl_datas
     const rl_shape *operand = joining_shape(search, way);
     rl_attachment attachment = {.way = way, .route.shape = rows, .summed = summed};
     rl_attachments best = {0};
-    attachment.same_row =
-        way->origin == origin && !rl_shape_is_sampled(rows) && !rl_shape_is_sampled(operand);
+    attachment.same_row = way->origin == origin && !origin->is_sparse &&
+                          !rl_shape_is_sampled(rows) && !rl_shape_is_sampled(operand);
     if (can_join(&attachment.on, search, rows, operand) || attachment.same_row) {
         RL_PUSH(search->arena, &best, attachment);
         return best;
