@@ -183,7 +183,20 @@ static bool prepare(loading *l, const rl_dataset *dataset) {
            (!format || !format->recognises || survey(l, dataset, format));
 }
 
+static bool has_counters(const rl_findings *findings) {
+    RL_EACH (table, findings->tables)
+        RL_EACH (field, (*table)->fields)
+            if (field->meaning && strstr(field->meaning, "as: counter"))
+                return true;
+    return false;
+}
+
 static void hint_at_fields(const loading *l) {
+    if (has_counters(&l->findings)) {
+        rl_error_hint(l->reader->err, "its counters say nothing without a time: take one from the "
+                                      "files' names, as with filename: \"{node}-{time}.txt\"");
+        return;
+    }
     rl_strings tables = {0};
     RL_EACH (table, l->findings.tables)
         if (*(*table)->name && tables.count < TABLES_IN_A_HINT)

@@ -149,6 +149,11 @@ def test_another_format_is_refused_at_its_first_line(racklens, catalog):
     assert "m.lp:1" in racklens.refused("check", "--catalog", catalog("time,watts\n1,2\n"))
 
 
+def test_counters_with_no_time_are_refused(racklens, catalog):
+    message = racklens.refused("check", "--catalog", catalog("lustre2,name=OST0 read_bytes=1u\n"))
+    assert "without a time" in message
+
+
 def test_an_export_sorted_by_series_is_surveyed_to_its_end(racklens, catalog):
     padding = "x" * 5000
     text = "".join(f'log,host=n1 text="{padding}" {at(i)}\n' for i in range(1000))
