@@ -241,24 +241,26 @@ static rl_status parse_item(parser *p) {
     return measure(p, 1, item.length);
 }
 
+/* Lists inside the list, such as the nodes of each chassis of a rack, give it their members. */
 static rl_status parse_sequence(parser *p) {
-    rl_scan_take(&p->s, '[');
+    size_t depth = 0;
     do {
-        rl_scan_while(&p->s, rl_is_blank);
+        for (rl_scan_while(&p->s, rl_is_blank); rl_scan_take(&p->s, '['); depth++)
+            rl_scan_while(&p->s, rl_is_blank);
         rl_status status = parse_item(p);
         if (status != RL_OK)
             return status;
-        rl_scan_while(&p->s, rl_is_blank);
-    } while (rl_scan_take(&p->s, ','));
+        for (rl_scan_while(&p->s, rl_is_blank); depth && rl_scan_take(&p->s, ']'); depth--)
+            rl_scan_while(&p->s, rl_is_blank);
+    } while (depth && rl_scan_take(&p->s, ','));
 
-    char next = rl_scan_peek(&p->s);
+    if (!depth)
+        return rl_scan_done(&p->s) ? RL_OK : malformed(p, "text follows the list's closing ']'");
     if (rl_scan_done(&p->s))
         return malformed(p, "a '[' is not closed");
-    if (next == '[' || next == '{')
-        return malformed(p, "a list's members cannot be lists or objects");
-    if (!rl_scan_take(&p->s, ']'))
-        return malformed(p, "members must be separated by commas");
-    return rl_scan_done(&p->s) ? RL_OK : malformed(p, "text follows the list's closing ']'");
+    if (rl_scan_peek(&p->s) == '[' || rl_scan_peek(&p->s) == '{')
+        return malformed(p, "a list's members cannot be objects or hostlists");
+    return malformed(p, "members must be separated by commas");
 }
 
 /* Telling them apart */

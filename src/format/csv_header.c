@@ -23,13 +23,10 @@ static rl_slice key_of(char out[KEY_SIZE], rl_slice name) {
         return name;
     size_t length = 0;
     for (;;) {
-        bool has_gap = false;
         while (take_blank(&name, length > 0))
-            has_gap = true;
+            continue;
         if (!name.length)
             return (rl_slice){out, length};
-        if (has_gap && length)
-            out[length++] = ' ';
         unsigned char c = (unsigned char)name.data[0];
         bool is_accented_capital = length && out[length - 1] == '\xC3' && c <= 0x9E && c != 0x97;
         out[length++] = (char)(rl_is_letter((char)c) || is_accented_capital ? c | 0x20 : c);

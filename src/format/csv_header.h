@@ -18,8 +18,7 @@ RL_MUST_CHECK rl_status rl_csv_find_header(rl_csv_header *out, rl_arena *arena, 
                                            rl_strings wanted, rl_error *err);
 
 /* `names`, with each that matches one of `wanted` spelled as that is. Where there is no exact
- * match, case, a leading '#', and blanks around or repeated do not count, and an underscore is a
- * blank. */
+ * match, case, blanks, a leading '#' and underscores after the start do not count. */
 rl_strings rl_csv_match_names(rl_arena *arena, rl_strings names, rl_strings wanted);
 
 /* Whether the latest record is to be passed over: it has only blanks, or is the header again. */

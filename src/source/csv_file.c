@@ -20,7 +20,8 @@ static rl_status locate(inspection *seen, const rl_reader *reader, const char *p
     rl_strings names = rl_csv_match_names(reader->arena, seen->header.names, reader->names);
     rl_status status = rl_reader_locate(&seen->layout.positions, reader, names, path, err);
     char shown[RL_EXCERPT_SIZE];
-    if (status != RL_OK && names.count == 1 && reader->names.count > 1)
+    if (status != RL_OK && names.count == 1 && reader->names.count > 1 &&
+        !rl_strings_has(reader->names, names.items[0]))
         rl_error_hint(err,
                       "the header is one column, '%s': set 'delimiter' or 'format' on the dataset",
                       rl_excerpt(shown, rl_slice_of(names.items[0])));

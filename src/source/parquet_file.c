@@ -1,4 +1,5 @@
 /* Parquet files, which only DuckDB reads. */
+#include "source/long_table.h"
 #include "source/typed.h"
 
 #include <stdlib.h>
@@ -33,8 +34,8 @@ static rl_status read_header(rl_strings *out, const rl_reader *reader, const cha
     return status;
 }
 
-static rl_status describe(rl_typed_rows *out, const rl_reader *reader, const char *path,
-                          const rl_stream *stream, rl_error *err) {
+static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_reader *reader,
+                          const char *path, const rl_stream *stream, rl_error *err) {
     rl_slice head = rl_stream_window(stream);
     if (head.length < 4 || memcmp(head.data, "PAR", 3) != 0)
         return rl_fail(err, RL_ERR_INPUT, NULL, "the file is %s",
@@ -49,23 +50,29 @@ static rl_status describe(rl_typed_rows *out, const rl_reader *reader, const cha
         status = read_header(&header, reader, file, err);
     if (status != RL_OK)
         return status;
-    return rl_typed_describe(out, reader, rl_sql_parquet_rows(reader->arena, file), &header, path,
-                             err);
+    const char *from = rl_sql_parquet_rows(reader->arena, file);
+    status = rl_long_widen(around, &header, reader, from, path, err);
+    if (status != RL_OK)
+        return status;
+    from = rl_format(reader->arena, "%s%s%s", around->before, from, around->after);
+    return rl_typed_describe(out, reader, from, &header, path, err);
 }
 
 static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
                          rl_error *err) {
     rl_typed_rows rows;
-    rl_status status = describe(&rows, reader, path, stream, err);
+    rl_scan around;
+    rl_status status = describe(&rows, &around, reader, path, stream, err);
     if (status == RL_OK)
-        *out = rl_sql_scan_parquet(reader, rows.columns);
+        *out = rl_sql_scan_parquet(reader, rows.columns, &around);
     return status;
 }
 
 static rl_status check(const rl_reader *reader, const char *path, rl_stream *stream,
                        rl_error *err) {
     rl_typed_rows rows;
-    rl_status status = describe(&rows, reader, path, stream, err);
+    rl_scan around;
+    rl_status status = describe(&rows, &around, reader, path, stream, err);
     if (status == RL_OK)
         status = rl_typed_check(reader, &rows, "Parquet file", err);
     return status;

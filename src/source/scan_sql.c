@@ -296,15 +296,16 @@ const char *rl_sql_parquet_rows(rl_arena *arena, const char *file) {
     return rl_format(arena, PARQUET_BEFORE "%s" PARQUET_AFTER, file);
 }
 
-rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns) {
+rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns,
+                            const rl_scan *around) {
     /* DuckDB casts every file of a list to the types of the first, which may lose digits. */
     rl_text types = {.arena = reader->arena};
     for (size_t i = 0; i < reader->names.count; i++)
         rl_text_add(&types, "%s;", columns[i].type);
     return (rl_scan){
-        .before = rl_format(reader->arena, "SELECT %s FROM " PARQUET_BEFORE,
-                            select_list(reader, typed_cells(reader, columns))),
-        .after = PARQUET_AFTER " AS stored",
+        .before = rl_format(reader->arena, "SELECT %s FROM %s" PARQUET_BEFORE,
+                            select_list(reader, typed_cells(reader, columns)), around->before),
+        .after = rl_format(reader->arena, PARQUET_AFTER "%s AS stored", around->after),
         .schema = rl_text_get(&types),
     };
 }

@@ -30,7 +30,9 @@ typedef struct rl_typed_rows {
 rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
                         const rl_csv_layout *layout);
 rl_scan rl_sql_scan_jsonl(const rl_reader *reader, rl_compression compression);
-rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns);
+/* `around` goes on either side of the files' rows. */
+rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns,
+                            const rl_scan *around);
 const char *rl_sql_select_typed(const rl_reader *reader, const rl_typed_rows *rows);
 /* `files` come from rl_sql_file. */
 const char *rl_sql_select_files(rl_arena *arena, const rl_scan *scan, rl_strings files);

@@ -20,6 +20,7 @@ static void lists_expand(void **state) {
         {"[1, 007, 1321418.170]", "1|007|1321418.170"},
         {"[\"a,b\", null, \"\\u00e9\", \"a,b\"]", "a,b|é"},
         {"['it\\'s', \"x\", None,]", "it's|x"},
+        {"[['a', 'b'], [null], [ [c] ]]", "a|b|c"},
         {"[cpu-1-1, cpu-1-2]", "cpu-1-1|cpu-1-2"},
     };
     (void)state;
@@ -52,7 +53,7 @@ static void bad_lists_say_why(void **state) {
         {"[\"a\"", "not closed"},
         {"[\"a]", "not closed"},
         {"[\"\\u0000\"]", "bad escape"},
-        {"[['a']]", "cannot be lists"},
+        {"[['a'], {}]", "cannot be objects"},
         {"['a'] b", "follows"},
         {"{a,b}", "is written"},
         {"n[0-1000000]", "million"},

@@ -81,7 +81,7 @@ static void a_bad_cell_is_named_by_its_row(void **state) {
         {"a:start,a:end", "[1, 2], [1, 2, 3]", "'[1,2,3]' in column 'a' is not a span..."},
         {"a:list", "'n1', 'n[2-1]'",
          "'n[2-1]' in column 'a' cannot be read: the range 2-1 runs..."},
-        {"a:list", "NULL, [[1]]", "'[[1]]' in column 'a' cannot be read..."},
+        {"a:list", "NULL, [{'k': 1}]", "'[{\"k\":1}]' in column 'a' cannot be read..."},
         {"a", "'a'::BLOB, '\\xFF'::BLOB", "'\\xFF' in column 'a' is not valid..."},
     };
     bench *b = *state;

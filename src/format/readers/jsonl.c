@@ -5,6 +5,8 @@
 #include "format/foreign.h"
 #include "format/reader.h"
 
+#include <string.h>
+
 typedef struct key_list {
     rl_findings *findings;
     rl_found_table *table;
@@ -43,7 +45,7 @@ typedef struct reading {
     rl_index keys; /* the sink's fields, then any others that `long` names */
     rl_slice *cells;
     rl_strings pair;
-    bool has_pair, has_metrics; /* in some line so far */
+    bool has_objects, has_pair, has_metrics; /* in some line so far */
 } reading;
 
 static rl_slice cell_of(const reading *r, const char *key) {
@@ -64,13 +66,26 @@ static bool fill_long(reading *r) {
     return true;
 }
 
+/* Neither an array nor a file of lines that end in CR is a line being written. */
+static rl_status refuse_line(rl_sink *sink, const rl_jsonl *jsonl, rl_error *err) {
+    rl_slice text = jsonl->text;
+    bool has_returns = memchr(text.data, '\r', text.length);
+    if (jsonl->is_cut && text.data[0] == '{' && !has_returns) {
+        rl_sink_note(sink, jsonl->line, "cut-off last line{s} skipped");
+        return RL_OK;
+    }
+    if (has_returns)
+        rl_error_hint(err, "a line of JSON Lines ends in LF or CR LF, and not in CR alone");
+    else if (text.data[0] == '[' || text.length == 1)
+        rl_error_hint(err, "JSON Lines has one whole object on each line; jq -c writes that");
+    return rl_sink_fault(sink, jsonl->line, err);
+}
+
 static rl_status give_line(reading *r, const rl_jsonl *jsonl, rl_error *err) {
     if (rl_json_object_pick(r->cells, jsonl->text, jsonl->scratch, r->keys.names.items,
-                            r->keys.names.count, err) != RL_OK) {
-        if (jsonl->text.data[0] == '[' || jsonl->text.length == 1)
-            rl_error_hint(err, "JSON Lines has one whole object on each line; jq -c writes that");
-        return rl_sink_fault(r->sink, jsonl->line, err);
-    }
+                            r->keys.names.count, err) != RL_OK)
+        return refuse_line(r->sink, jsonl, err);
+    r->has_objects = true;
     if (r->pair.count && !fill_long(r))
         return RL_OK;
     for (size_t slot = 0; slot < r->sink->slots.count; slot++) {
@@ -81,24 +96,11 @@ static rl_status give_line(reading *r, const rl_jsonl *jsonl, rl_error *err) {
 }
 
 static rl_status give_lines(reading *r, rl_jsonl *jsonl, rl_error *err) {
-    bool has_lines = false;
-    for (;; has_lines = true) {
-        rl_status status = rl_jsonl_next(jsonl, err);
-        if (status != RL_OK)
-            return status;
-        if (!jsonl->text.length)
-            break;
+    rl_status status = RL_OK;
+    while (status == RL_OK && (status = rl_jsonl_next(jsonl, err)) == RL_OK && jsonl->text.length)
         status = give_line(r, jsonl, err);
-        /* An array on one line is no log that is being written. */
-        if (status == RL_ERR_INPUT && jsonl->is_cut && jsonl->text.data[0] == '{') {
-            rl_sink_note(r->sink, jsonl->line, "cut-off last line{s} skipped");
-            break;
-        }
-        if (status != RL_OK)
-            return status;
-    }
-    if (!has_lines || !r->pair.count || r->has_pair)
-        return RL_OK;
+    if (status != RL_OK || !r->has_objects || !r->pair.count || r->has_pair)
+        return status;
     return rl_fail(err, RL_ERR_INPUT, NULL, "no line has both '%s' and '%s', which 'long' names",
                    r->pair.items[0], r->pair.items[1]);
 }
