@@ -151,7 +151,8 @@ static bool add_further_table(const loading *l, const rl_dataset *model, const r
         return true;
     char *name = rl_format(reader->arena, "%s_%s", model->name, table->name);
     for (char *c = name + strlen(model->name); *c; c++)
-        *c = rl_is_letter(*c) || rl_is_digit(*c) ? *c : '_';
+        if (!rl_is_letter(*c) && !rl_is_digit(*c))
+            *c = '_';
     rl_dataset *dataset =
         rl_dataset_begin(l->catalog, reader, &(rl_entry){name, l->entry->where, l->entry->value});
     if (!dataset)

@@ -120,3 +120,9 @@ def test_a_test_on_one_jobs_samples_passes_only_that_job(site):
     )
     assert busy.ask("'count(power)' energy --where load_average>0") == "3,200"
     assert busy.ask("energy --where load_average>5") == "100"
+
+
+def test_the_rows_of_a_table_with_no_time_are_counted(site):
+    machine = site(layout=LAYOUT + " n2,r1 n3,r2")
+    assert machine.ask("'count(layout)' --by rack") == "r1,3 r2,1"
+    assert "no time column" in machine.refusal("'min(layout.time)'")

@@ -108,6 +108,8 @@ static objection object_to(const rl_value *value, const rl_choice *choice, bool 
     if (value->of_totals && (own != RL_SAMPLES || is_amount(value)))
         return (objection){"is not a sampled gauge, so it has no totals at ticks",
                            "take sums with --by time --every"};
+    if (value->type == RL_ANSWER_TIME && joined == RL_TIMELESS)
+        return (objection){"does not exist", "that dataset has no time column"};
     if (rl_equal(value->summary, "last") && joined == RL_TIMELESS)
         return (objection){"has no time, so nothing is last", ""};
     if (choice->cost.timeless && is_amount(value) && rl_equal(value->summary, "sum"))

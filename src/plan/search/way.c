@@ -40,6 +40,10 @@ static bool is_allowed(rl_quantity quantity, const rl_dataset *dataset) {
 
 static void add_stored(rl_ways *out, rl_search *search, rl_quantity quantity) {
     rl_tables tables = rl_tables_holding(search, quantity.dimension);
+    /* count(DATASET) is asked as that dataset's time, whether it has any or not. */
+    if (quantity.dimension->kind == RL_KIND_TIME && quantity.dataset &&
+        search->plain[quantity.dataset->index])
+        tables = (rl_tables){&search->plain[quantity.dataset->index], 1};
     RL_EACH (table, tables) {
         if (!is_allowed(quantity, (*table)->dataset))
             continue;
