@@ -19,6 +19,8 @@ rl_outside_package(zlib zlib)
 rl_outside_package(zstd libzstd)
 rl_outside_package(jansson jansson)
 rl_outside_package(yaml yaml-0.1)
+rl_outside_package(sqlite3 sqlite3)
+rl_outside_package(pq libpq)
 
 # Neither project's own releases come with a pkg-config file.
 find_path(UDUNITS_INCLUDE_DIR udunits2.h PATH_SUFFIXES udunits2 REQUIRED)

@@ -22,11 +22,14 @@ build   zlib1g-dev       pkg-config zlib
 build   libzstd-dev      pkg-config libzstd
 build   libjansson-dev   pkg-config jansson
 build   libyaml-dev      pkg-config yaml-0.1
+build   libsqlite3-dev   pkg-config sqlite3
+build   libpq-dev        pkg-config libpq
 build   libudunits2-dev  has_header udunits2.h udunits2/udunits2.h
 build   tzdata           test -f /usr/share/zoneinfo/America/Chicago
 duckdb  npm              has npm
 duckdb  ca-certificates  has npm
 test    libcmocka-dev    pkg-config cmocka
+test    postgresql       has_postgres
 python  python3-venv     python3 -m ensurepip --version
 lint    clang-format     has clang-format
 lint    clang-tidy       has clang-tidy
@@ -61,6 +64,10 @@ has_libfuzzer() {
     clang -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput;'
 }
 
+has_postgres() {
+    has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb'
+}
+
 # missing_packages PURPOSE...
 missing_packages() {
     local purpose package probe
@@ -83,7 +90,15 @@ install_packages() {
     ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
     step "Installing $*"
     "${as_root[@]}" apt-get update -qq >&2 || step "Could not update the package lists; going on"
-    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2
+    # The tests start a PostgreSQL of their own, so Debian is kept from making and starting one.
+    local no_cluster=/etc/postgresql-common/createcluster.d/racklens.conf status=0
+    if [[ " $* " == *" postgresql "* ]]; then
+        "${as_root[@]}" install -D -m 644 /dev/null "$no_cluster"
+        "${as_root[@]}" tee "$no_cluster" <<<'create_main_cluster = false' >/dev/null
+    fi
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "$@" >&2 || status=$?
+    "${as_root[@]}" rm -f "$no_cluster"
+    return "$status"
 }
 
 set_up_packages() {

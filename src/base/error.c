@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/secret.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +17,10 @@ RL_PRINTF(3, 0) static void write_line(char *out, size_t size, const char *forma
     for (char *c = out; *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7F)
             *c = '?';
+    /* Many messages quote what the user wrote, which may be a server's address out of place. */
+    const char *password = rl_password_in(out);
+    if (password)
+        snprintf(out + (password - out), size - (size_t)(password - out), "...");
 }
 
 void rl_error_set(rl_error *err, rl_status status, const rl_location *where, const char *format,

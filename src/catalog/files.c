@@ -52,9 +52,12 @@ static bool load_files(rl_dataset *dataset, const rl_reader *reader, rl_declarat
     if (!rl_read_texts(&dataset->paths, reader, path) ||
         !rl_read_text(&dataset->format, reader, rl_node_get(node, "format")))
         return false;
-    if (!dataset->paths.count)
+    if (!rl_check_database(dataset, reader, node))
+        return false;
+    const rl_entry *origin = path ? path : rl_node_get(node, "server");
+    if (!origin || (path && !dataset->paths.count))
         return rl_reject(reader, dataset->where, "dataset '%s' has no 'path'", dataset->name);
-    dataset->paths_where = path->value->where;
+    dataset->paths_where = origin->value->where;
     RL_EACH (each, dataset->paths)
         *each = resolve(reader->arena, item.folder, *each);
     for (const rl_setting_kind *kind = rl_setting_kinds; kind->key; kind++)

@@ -15,6 +15,10 @@ const rl_cli_flag rl_cli_flags[] = {
      "the catalog; else $RACKLENS_CATALOG, else racklens.yaml here or in a parent folder"},
     {RL_CLI_FORMAT, "--format", NULL, "FORMAT", "by default the extension after -o"},
     {RL_CLI_OUTPUT, "--output", "-o", "FILE", "write to FILE, which appears only once it is whole"},
+    {RL_CLI_TABLE, "--table", NULL, "NAME",
+     "write a new table, in the SQLite file or at the postgresql:// address after -o"},
+    {RL_CLI_IF_EXISTS, "--if-exists", NULL, "ACTION",
+     "if that table exists: fail (the default), replace or append"},
     {RL_CLI_PLOT, "--plot", NULL, NULL, "draw bars, or sparklines if the answer is by time"},
     {RL_CLI_SEED, "--seed", NULL, "N", "simulate another centre; one seed gives one set of files"},
     {RL_CLI_QUIET, "--quiet", "-q", NULL, "leave out notes, warnings and progress"},
@@ -81,6 +85,12 @@ static rl_status set_option(rl_invocation *call, const rl_cli_flag *flag, const 
         return set_format(call, value, err);
     case RL_CLI_OUTPUT:
         call->output = value;
+        break;
+    case RL_CLI_TABLE:
+        call->table = value;
+        break;
+    case RL_CLI_IF_EXISTS:
+        call->if_exists = value;
         break;
     case RL_CLI_SEED:
         call->seed = value;

@@ -16,9 +16,12 @@ typedef enum rl_cli_option {
     RL_CLI_THREADS = 1 << 7,
     RL_CLI_NO_COLOR = 1 << 8,
     RL_CLI_HELP = 1 << 9,
+    RL_CLI_TABLE = 1 << 10,
+    RL_CLI_IF_EXISTS = 1 << 11,
 
     RL_CLI_EVERYWHERE = RL_CLI_NO_COLOR | RL_CLI_HELP,
     RL_CLI_WRITING = RL_CLI_FORMAT | RL_CLI_OUTPUT,
+    RL_CLI_STORING = RL_CLI_TABLE | RL_CLI_IF_EXISTS,
     RL_CLI_RUNNING = RL_CLI_QUIET | RL_CLI_NO_KERNELS | RL_CLI_THREADS,
 } rl_cli_option;
 
@@ -31,6 +34,7 @@ typedef struct rl_invocation {
     rl_strings words; /* operands and a question's options, in order */
     const char *catalog, *output;
     const char *format; /* one of the command's */
+    const char *table, *if_exists;
     const char *seed;
     int threads;
     bool plot, quiet, no_kernels, no_color, help;

@@ -1,5 +1,6 @@
 #include "cli/diagnostic.h"
 
+#include "base/secret.h"
 #include "cli/terminal.h"
 #include "render/display.h"
 #include "render/json.h"
@@ -61,7 +62,7 @@ static size_t guilty_width(rl_slice text, const char *message) {
 
 static void print_source(rl_printer *printer, const rl_error *err) {
     char line[LONGEST_LINE + 1];
-    if (!read_source_line(line, err->file, err->line))
+    if (!read_source_line(line, err->file, err->line) || rl_line_is_secret(line))
         return;
     char margin[32];
     int margin_width = snprintf(margin, sizeof margin, "%4d | ", err->line);

@@ -3,6 +3,7 @@
 #include "cli/diagnostic.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
+#include "cli/store.h"
 #include "cli/terminal.h"
 
 #include <unistd.h>
@@ -80,7 +81,35 @@ static rl_status compute(rl_answer **out, const rl_invocation *call, rl_plan *pl
     return status;
 }
 
+static rl_strings notes_of(const rl_invocation *call, const rl_answer *answer) {
+    rl_strings notes = {0};
+    for (const char *note = NULL; (note = rl_answer_note(answer, notes.count));)
+        RL_PUSH(call->arena, &notes, note);
+    return notes;
+}
+
+static rl_status store_answer(const rl_invocation *call, rl_plan *plan, rl_error *err) {
+    rl_store store;
+    rl_answer *answer = NULL;
+    rl_cursor *rows = NULL;
+    rl_status status = rl_store_prepare(&store, call, err);
+    if (status == RL_OK)
+        status = compute(&answer, call, plan, err);
+    if (status == RL_OK)
+        status = rl_answer_cursor(&rows, answer, err);
+    if (status == RL_OK) {
+        stoppable guarded = {{rows->fields, stoppable_next, stoppable_rewind}, rows};
+        status = rl_store_rows(&store, &guarded.cursor, err);
+    }
+    if (status == RL_OK)
+        rl_report_notes(call, notes_of(call, answer));
+    rl_answer_destroy(answer);
+    return status;
+}
+
 rl_status rl_show_answer(const rl_invocation *call, rl_plan *plan, rl_error *err) {
+    if (call->table || call->if_exists)
+        return store_answer(call, plan, err);
     rl_output output;
     rl_answer *answer = NULL;
     rl_render_options options = {.zone_name = rl_plan_timezone(plan)};
@@ -95,8 +124,7 @@ rl_status rl_show_answer(const rl_invocation *call, rl_plan *plan, rl_error *err
     if (status != RL_OK)
         return status;
 
-    for (const char *note = NULL; (note = rl_answer_note(answer, options.notes.count));)
-        RL_PUSH(call->arena, &options.notes, note);
+    options.notes = notes_of(call, answer);
     status = rl_output_finish(&output, write_answer(call, &output, answer, options, err), err);
     if (status == RL_OK)
         rl_report_notes(call, options.notes);

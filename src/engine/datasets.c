@@ -31,8 +31,8 @@ rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column) {
         .line = (int)json_integer_value(line ? line : json_object_get(declared, "line"))};
 }
 
-static rl_status describe(rl_source_spec *spec, rl_stage *stage, const rl_plan_dataset *dataset,
-                          rl_error *err) {
+rl_status rl_describe_dataset(rl_source_spec *spec, rl_stage *stage, const rl_plan_dataset *dataset,
+                              rl_error *err) {
     const char *delimiter = rl_setting_text(dataset->settings, "delimiter");
     *spec =
         (rl_source_spec){.dataset = dataset->name,
@@ -105,13 +105,16 @@ const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) 
     RL_EACH (opened, session->opened)
         if ((*opened)->dataset == dataset)
             return *opened;
+    rl_row_choice choice = rl_rows_that_matter(session, dataset); /* may open other datasets */
     rl_opened *opened = RL_NEW(stage->arena, rl_opened);
     *opened = (rl_opened){.dataset = dataset,
                           .relation = rl_sql(stage, "d%zu", session->opened.count + 1)};
     rl_session_announce(session, rl_sql(stage, "reading %s", dataset->name));
     if (session->status != RL_OK ||
-        !rl_session_check(session, describe(&opened->spec, stage, dataset, session->err)))
+        !rl_session_check(session,
+                          rl_describe_dataset(&opened->spec, stage, dataset, session->err)))
         return opened;
+    opened->spec.choice = choice;
 
     /* What DuckDB's scanner stumbled on, our own reader copes with or names by its line. */
     if (!open_and_load(session, opened) && opened->source.can_be_careful &&
@@ -140,6 +143,17 @@ bool rl_session_blame(rl_session *session) {
     return false;
 }
 
+const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strings key,
+                                 const char *count) {
+    return rl_sql(stage,
+                  "SELECT * FROM (SELECT *, sum(_count) OVER (ORDER BY "
+                  "md5(concat_ws('/', %1$s'')), %1$s_count) - _count AS _before\n"
+                  "FROM (SELECT %1$s%5$s AS _count FROM %2$s%3$s HAVING %5$s > 1)) "
+                  "WHERE _before < %4$d",
+                  rl_leading(stage, "", key), relation, rl_group_by(stage, key), ROWS_TO_MEASURE,
+                  count);
+}
+
 static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dataset,
                                      const char *relation) {
     json_t *series = json_object_get(dataset->json, "series");
@@ -151,13 +165,7 @@ static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dat
                                          (rl_plan_cell){column, rl_json_text(series, column)})));
     size_t time =
         rl_plan_find_cell(dataset, (rl_plan_cell){rl_json_text(dataset->json, "time"), "time"});
-    const char *lead = rl_leading(stage, "", key);
-    const char *sample = rl_sql(stage,
-                                "SELECT * FROM (SELECT *, sum(_count) OVER (ORDER BY "
-                                "md5(concat_ws('/', %1$s'')), %1$s_count) - _count AS _before\n"
-                                "FROM (SELECT %1$scount(*) AS _count FROM %2$s%3$s HAVING count(*) "
-                                "> 1)) WHERE _before < %4$d",
-                                lead, relation, rl_group_by(stage, key), ROWS_TO_MEASURE);
+    const char *sample = rl_series_to_measure(stage, relation, key, "count(*)");
     return rl_sql(stage,
                   "SELECT quantile_disc(_step, 0.5) FROM (SELECT c%1$zu - lag(c%1$zu) OVER (%2$s "
                   "ORDER BY c%1$zu) AS _step\n"
@@ -170,7 +178,9 @@ int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
     rl_stage *stage = &session->stage;
     if (dataset->has_interval)
         return dataset->interval_us;
-    const char *relation = rl_session_open(session, dataset)->relation;
+    const char *relation = rl_is_narrowed(stage, dataset)
+                               ? rl_fetch_series_to_measure(session, dataset)
+                               : rl_session_open(session, dataset)->relation;
     const char *median = *stage->engine->ask(stage, 1, median_step_query(stage, dataset, relation));
     if (session->status != RL_OK)
         return 0;

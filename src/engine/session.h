@@ -49,6 +49,21 @@ rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column);
 /* Puts the file and line in the session's error, if a dataset is to blame for it. */
 bool rl_session_blame(rl_session *session);
 
+/* The dataset with every cell that a step needs. */
+RL_MUST_CHECK rl_status rl_describe_dataset(rl_source_spec *spec, rl_stage *stage,
+                                            const rl_plan_dataset *dataset, rl_error *err);
+/* A query for the keys of the series that an interval is measured on. `count` is the aggregate that
+ * gives a series' number of rows. */
+const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strings key,
+                                 const char *count);
+
+/* pushdown.c. Whether the dataset is in a database that will be asked for only some of its rows. */
+bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset);
+rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset);
+/* A relation with the keys and times, under the dataset's names for those cells, of at least the
+ * series that its interval is measured on. */
+const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_dataset *dataset);
+
 /* engine.c. Makes the relation of every step that `last` needs, and says which those are. */
 const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_last);
 

@@ -14,6 +14,8 @@ static void add_line(rl_text *text, const char *line) {
 
 static const char *describe_dataset(rl_arena *arena, const rl_plan_dataset *dataset) {
     rl_strings paths = rl_json_texts(arena, dataset->json, "paths");
+    if (rl_setting_text(dataset->settings, "server"))
+        RL_PUSH(arena, &paths, "PostgreSQL");
     const char *interval = rl_json_text(dataset->json, "interval");
     return rl_format(arena, "  %s: %s%s%s", dataset->name,
                      dataset->made_by ? "a SQL rule" : rl_join(arena, paths, ", "),

@@ -149,3 +149,10 @@ int64_t rl_window_us(rl_stage *stage, const char *clock) {
         stage->engine->interval_us(stage, rl_plan_find_dataset(stage->plan, clock));
     return interval_us ? (5 * interval_us + 1) / 2 : 1;
 }
+
+int64_t rl_windows_us(rl_stage *stage, rl_strings clocks) {
+    int64_t sum_us = 0;
+    RL_EACH (clock, clocks)
+        sum_us += sum_us < RL_FOREVER ? rl_window_us(stage, *clock) : 0;
+    return sum_us;
+}

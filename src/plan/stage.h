@@ -94,5 +94,7 @@ rl_amount rl_amount_within(rl_stage *stage, const rl_step *step, const char *pre
 
 /* The window W of the dataset named `clock`; with none, only equal times meet. */
 int64_t rl_window_us(rl_stage *stage, const char *clock);
+/* Those of several, added up. */
+int64_t rl_windows_us(rl_stage *stage, rl_strings clocks);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "format/paths.h"
+#include "source/database_rows.h"
 #include "source/integrity.h"
 #include "source/named_file.h"
 #include "source/records.h"
@@ -78,8 +79,10 @@ static rl_status find_format(struct rl_source_state *out, rl_arena *arena, const
         RL_PUSH(arena, &names, formats[i]->name);
     }
     out->records = out->format ? NULL : rl_record_format_named(name);
-    if (out->format || out->records)
+    if (out->format || out->records || rl_database_kind_named(name))
         return RL_OK;
+    RL_PUSH(arena, &names, "postgres");
+    RL_PUSH(arena, &names, "sqlite");
     for (const rl_record_format *const *format = rl_record_formats; *format; format++)
         rl_strings_add(arena, &names, (*format)->name);
     rl_error_set(err, RL_ERR_INPUT, NULL, "unknown format '%s'", name);
@@ -268,7 +271,9 @@ rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_so
         rl_reader reader = new_reader(out, &scratch, db);
         rl_strings notes = {0};
         reader.notes = &notes;
-        status = (spec->relation ? open_relation : open_files)(out, arena, &reader, err);
+        status = (spec->relation                         ? open_relation
+                  : rl_database_kind_named(spec->format) ? rl_open_database_rows
+                                                         : open_files)(out, arena, &reader, err);
         RL_EACH (note, notes)
             RL_PUSH(arena, &out->notes, keep(arena, *note));
     }
@@ -313,6 +318,8 @@ static rl_status check_relation(const rl_source *source, rl_db *db, rl_error *er
 
 bool rl_source_blame(const rl_source *source, rl_db *db, rl_error *err) {
     rl_error fault;
+    if (rl_database_kind_named(source->state->spec->format))
+        return false; /* each cell was checked as it came */
     rl_status status = source->state->spec->relation ? check_relation(source, db, &fault) : RL_OK;
     /* A file that could not be checked, as when DuckDB has given up, does not clear the rest. */
     RL_EACH (path, source->files)

@@ -3,6 +3,7 @@
 #define RL_SOURCE_SOURCE_H
 
 #include "base/time.h"
+#include "database/fetch.h"
 #include "db/db.h"
 #include "format/settings.h"
 
@@ -37,6 +38,7 @@ typedef struct rl_source_spec {
                       */
     const char *timezone; /* for times without an offset; NULL for UTC */
     const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
+    rl_row_choice choice; /* for a database: the rows that can matter. Zero is all */
     RL_ARRAY(rl_source_column) columns;
     rl_location declared; /* blamed if a path matches nothing */
 } rl_source_spec;

@@ -16,6 +16,8 @@ BUILD = Path(os.environ.get("RACKLENS_BUILD", ROOT / "build"))
 OUTSIDE = {
     "duckdb": ("duckdb.h", "duckdb_", "duckdb"),
     "jansson": ("jansson.h", "json_", "jansson"),
+    "pq": ("libpq-fe.h", "PQ", "pq"),
+    "sqlite3": ("sqlite3.h", "sqlite3_", "sqlite3"),
     "udunits": ("udunits2.h", "ut_", "udunits2"),
     "yaml": ("yaml.h", "yaml_", "yaml-0"),
     "zlib": ("zlib.h", "inflate", "z"),

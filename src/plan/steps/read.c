@@ -27,8 +27,11 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     rl_plan_dataset *dataset = rl_plan_find_dataset(plan, rl_step_text(step, "dataset"));
     if (!dataset)
         return rl_step_fault(err, "unknown dataset '%s'", rl_step_text(step, "dataset"));
-    if (!step->inputs.count == !json_array_size(json_object_get(dataset->json, "paths")))
-        return rl_step_fault(err, "dataset '%s' needs either paths or an input", dataset->name);
+    bool is_stored = json_array_size(json_object_get(dataset->json, "paths")) ||
+                     rl_setting_text(dataset->settings, "server");
+    if (!step->inputs.count != is_stored)
+        return rl_step_fault(err, "dataset '%s' needs either paths, a server or an input",
+                             dataset->name);
     if (step->inputs.count && !dataset->made_by)
         dataset->made_by = step->inputs.items[0];
     step->subject = dataset->name;
@@ -96,10 +99,7 @@ static const char *near_range(rl_stage *stage, const rl_step *step) {
     if (!json_object_get(step->json, "near_range") || !rl_plan_has_range(stage->plan) ||
         !(is_span || rl_step_has(step, "_time")))
         return "TRUE";
-    rl_strings clocks = rl_step_list(stage->arena, step, "near_range");
-    int64_t margin_us = 0;
-    RL_EACH (clock, clocks)
-        margin_us += margin_us < RL_FOREVER ? rl_window_us(stage, *clock) : 0;
+    int64_t margin_us = rl_windows_us(stage, rl_step_list(stage->arena, step, "near_range"));
     return rl_sql(stage, "%s >= %s AND %s < %s",
                   is_span ? span_end(stage, step) : cell(stage, step, "_time"),
                   rl_integer(stage, stage->plan->from_us - margin_us),

@@ -1,0 +1,85 @@
+#include "source/database_rows.h"
+
+#include "format/paths.h"
+#include "source/records.h"
+
+typedef struct origin {
+    const rl_reader *reader;
+    rl_database_kind kind;
+    rl_strings addresses;
+    rl_fetch fetch;
+} origin;
+
+static bool is_cancelled(const void *db) {
+    return rl_db_cancelled(db);
+}
+
+/* A row in a database has no line, so the message says whose it is. */
+static rl_status name_holder(const char *holder, rl_error *err) {
+    rl_error cause = *err;
+    rl_error_set(err, cause.status, cause.file[0] ? &(rl_location){.file = cause.file} : NULL,
+                 "%s: %s", holder, cause.message);
+    rl_error_hint(err, "%s", cause.hint);
+    return cause.status;
+}
+
+static rl_status fetch_from(rl_sink *sink, const origin *o, const char *address, rl_error *err) {
+    const rl_reader *reader = o->reader;
+    const char *holder = o->fetch.table
+                             ? rl_format(reader->arena, "table '%s'", o->fetch.table)
+                             : rl_format(reader->arena, "the query of '%s'", reader->spec->dataset);
+    rl_database_options options = {o->kind, address, false, is_cancelled, reader->db};
+    rl_database *database = NULL;
+    rl_stored_rows *rows = NULL;
+    rl_strings header = {0};
+    size_t *positions = NULL;
+    rl_status status = rl_database_open(&database, &options, err);
+    if (status == RL_OK)
+        status = rl_fetch_prepare(&rows, &header, database, &o->fetch, err);
+    if (status == RL_OK)
+        status = rl_reader_locate(
+            &positions, reader, header,
+            o->kind == RL_SQLITE ? rl_format(reader->arena, "%s in %s", holder, address) : holder,
+            err);
+    sink->path = o->kind == RL_SQLITE ? address : NULL;
+    if (status == RL_OK && (status = rl_fetch_rows(sink, rows, err)) == RL_ERR_INPUT)
+        name_holder(holder, err);
+    rl_database_close(database);
+    return status;
+}
+
+static rl_status produce(void *context, rl_sink *sink, rl_error *err) {
+    const origin *o = context;
+    rl_status status = RL_OK;
+    for (size_t i = 0; status == RL_OK && i < o->addresses.count; i++)
+        status = fetch_from(sink, o, o->addresses.items[i], err);
+    return status;
+}
+
+rl_status rl_open_database_rows(rl_source *source, rl_arena *arena, const rl_reader *reader,
+                                rl_error *err) {
+    const rl_source_spec *spec = reader->spec;
+    origin o = {reader,
+                rl_database_kind_named(spec->format),
+                rl_setting_list(spec->settings, "server"),
+                {rl_setting_text(spec->settings, "table"), rl_setting_text(spec->settings, "query"),
+                 reader->zone, spec->choice}};
+    rl_status status = RL_OK;
+    if (o.kind == RL_SQLITE) {
+        status = rl_paths_expand(&source->files, arena, (rl_stopper){is_cancelled, reader->db},
+                                 spec->paths, err);
+        o.addresses = source->files;
+    }
+    if (status == RL_OK && !o.addresses.count)
+        return rl_fail(err, RL_ERR_INPUT, NULL, "the dataset has no %s",
+                       o.kind == RL_SQLITE ? "path" : "server");
+    const char *select = NULL;
+    if (status == RL_OK)
+        status = rl_records_load(&select, reader, produce, &o, err);
+    if (status == RL_OK)
+        source->select = rl_copy(arena, rl_slice_of(select));
+    else if (status == RL_ERR_SYSTEM)
+        rl_error_locate(err, &spec->declared);
+    source->is_columnar = true;
+    return status;
+}
