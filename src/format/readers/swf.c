@@ -1,6 +1,6 @@
 /* The Standard Workload Format of the Parallel Workloads Archive: comments that start with a
  * semicolon, and a line of 18 numbers for each job, in which -1 is unknown. */
-#include "base/scanner.h"
+#include "base/calendar.h"
 #include "base/utf8.h"
 #include "format/job_log.h"
 #include "format/lines.h"
@@ -100,7 +100,8 @@ static double either(double first, double second) {
 static void give_times(reader *r, const run *job) {
     rl_job_log *log = &r->log;
     const double *of = job->of;
-    double origin = either(r->origin, 0);
+    /* Traces start at 0, and an edge at the epoch itself would count as missing. */
+    double origin = r->origin > 0 ? r->origin : RL_DAY_S;
     if (!isnan(of[WAIT]))
         rl_job_set_epoch(log, RL_JOB_SUBMIT, origin + job->start - of[WAIT]);
     bool has_run = !isnan(job->start + of[RUN]) && (of[RUN] > 0 || of[STATUS] != CANCELLED);
@@ -110,8 +111,8 @@ static void give_times(reader *r, const run *job) {
     rl_job_set_epoch(log, RL_JOB_END, origin + job->start + of[RUN]);
     if (isnan(of[WAIT]))
         rl_job_note(log, job->line, "job{s} with no wait time, taken to start when submitted");
-    if (isnan(r->origin))
-        rl_job_note(log, job->line, "job{s} dated from 1970, for want of a UnixStartTime comment");
+    if (!(r->origin > 0))
+        rl_job_note(log, job->line, "job{s} dated from 1970-01-02, for want of a UnixStartTime");
 }
 
 static void give_resources(rl_job_log *log, const run *job) {
