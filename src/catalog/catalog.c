@@ -31,7 +31,7 @@ typedef struct gathering {
     rl_section sections[SECTION_COUNT];
 } gathering;
 
-static bool gather_file(gathering *g, const char *path, rl_location asked);
+static bool gather_file(gathering *g, const char *path, const char *text, rl_location asked);
 
 static bool check_version(const rl_reader *reader, const rl_node *root) {
     const rl_entry *entry = rl_node_get(root, "version");
@@ -60,7 +60,7 @@ static bool gather(gathering *g, rl_slice yaml, const char *file, const char *fo
     RL_EACH (path, paths)
         if (!gather_file(g,
                          **path == '/' ? *path : rl_format(reader->arena, "%s/%s", folder, *path),
-                         include->value->where))
+                         NULL, include->value->where))
             return false;
 
     for (int i = 0; i < SECTION_COUNT; i++) {
@@ -98,7 +98,16 @@ static const char *folder_of(rl_arena *arena, const char *path) {
     return realpath(folder, real) ? rl_copy(arena, rl_slice_of(real)) : folder;
 }
 
-static bool gather_file(gathering *g, const char *path, rl_location asked) {
+rl_status rl_catalog_read(const char **out, rl_arena *arena, const char *path, rl_error *err) {
+    rl_text yaml = {.arena = arena};
+    const char *why = read_all(&yaml, path);
+    *out = rl_text_get(&yaml);
+    why = why || strlen(*out) == yaml.length ? why : "it is not UTF-8 text";
+    return why ? rl_fail(err, RL_ERR_INPUT, NULL, "cannot read catalog %s: %s", path, why) : RL_OK;
+}
+
+/* `text` stands for the file's own, unless it is NULL. */
+static bool gather_file(gathering *g, const char *path, const char *text, rl_location asked) {
     rl_arena *arena = g->reader.arena;
     char real[PATH_MAX];
     const char *identity = realpath(path, real) ? rl_copy(arena, rl_slice_of(real)) : path;
@@ -107,6 +116,8 @@ static bool gather_file(gathering *g, const char *path, rl_location asked) {
     if (g->files.count == MOST_FILES)
         return rl_reject(&g->reader, asked, "more than %d catalogs are included", MOST_FILES);
     RL_PUSH(arena, &g->files, identity);
+    if (text)
+        return gather(g, rl_slice_of(text), path, folder_of(arena, path));
 
     rl_text yaml = {.arena = arena};
     const char *why = read_all(&yaml, path);
@@ -116,7 +127,7 @@ static bool gather_file(gathering *g, const char *path, rl_location asked) {
 }
 
 /* A catalog can hold SQL, so one that somebody else left in a shared folder is not picked up. */
-static const char *find_nearest(const rl_reader *reader) {
+static bool find_nearest(const char **out, const rl_reader *reader) {
     const rl_location nowhere = {0};
     char folder[PATH_MAX];
     const char *path = "racklens.yaml";
@@ -125,11 +136,13 @@ static const char *find_nearest(const rl_reader *reader) {
         struct stat link;
         if (stat(path, &file) == 0 && lstat(path, &link) == 0) {
             if ((file.st_uid == 0 || file.st_uid == geteuid()) &&
-                (link.st_uid == 0 || link.st_uid == geteuid()))
-                return path;
+                (link.st_uid == 0 || link.st_uid == geteuid())) {
+                *out = path;
+                return true;
+            }
             rl_reject(reader, nowhere, "%s belongs to another user", path);
             rl_error_hint(reader->err, "if you trust it, name it with --catalog");
-            return NULL;
+            return false;
         }
         char *slash = strrchr(folder, '/');
         more = slash != NULL;
@@ -137,10 +150,13 @@ static const char *find_nearest(const rl_reader *reader) {
             *slash = '\0';
         path = rl_format(reader->arena, "%s/racklens.yaml", folder);
     }
-    rl_reject(reader, nowhere, "there is no racklens.yaml here or in a parent folder");
-    rl_error_hint(reader->err, "name a catalog with --catalog or $RACKLENS_CATALOG; "
-                               "'racklens demo' writes an example");
-    return NULL;
+    return true;
+}
+
+rl_status rl_catalog_find(const char **out, rl_arena *arena, const char *path, rl_error *err) {
+    path = path ? path : getenv("RACKLENS_CATALOG");
+    *out = path && *path ? rl_copy(arena, rl_slice_of(path)) : NULL;
+    return *out || find_nearest(out, &(rl_reader){arena, err}) ? RL_OK : RL_ERR_INPUT;
 }
 
 static bool is_declared(rl_section dimensions, size_t count, const char *name) {
@@ -170,16 +186,21 @@ static bool gather_format_names(gathering *g, rl_catalog *catalog) {
     return true;
 }
 
-static bool load(rl_catalog *catalog, const char *path, rl_error *err) {
+static bool load(rl_catalog *catalog, const char *path, const char *yaml, rl_error *err) {
     gathering g = {.reader = {&catalog->arena, err}};
     const rl_reader *reader = &g.reader;
-    if (!path)
-        path = getenv("RACKLENS_CATALOG");
-    catalog->file =
-        path && *path ? rl_copy(reader->arena, rl_slice_of(path)) : find_nearest(reader);
-    return catalog->file &&
-           gather(&g, rl_slice_of(rl_builtin_dictionary), "built-in dictionary", NULL) &&
-           gather_file(&g, catalog->file, (rl_location){0}) && gather_format_names(&g, catalog) &&
+    if (rl_catalog_find(&catalog->file, reader->arena, path, err) != RL_OK)
+        return false;
+    if (!catalog->file) {
+        rl_error_set(err, RL_ERR_INPUT, NULL,
+                     "there is no racklens.yaml here or in a parent folder");
+        rl_error_hint(err, "'racklens add FILE...' writes one, and 'racklens demo' an example; or "
+                           "name a catalog with --catalog or $RACKLENS_CATALOG");
+        return false;
+    }
+    return gather(&g, rl_slice_of(rl_builtin_dictionary), "built-in dictionary", NULL) &&
+           gather_file(&g, catalog->file, yaml, (rl_location){0}) &&
+           gather_format_names(&g, catalog) &&
            rl_unit_system_create(&catalog->dictionary.units, err) == RL_OK &&
            rl_load_units(catalog, reader, g.sections[UNITS]) &&
            rl_load_dimensions(catalog, reader, g.sections[DIMENSIONS]) &&
@@ -189,19 +210,24 @@ static bool load(rl_catalog *catalog, const char *path, rl_error *err) {
            rl_load_rules(catalog, reader, g.sections[RULES]);
 }
 
-rl_status rl_catalog_open(rl_catalog **out, const char *path, rl_error *err) {
+rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *yaml,
+                               rl_error *err) {
     rl_arena arena = {0};
     rl_catalog *catalog = RL_NEW(&arena, rl_catalog);
     catalog->arena = arena;
 
     rl_error cause = {0};
-    *out = load(catalog, path, &cause) ? catalog : NULL;
+    *out = load(catalog, path, yaml, &cause) ? catalog : NULL;
     if (*out)
         return RL_OK;
     rl_catalog_destroy(catalog);
     if (err)
         *err = cause;
     return cause.status;
+}
+
+rl_status rl_catalog_open(rl_catalog **out, const char *path, rl_error *err) {
+    return rl_catalog_open_text(out, path, NULL, err);
 }
 
 void rl_catalog_destroy(rl_catalog *catalog) {

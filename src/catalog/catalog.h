@@ -86,6 +86,16 @@ struct rl_catalog {
     bool shadows; /* it has its own meaning for some name in format_names.yaml */
 };
 
+/* The file that rl_catalog_open would take for `path`, or NULL if it would find none. */
+RL_MUST_CHECK rl_status rl_catalog_find(const char **out, rl_arena *arena, const char *path,
+                                        rl_error *err);
+/* A catalog file's text, which holds no NUL. */
+RL_MUST_CHECK rl_status rl_catalog_read(const char **out, rl_arena *arena, const char *path,
+                                        rl_error *err);
+/* As rl_catalog_open, as though the file at `path`, which need not exist, held `yaml`. */
+RL_MUST_CHECK rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *yaml,
+                                             rl_error *err);
+
 /* NULL if there is none. */
 const rl_dataset *rl_catalog_dataset(const rl_catalog *catalog, const char *name);
 /* The dataset's time column in that form, or NULL. */

@@ -209,3 +209,14 @@ rl_status rl_arguments_parse(rl_invocation *call, const char *const *words, rl_e
                        call->format);
     return status;
 }
+
+const char *rl_shell_word(rl_arena *arena, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    if (word[0] && !word[strspn(word, plain)])
+        return word;
+    rl_text text = {.arena = arena};
+    for (const char *c = word; *c; c++)
+        rl_text_append(&text, *c == '\'' ? rl_slice_of("'\\''") : (rl_slice){c, 1});
+    return rl_format(arena, "'%s'", rl_text_get(&text));
+}

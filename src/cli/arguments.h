@@ -25,5 +25,7 @@ RL_MUST_CHECK rl_status rl_arguments_parse(rl_invocation *call, const char *cons
 RL_MUST_CHECK rl_status rl_argument_number(uint64_t *out, const char *flag, const char *text,
                                            uint64_t least, uint64_t most, rl_error *err);
 rl_strings rl_command_formats(rl_arena *arena, const rl_command *command);
+/* `word` as it would be typed in a shell. */
+const char *rl_shell_word(rl_arena *arena, const char *word);
 
 #endif

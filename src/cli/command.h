@@ -55,8 +55,8 @@ struct rl_command {
     rl_status (*run)(const rl_invocation *call, rl_error *err);
 };
 
-extern const rl_command rl_command_query, rl_command_explain, rl_command_run, rl_command_list,
-    rl_command_check, rl_command_demo, rl_command_help;
+extern const rl_command rl_command_add, rl_command_query, rl_command_explain, rl_command_run,
+    rl_command_list, rl_command_check, rl_command_demo, rl_command_help;
 
 /* In the order of the help; ends with NULL. */
 extern const rl_command *const rl_commands[];

@@ -11,17 +11,6 @@ enum { PROSE_WIDTH = 80 };
 
 static const char DEFAULT_FOLDER[] = "racklens-demo";
 
-static const char *shell_word(rl_arena *arena, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
-    if (word[0] && !word[strspn(word, plain)])
-        return word;
-    rl_text text = {.arena = arena};
-    for (const char *c = word; *c; c++)
-        rl_text_append(&text, *c == '\'' ? rl_slice_of("'\\''") : (rl_slice){c, 1});
-    return rl_format(arena, "'%s'", rl_text_get(&text));
-}
-
 /* Writes one paragraph and a blank line. A width of 0 keeps a command on one line, for copying. */
 static rl_status say(const rl_invocation *call, rl_style style, const char *text, size_t width,
                      rl_error *err) {
@@ -37,9 +26,9 @@ static rl_status show_study(const rl_invocation *call, const char *catalog, size
                             rl_error *err) {
     const rl_demo_study *study = &rl_demo_studies[index];
     rl_text typed = {.arena = call->arena};
-    rl_text_add(&typed, "$ racklens query --catalog %s", shell_word(call->arena, catalog));
+    rl_text_add(&typed, "$ racklens query --catalog %s", rl_shell_word(call->arena, catalog));
     for (const char *const *word = study->words; *word; word++)
-        rl_text_add(&typed, " %s", shell_word(call->arena, *word));
+        rl_text_add(&typed, " %s", rl_shell_word(call->arena, *word));
 
     rl_invocation query = *call;
     query.command = &rl_command_query;
@@ -80,7 +69,7 @@ static rl_status run_demo(const rl_invocation *call, rl_error *err) {
     const char *catalog = rl_format(call->arena, "%s%s" RL_DEMO_CATALOG, folder,
                                     folder[strlen(folder) - 1] == '/' ? "" : "/");
     const char *closing = rl_format(call->arena, "To see what else can be asked:  %s %s",
-                                    "racklens list --catalog", shell_word(call->arena, catalog));
+                                    "racklens list --catalog", rl_shell_word(call->arena, catalog));
     status = say(call, RL_STYLE_PLAIN, opening, 0, err);
     for (size_t i = 0; i < RL_DEMO_STUDY_COUNT && status == RL_OK; i++)
         status = show_study(call, catalog, i, err);
