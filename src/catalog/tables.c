@@ -114,7 +114,7 @@ static bool is_counter(const rl_catalog *catalog, const rl_dataset *dataset,
 static bool fill(rl_dataset *dataset, const loading *l, const rl_found_table *table, bool is_main) {
     if (!add_own(dataset, l, table, is_main))
         return false;
-    dataset->is_sparse = table->is_sparse;
+    dataset->is_sparse = table->is_sparse || rl_setting_text(dataset->settings, "long");
     size_t own_count = dataset->columns.count;
     RL_EACH (field, table->fields)
         if (!add_field(dataset, l, *field))

@@ -29,6 +29,7 @@ rl_speller rl_speller_of(const rl_input *input, rl_sink *sink, rl_strings fields
                           .sink = sink,
                           .fields = fields,
                           .decimals = RL_NEW_ARRAY(input->arena, rl_habit, fields.count),
+                          .recent_dates = RL_NEW_ARRAY(input->arena, rl_recent_date, fields.count),
                           .order = {convention_set(input->settings, "dates")},
                           .has_serial_dates =
                               rl_equal(rl_setting_text(input->settings, "dates"), "serial")};
@@ -50,6 +51,7 @@ typedef struct cell {
     rl_spelling spelling;
     bool is_date;
     rl_habit *habit;
+    rl_recent_date *recent;
 } cell;
 
 static bool is_iso_date(rl_slice text) {
@@ -58,20 +60,37 @@ static bool is_iso_date(rl_slice text) {
            rl_time_parse(&time_us, text, NULL, RL_EPOCH_BY_SIZE);
 }
 
+static void examine_time(cell *c) {
+    rl_recent_date *recent = c->recent;
+    if (!rl_slice_equal(c->text, (rl_slice){recent->text, recent->length})) {
+        recent->length = 0;
+        recent->is_respelled = false;
+        c->spelling = rl_number_spelling(c->text);
+        if (c->spelling.is_valid)
+            return;
+        recent->spelling = rl_date_spelling(c->text);
+        recent->length = c->text.length <= sizeof recent->text ? c->text.length : 0;
+        memcpy(recent->text, c->text.data, recent->length);
+    }
+    c->spelling = recent->spelling;
+    c->is_date = true;
+}
+
 /* The first cell to show a convention sets it. */
 static cell examine(rl_speller *speller, const rl_table *table, size_t field) {
     cell c = {.slot = &speller->sink->slots.items[field],
               .text = table->cells[field],
-              .habit = &speller->decimals[field]};
+              .habit = &speller->decimals[field],
+              .recent = &speller->recent_dates[field]};
     if (c.slot->kind == RL_CELL_TEXT || !c.text.length ||
         (c.slot->kind == RL_CELL_TIME && is_iso_date(c.text)))
         return c;
-    c.spelling = rl_number_spelling(c.text);
-    if (c.slot->kind == RL_CELL_TIME && !c.spelling.is_valid) {
-        c.spelling = rl_date_spelling(c.text);
-        c.is_date = true;
+    if (c.slot->kind == RL_CELL_TIME)
+        examine_time(&c);
+    else
+        c.spelling = rl_number_spelling(c.text);
+    if (c.is_date)
         c.habit = &speller->order;
-    }
     if (c.spelling.implies && !c.habit->convention)
         *c.habit = (rl_habit){c.spelling.implies, table->csv.line};
     return c;
@@ -193,14 +212,18 @@ static rl_status respell_date(rl_speller *speller, const cell *c, rl_error *err)
     /* Only the setting turns round a date with points, which does not wait for a habit. */
     bool follows_habit = c->spelling.is_ambiguous || c->spelling.implies || !c->habit->line;
     rl_convention order = follows_habit ? c->habit->convention : RL_UNSETTLED;
-    if (rl_date_respell(c->slot->text, c->text, order, speller->sink->zone)) {
+    if (c->recent->is_respelled ||
+        rl_date_respell(c->slot->text, c->text, order, speller->sink->zone)) {
+        /* Reading ahead may have put another date in its place. */
+        c->recent->is_respelled =
+            rl_slice_equal(c->text, (rl_slice){c->recent->text, c->recent->length});
         c->slot->cell = rl_slice_of(c->slot->text);
         return RL_OK;
     }
     if (!c->spelling.needs_zone)
-        return refuse(c, "is no date in the order that the file has", err);
+        return refuse(c, "is no date with the month first, as 'dates' has it", err);
     speller->is_undecided = true;
-    refuse(c, "is ambiguous: several zones have that abbreviation, and the dataset's has not", err);
+    refuse(c, "is ambiguous: several zones have that abbreviation, but not the dataset's", err);
     rl_error_hint(err, "set 'timezone' on the dataset to the zone meant, such as America/Chicago");
     return RL_ERR_INPUT;
 }

@@ -12,12 +12,21 @@ typedef struct rl_habit {
     int64_t line; /* that showed it; 0 if none did */
 } rl_habit;
 
+/* A column's latest date, since rows of one time mostly come together. */
+typedef struct rl_recent_date {
+    char text[64];
+    size_t length;
+    rl_spelling spelling;
+    bool is_respelled; /* the slot's text still has it */
+} rl_recent_date;
+
 typedef struct rl_speller {
     const rl_input *input;
     rl_sink *sink;
-    rl_strings fields;  /* of the sink's slots */
-    rl_habit *decimals; /* of each */
-    rl_habit order;     /* of all dates */
+    rl_strings fields;            /* of the sink's slots */
+    rl_habit *decimals;           /* of each */
+    rl_recent_date *recent_dates; /* of each */
+    rl_habit order;               /* of all dates */
     bool has_serial_dates;
     bool is_undecided; /* the latest failure is of the whole file, and not of one row */
 
