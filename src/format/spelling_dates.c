@@ -229,9 +229,13 @@ rl_spelling rl_date_spelling(rl_slice cell) {
     bool is_dmy = date_under(&date, &p, RL_DAY_FIRST);
     bool is_mdy = date_under(&date, &p, RL_MONTH_FIRST);
     rl_spelling found = {.is_valid = is_dmy || is_mdy, .needs_zone = p.zone.count > 1};
-    /* Those who write dates with points put the day first. */
-    if (!found.is_valid || !p.open_separator || (p.open_separator == '.' && is_dmy))
+    if (!found.is_valid || !p.open_separator)
         return found;
+    /* Those who write dates with points put the day first, so only a setting can say otherwise. */
+    if (p.open_separator == '.') {
+        found.is_ambiguous = !is_dmy;
+        return found;
+    }
     /* 24/03/13 may have its year first, so it shows nothing. */
     if (is_dmy && (is_mdy ? p.day.value != p.month.value : p.year.digits == 2))
         found.is_ambiguous = true;

@@ -62,6 +62,7 @@ static void dates_are_read_in_many_spellings(void **state) {
         {"Mon Mar 4 10:00:00 2024", "2024-03-04T16:00:00Z"},
         {"04/04/2024", "2024-04-04T05:00:00Z"},
         {"03/04/2024", "ambiguous"},
+        {"03.13.2024", "ambiguous"},
         {"24/03/13", "ambiguous"},
         {"13 Mar 2024 10:00 IST", "another zone"},
         {"13 Mar 2024 10:00 XYZ", "no date"},

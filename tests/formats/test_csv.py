@@ -203,3 +203,28 @@ def test_the_real_layout_in_utf16(racklens, write_catalog, shared):
     }
     answer = racklens.query(write_catalog(dataset(path, columns)), "count(node)", "--by", "rack")
     assert {rack: int(count) for rack, count in answer} == expected
+
+
+def test_the_other_real_tables_give_every_row(racklens, write_catalog, shared):
+    tables = {
+        "ipmi/harvard/weather-2025-06-03.csv": {
+            "Time": TIME,
+            "Temp (°C)": {"value": "temperature"},
+        },
+        "scrubjay-toy/nodeTemp.csv": {"time": TIME, "node": NODE, "temp": {"value": "temperature"}},
+        "scrubjay-toy/jobQueue.csv": {
+            "jobid": {"domain": "job"},
+            "nodelist": {**NODE, "as": "list"},
+            "timespan": {**TIME, "as": "span"},
+        },
+    }
+    paths = {f"d{i}": shared / "data" / name for i, name in enumerate(tables)}
+    datasets = {
+        name: {"path": str(path), "columns": columns}
+        for (name, path), columns in zip(paths.items(), tables.values(), strict=True)
+    }
+    catalog = write_catalog({"datasets": datasets})
+    report = racklens.ok("check", "--catalog", catalog, "--format", "csv")
+    assert {row["dataset"]: int(row["rows"]) for row in csv.DictReader(io.StringIO(report))} == {
+        name: len(rows_of(path, encoding="utf-8")) for name, path in paths.items()
+    }

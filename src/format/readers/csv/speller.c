@@ -221,7 +221,7 @@ static rl_status respell_date(rl_speller *speller, const cell *c, rl_error *err)
         return RL_OK;
     }
     if (!c->spelling.needs_zone)
-        return refuse(c, "is no date with the month first, as 'dates' has it", err);
+        return refuse(c, "is no date in the order of the dataset's others", err);
     speller->is_undecided = true;
     refuse(c, "is ambiguous: several zones have that abbreviation, but not the dataset's", err);
     rl_error_hint(err, "set 'timezone' on the dataset to the zone meant, such as America/Chicago");
