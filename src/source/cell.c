@@ -25,7 +25,8 @@ static rl_status check_number(const rl_source_column *column, rl_slice cell, rl_
     refuse(column, cell, "is not a number", err);
     size_t length = rl_number_prefix(&number, cell);
     if (length && cell.data[length] == ',')
-        rl_error_hint(err, "decimal commas and thousands separators are not read: write 1234.5");
+        rl_error_hint(
+            err, "write it as 1234.5; only CSV may have a decimal comma or groups of three digits");
     else if (length)
         rl_error_hint(err, "a cell holds just the number; its units belong in the catalog");
     else

@@ -30,7 +30,7 @@ rl_speller rl_speller_of(const rl_input *input, rl_sink *sink, rl_strings fields
                           .fields = fields,
                           .decimals = RL_NEW_ARRAY(input->arena, rl_habit, fields.count),
                           .recent_dates = RL_NEW_ARRAY(input->arena, rl_recent_date, fields.count),
-                          .order = {convention_set(input->settings, "dates")},
+                          .order = {.convention = convention_set(input->settings, "dates")},
                           .has_serial_dates =
                               rl_equal(rl_setting_text(input->settings, "dates"), "serial")};
     for (size_t i = 0; i < fields.count; i++)
