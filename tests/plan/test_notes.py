@@ -75,3 +75,9 @@ def test_names_that_a_list_or_a_join_merges(site):
     )
     assert "jobs: names such as 'n1'" in two.notes("cores --by node")
     assert "bmc: names such as 'n1'" in two.notes("power --by rack")
+
+
+def test_a_run_that_two_exports_share(site):
+    twice = site(jobs="job,[node],start,end 1,n1,10,20 1,n1,30,40 2,n1,10,20 2,n1,10,20")
+    assert "jobs: 1 row with the job and start of another" in twice.notes("elapsed")
+    assert site(jobs="job,node,start,end 1,n1,10,20 1,n2,10,20").notes("elapsed") == ""

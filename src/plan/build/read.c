@@ -136,6 +136,21 @@ static json_t *namesakes(rl_builder *b, const json_t *columns) {
     return unless_empty(pairs);
 }
 
+/* What tells one run of a job from another, where each row is to be summed. */
+static json_t *unique_columns(rl_builder *b, const rl_read *read) {
+    rl_strings names = {0};
+    bool has_jobs = false;
+    RL_EACH (column, read->dataset->columns)
+        if (column->is_domain && column->form == RL_FORM_PLAIN &&
+            rl_keyset_has(&read->keys, column->dimension)) {
+            RL_PUSH(b->arena, &names, column->dimension->name);
+            has_jobs = has_jobs || column->dimension->shares_by;
+        }
+    RL_PUSH(b->arena, &names, "_start");
+    return has_jobs && read->numbered && read->dataset->timing == RL_SPANS ? rl_json_list(names)
+                                                                           : NULL;
+}
+
 static const rl_step *relabel(rl_builder *b, const rl_step *rows, const rl_dimension *key) {
     json_t *patterns = json_object();
     RL_EACH (pattern, key->patterns)
@@ -180,11 +195,12 @@ const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
     bool is_near = request && !request->all_time && dataset->timing != RL_TIMELESS &&
                    b->is_bounded && rl_plan_has_range(b->plan);
 
-    const rl_step *rows =
-        rl_emit(b, "read", (rl_steps){&rule, rule != NULL}, "{s:s, s:O, s:o*, s:o*, s:o*, s:o*}",
-                "dataset", dataset->name, "columns", columns, "numbered", rl_json_if(read.numbered),
-                "inclusive", rl_json_if(is_inclusive), "near_range",
-                is_near ? rl_json_list(request->clocks) : NULL, "namesakes", namesakes(b, columns));
+    const rl_step *rows = rl_emit(
+        b, "read", (rl_steps){&rule, rule != NULL}, "{s:s, s:O, s:o*, s:o*, s:o*, s:o*, s:o*}",
+        "dataset", dataset->name, "columns", columns, "numbered", rl_json_if(read.numbered),
+        "inclusive", rl_json_if(is_inclusive), "near_range",
+        is_near ? rl_json_list(request->clocks) : NULL, "namesakes", namesakes(b, columns),
+        "unique", unique_columns(b, &read));
     json_decref(columns);
     RL_EACH_MEMBER (key, read.keys, b->dictionary)
         if (key->hostlist && dataset->node_names)

@@ -11,6 +11,8 @@ static const rl_parameter parameters[] = {
     {"near_range", RL_PARAMETER_CLOCKS, false},
     /* [name, place]: note the names that several such places have, since the plan merges them. */
     {"namesakes", RL_PARAMETER_LIST, false},
+    /* Note the rows that repeat another in these columns, as where two exports overlap. */
+    {"unique", RL_PARAMETER_TEXTS, false},
     {0},
 };
 
@@ -49,6 +51,8 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
         if (!rl_step_needs(step, RL_NAMES(cell_in(pair).column, cell_in(pair).reading), err))
             return false;
+    if (!rl_step_needs(step, rl_step_list(&plan->arena, step, "unique"), err))
+        return false;
     return rl_step_has(step, "_start") == rl_step_has(step, "_end") ||
            rl_step_fault(err, "a span needs both _start and _end");
 }
@@ -149,7 +153,23 @@ static void review_namesakes(rl_stage *stage, const rl_step *step, const char *n
                 step->subject, found[0], found[1], place);
 }
 
+static void review_repeats(rl_stage *stage, const rl_step *step, rl_strings unique) {
+    double repeats = *rl_ask_numbers(
+        stage, 1,
+        rl_sql(stage, "SELECT sum(n - 1) FROM (SELECT count(*) AS n FROM %s WHERE %s%s)",
+               rl_relation(stage, step), rl_present(stage, "", unique),
+               rl_group_by(stage, unique)));
+    if (repeats > 0)
+        rl_note(stage,
+                "%s: %s with the %s and start of another, counted again; do two exports overlap?",
+                step->subject, rl_counted(stage, repeats, "row"),
+                rl_step_words(stage->arena, step, "unique", ""));
+}
+
 static void review(rl_stage *stage, const rl_step *step) {
+    rl_strings unique = rl_step_list(stage->arena, step, "unique");
+    if (unique.count)
+        review_repeats(stage, step, unique);
     if (rl_step_has(step, "_time"))
         review_count(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")),
                      "no time left out");
