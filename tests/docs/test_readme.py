@@ -24,6 +24,10 @@ def test_the_readmes_own_files(racklens, write_catalog):
     catalog = write_catalog(blocks("README.md", "yaml")[0], files)
     result, shown = run_console(racklens, blocks("README.md", "console")[1], catalog.parent)
     assert result.stdout + result.stderr == shown
+    catalog.unlink()
+    racklens.ok("add", *files, cwd=catalog.parent)
+    result, shown = run_console(racklens, blocks("README.md", "console")[1], catalog.parent)
+    assert result.stdout + result.stderr == shown
 
 
 def test_the_readmes_first_answer(racklens, tmp_path):
