@@ -91,24 +91,29 @@ static rl_status try_edit(const char **yaml, rl_catalog **catalog, const editing
     return status == RL_OK ? rl_catalog_open_text(catalog, e->file, *yaml, err) : status;
 }
 
-/* Keeps the proposals that load when tried alone. A line of text that was never written is no use
- * in a reason. */
-static rl_proposals sift(const editing *e, rl_proposals proposals) {
-    rl_proposals sound = {0};
-    RL_EACH (proposal, proposals) {
-        const char *yaml = NULL;
-        rl_catalog *catalog = NULL;
-        rl_error why = {0};
-        if (rl_adder_must_stop(&e->adder) ||
-            try_edit(&yaml, &catalog, e, (rl_proposals){proposal, 1}, &why) == RL_OK) {
-            RL_PUSH(e->adder.arena, &sound, *proposal);
-        } else {
-            why.line = rl_equal(why.file, e->file) ? 0 : why.line;
-            rl_skip_group(&e->adder, proposal->group, &why);
-        }
-        rl_catalog_destroy(catalog);
+/* Adds to `sound` those of `suspects` that load beside it, halving them to find any that do not. */
+static void sift(rl_proposals *sound, const editing *e, rl_proposals suspects) {
+    size_t count = sound->count;
+    RL_EACH (suspect, suspects)
+        RL_PUSH(e->adder.arena, sound, *suspect);
+    const char *yaml = NULL;
+    rl_catalog *catalog = NULL;
+    rl_error why = {0};
+    bool loads = !suspects.count || rl_adder_must_stop(&e->adder) ||
+                 try_edit(&yaml, &catalog, e, *sound, &why) == RL_OK;
+    rl_catalog_destroy(catalog);
+    if (loads)
+        return;
+    sound->count = count;
+    size_t half = suspects.count / 2;
+    if (half) {
+        sift(sound, e, (rl_proposals){suspects.items, half});
+        sift(sound, e, (rl_proposals){suspects.items + half, suspects.count - half});
+    } else {
+        /* A line of text that was never written is no help. */
+        why.line = rl_equal(why.file, e->file) ? 0 : why.line;
+        rl_skip_group(&e->adder, suspects.items[0].group, &why);
     }
-    return sound;
 }
 
 static rl_proposals propose_all(editing *e) {
@@ -173,15 +178,13 @@ static rl_status edit(rl_addition *out, editing *e, rl_error *err) {
     const char *yaml = NULL;
     rl_status status = try_edit(&yaml, &catalog, e, proposals, err);
     if (status != RL_OK) {
-        proposals = sift(e, proposals);
+        rl_proposals sound = {0};
+        sift(&sound, e, proposals);
+        proposals = sound;
         status = try_edit(&yaml, &catalog, e, proposals, err);
     }
-    if (status != RL_OK) {
-        rl_error cause = *err;
-        return rl_fail(err, cause.status, NULL,
-                       "%s is left as it was, since with the new datasets it would not load: %s",
-                       e->file, cause.message);
-    }
+    if (status != RL_OK)
+        return status;
     out->yaml = proposals.count ? yaml : NULL;
     RL_EACH (proposal, proposals)
         report_added(out, arena, catalog, proposal->report);

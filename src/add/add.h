@@ -16,7 +16,7 @@ typedef struct rl_added {
     rl_strings paths; /* as in the catalog */
     size_t file_count;
     rl_strings gives;         /* dimensions */
-    rl_strings guessed_units; /* "watts in W" */
+    rl_strings guessed_units; /* "W for watts and load" */
     rl_strings unused;        /* columns */
     rl_strings advice;        /* other things to check, each a clause */
 } rl_added;

@@ -52,18 +52,15 @@ RL_MUST_CHECK rl_status rl_outline_file(rl_outline *out, rl_arena *arena,
 /* sampling.c: a table's first rows. */
 
 typedef struct rl_sampling {
-    rl_file_kind kind;
-    const char *path;
+    const char *format, *path;
     rl_settings settings;
     size_t most_rows;
+    const char *each; /* a column for each of whose members that many rows are wanted, or NULL */
 } rl_sampling;
 
 /* With no rows wanted, it gives only the names. After a failure, `out` has the rows before it. */
 RL_MUST_CHECK rl_status rl_sample_file(rl_sample *out, rl_arena *arena, rl_adder *adder,
                                        const rl_sampling *sampling, rl_error *err);
-/* The same for a format with a reader, of the fields that `out` names already. */
-RL_MUST_CHECK rl_status rl_sample_records(rl_sample *out, rl_arena *arena,
-                                          const rl_sampling *sampling, rl_error *err);
 
 /* groups.c: files of one kind. */
 
@@ -79,6 +76,8 @@ typedef RL_ARRAY(rl_group *) rl_groups;
 
 /* Puts each file in a group, or says why it is skipped. */
 rl_groups rl_group_files(rl_adder *adder);
+/* The first times of a file, read as the group's are. False if that fails. */
+bool rl_sample_times(rl_sample *out, rl_arena *arena, const rl_group *group, const char *path);
 /* The group's paths as the catalog will have them. */
 rl_strings rl_group_paths(const rl_adder *adder, const rl_group *group);
 /* The widest globs that match no other file now. A skipped file that they match, and that the
@@ -93,6 +92,8 @@ typedef struct rl_table_proposal {
     rl_strings advice;
 } rl_table_proposal;
 
+/* Fails, with the reason to skip the file, unless these can be a table's columns. */
+RL_MUST_CHECK rl_status rl_check_header(rl_strings names, rl_error *err);
 /* From the group's largest file. Fails with the reason to skip it. */
 RL_MUST_CHECK rl_status rl_propose_table(rl_table_proposal *out, rl_adder *adder,
                                          const rl_group *group, rl_error *err);

@@ -1,6 +1,7 @@
 #include "add/files.h"
 
 #include "base/index.h"
+#include "base/utf8.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -76,6 +77,13 @@ typedef struct walk {
 
 static rl_status visit(walk *w, const char *shown, const char *path, bool is_named);
 
+static bool is_spellable(const char *path) {
+    for (const char *c = path; *c; c++)
+        if ((unsigned char)*c < ' ')
+            return false;
+    return rl_utf8_is_valid(rl_slice_of(path));
+}
+
 static int is_visible(const struct dirent *entry) {
     return entry->d_name[0] != '.';
 }
@@ -124,6 +132,8 @@ static rl_status visit(walk *w, const char *shown, const char *path, bool is_nam
     } else if (!S_ISREG(facts.st_mode)) {
         file->why_skipped = S_ISDIR(facts.st_mode) ? "a link to a folder; name it to have it added"
                                                    : "a pipe or a device; save it to a file";
+    } else if (!is_spellable(path)) {
+        file->why_skipped = "its path has control characters, or is not UTF-8";
     } else {
         file->identity = identity_of(w->arena, &facts);
         file->size = (size_t)facts.st_size;

@@ -84,9 +84,9 @@ static rl_status place_table(rl_group **out, grouping *g, rl_file_kind kind, con
     rl_arena scratch = {0};
     rl_sample header;
     rl_status status = rl_sample_file(&header, &scratch, g->adder,
-                                      &(rl_sampling){.kind = kind, .path = path}, err);
-    if (status == RL_OK && !header.names.count)
-        status = rl_fail(err, RL_ERR_INPUT, NULL, "empty");
+                                      &(rl_sampling){.format = kind.format, .path = path}, err);
+    if (status == RL_OK)
+        status = rl_check_header(header.names, err);
     if (status == RL_OK) {
         const char *title = title_of(g->adder, &scratch, path, header.names);
         qsort(header.names.items, header.names.count, sizeof *header.names.items, by_text);
@@ -196,16 +196,14 @@ rl_strings rl_group_paths(const rl_adder *adder, const rl_group *group) {
 
 /* A node that did not answer leaves a file with too little in it to be recognised. */
 static bool can_join(const rl_group *group, const rl_loose_file *file) {
-    enum { ROWS_TRIED = 100, LARGEST = 64 << 10 };
+    enum { LARGEST = 64 << 10 };
     if (!file->why_skipped || file->is_known || file->size > LARGEST)
         return false;
     if (!file->size || !group->kind.records)
         return !file->size;
     rl_arena scratch = {0};
-    rl_sample sample = {group->outline.times, {0}, {0}};
-    rl_sampling sampling = {group->kind, file->path, {0}, ROWS_TRIED};
-    RL_PUSH(&scratch, &sampling.settings, {"table", {(const char **)&group->outline.table, 1}});
-    bool is_read = rl_sample_records(&sample, &scratch, &sampling, &(rl_error){0}) == RL_OK;
+    rl_sample sample;
+    bool is_read = rl_sample_times(&sample, &scratch, group, file->path);
     rl_arena_release(&scratch);
     return is_read;
 }

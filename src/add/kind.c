@@ -1,7 +1,6 @@
 #include "add/adder.h"
 
 #include "database/database.h"
-#include "format/foreign.h"
 #include "format/jsonl.h"
 #include "source/file_format.h"
 

@@ -116,21 +116,18 @@ typedef struct wants {
 
 /* power-1.csv and part-00002.csv are pieces of one table, and jan.csv is no host either. */
 static bool are_hosts(const rl_adder *adder, rl_strings paths, const char *pattern) {
+    size_t hosts = 0;
+    size_t field =
+        strstr(pattern, "{time}") && strstr(pattern, "{time}") < strstr(pattern, "{node}");
     RL_EACH (path, paths) {
         rl_arena scratch = {0};
-        rl_strings fields;
         rl_strings cells;
-        bool is_host =
-            rl_filename_fields(&fields, &scratch, pattern, &(rl_error){0}) == RL_OK &&
-            rl_filename_cells(&cells, &scratch, pattern, *path, &(rl_error){0}) == RL_OK &&
-            rl_looks_like_node(
-                &scratch, &adder->catalog->dictionary,
-                cells.items[rl_equal(fields.items[0], "time") ? cells.count - 1 : 0]);
+        hosts += rl_filename_cells(&cells, &scratch, pattern, *path, &(rl_error){0}) == RL_OK &&
+                 rl_likeness_to_node(&scratch, &adder->catalog->dictionary, cells.items[field]) ==
+                     RL_LIKE_NODE;
         rl_arena_release(&scratch);
-        if (!is_host)
-            return false;
     }
-    return true;
+    return hosts * 2 >= paths.count;
 }
 
 /* Says whether the names give a node. */
@@ -174,17 +171,13 @@ static bool propose_filename(const rl_adder *adder, rl_proposal *proposal, bool 
 }
 
 static bool has_local_times(const rl_group *group) {
-    enum { ROWS_TRIED = 100 };
     rl_arena scratch = {0};
-    rl_sample sample = {group->outline.times, {0}, {0}};
-    rl_setting table = {"table", {(const char **)&group->outline.table, 1}};
-    rl_sampling sampling = {group->kind, group->files.items[0]->path, {&table, 1}, ROWS_TRIED};
+    rl_sample sample = {0};
     size_t local = 0;
-    if (sample.names.count &&
-        (rl_sample_records(&sample, &scratch, &sampling, &(rl_error){0}) == RL_OK ||
-         sample.cells.count))
-        for (size_t i = 0; i < sample.names.count; i++)
-            local += rl_sample_profile(&sample, i).local;
+    if (group->outline.has_time)
+        rl_sample_times(&sample, &scratch, group, group->files.items[0]->path);
+    for (size_t i = 0; i < sample.names.count; i++)
+        local += rl_sample_profile(&sample, i).local;
     rl_arena_release(&scratch);
     return local > 0;
 }
@@ -207,13 +200,6 @@ static rl_proposal propose_records(rl_adder *adder, rl_group *group) {
     return proposal;
 }
 
-static bool uses_a_column(const rl_guess *guess) {
-    size_t used = 0;
-    RL_EACH (column, guess->columns)
-        used += column->key && !column->is_off;
-    return used > 0;
-}
-
 static void add_guess(const rl_adder *adder, rl_proposal *proposal, const rl_guess *guess) {
     if (guess->has_ambiguous_dates) {
         set(adder, proposal,
@@ -226,7 +212,7 @@ static void add_guess(const rl_adder *adder, rl_proposal *proposal, const rl_gue
     proposal->declarations = guess->declarations;
     proposal->report.guessed_units = guess->guessed_units;
     proposal->report.unused = guess->unused;
-    proposal->entry.is_off = !uses_a_column(guess);
+    proposal->entry.is_off = !guess->used_count;
     proposal->report.how = proposal->entry.is_off ? RL_ADDED_COMMENTED : RL_ADDED_NEW;
 }
 
@@ -238,7 +224,8 @@ static void propose_table(rl_proposals *proposals, rl_adder *adder, rl_group *gr
         return;
     }
     rl_guess *guess = &table.guess;
-    wants lacking = {!guess->has_places && !guess->is_of_jobs,
+    wants lacking = {!guess->has_places && !guess->is_of_jobs &&
+                         (guess->has_time || guess->has_measures),
                      !guess->has_time && !guess->is_of_jobs && guess->has_readings};
     rl_proposal proposal = begin_files(adder, group, lacking.node);
     propose_filename(adder, &proposal, &guess->has_local_times, lacking);

@@ -1,38 +1,47 @@
 #include "add/adder.h"
 
-#include "base/json_object.h"
-#include "format/jsonl.h"
 #include "source/scan_sql.h"
 #include "sql/quote.h"
 
 #include <string.h>
 
-enum { MOST_CELLS = 1000000, MOST_BYTES = 64 << 20 };
+enum { MOST_CELLS = 1000000, MOST_BYTES = 64 << 20, MOST_ROWS_READ = 2000000 };
 
 static size_t row_limit(const rl_sampling *sampling, size_t width) {
     size_t most = MOST_CELLS / (width ? width : 1);
-    return sampling->most_rows < most ? sampling->most_rows : most;
+    return sampling->most_rows < most && !sampling->each ? sampling->most_rows : most;
 }
 
 typedef struct collector {
     rl_sink sink;
     rl_arena *arena;
+    const rl_sampling *sampling;
     rl_sample *sample;
-    size_t most_rows, bytes;
+    size_t each; /* the slot of that field */
+    rl_index members;
+    RL_ARRAY(size_t) counts; /* of the members' rows */
+    size_t rows_read, bytes;
 } collector;
 
-static const char *keep(collector *c, rl_slice cell) {
-    cell = rl_slice_trim(cell);
-    c->bytes += cell.length;
-    return cell.length ? rl_copy(c->arena, cell) : "";
+static bool has_enough_like(collector *c, rl_slice member) {
+    size_t number = rl_index_add(&c->members, c->arena, member);
+    if (number >= c->counts.count)
+        RL_PUSH(c->arena, &c->counts, 0);
+    return c->counts.items[number]++ >= c->sampling->most_rows;
 }
 
 static rl_status collect_row(rl_sink *sink, rl_error *err) {
     collector *c = (collector *)sink;
-    if (rl_sample_rows(c->sample) >= c->most_rows || c->bytes > MOST_BYTES)
+    if (rl_sample_rows(c->sample) >= row_limit(c->sampling, sink->slots.count) ||
+        c->bytes > MOST_BYTES || c->rows_read++ >= MOST_ROWS_READ)
         return rl_fail(err, RL_ERR_CANCELLED, NULL, "enough rows");
-    RL_EACH (slot, sink->slots)
-        RL_PUSH(c->arena, &c->sample->cells, keep(c, slot->cell));
+    if (c->each != RL_UNWANTED && has_enough_like(c, sink->slots.items[c->each].cell))
+        return RL_OK;
+    RL_EACH (slot, sink->slots) {
+        rl_slice cell = rl_slice_trim(slot->cell);
+        c->bytes += cell.length;
+        RL_PUSH(c->arena, &c->sample->cells, cell.length ? rl_copy(c->arena, cell) : "");
+    }
     return RL_OK;
 }
 
@@ -40,95 +49,52 @@ static void ignore_note(rl_sink *sink, const char *what, int64_t line, const cha
     (void)sink, (void)what, (void)line, (void)cause;
 }
 
-rl_status rl_sample_records(rl_sample *out, rl_arena *arena, const rl_sampling *sampling,
-                            rl_error *err) {
+/* Reads the fields that `out` names already. */
+static rl_status collect(rl_sample *out, rl_arena *arena, const rl_sampling *sampling,
+                         rl_error *err) {
     static const rl_sink_operations operations = {collect_row, ignore_note};
-    collector c = {
-        {.operations = &operations}, arena, out, row_limit(sampling, out->names.count), 0};
-    RL_EACH (name, out->names)
+    collector c = {{.operations = &operations}, arena, sampling, out, .each = RL_UNWANTED};
+    RL_EACH (name, out->names) {
+        c.each = rl_equal(*name, sampling->each) ? c.sink.slots.count : c.each;
         RL_PUSH(arena, &c.sink.slots, {.field = *name});
-    rl_status status = rl_read_file(&c.sink, rl_record_format_named(sampling->kind.format),
+    }
+    rl_status status = rl_read_file(&c.sink, rl_record_format_named(sampling->format),
                                     sampling->path, sampling->settings, err);
     return status == RL_ERR_CANCELLED ? RL_OK : status;
 }
 
-static rl_status sample_csv(rl_sample *out, rl_arena *arena, const rl_sampling *sampling,
-                            rl_error *err) {
+bool rl_sample_times(rl_sample *out, rl_arena *arena, const rl_group *group, const char *path) {
+    enum { ROWS_TRIED = 100 };
+    const char *name = group->outline.table;
+    rl_setting table = {"table", {&name, 1}};
+    *out = (rl_sample){.names = group->outline.times};
+    rl_sampling sampling = {group->kind.format, path, {&table, name != NULL}, ROWS_TRIED, NULL};
+    return collect(out, arena, &sampling, &(rl_error){0}) == RL_OK;
+}
+
+static rl_status sample_text(rl_sample *out, rl_arena *arena, const rl_sampling *sampling,
+                             rl_error *err) {
     rl_findings findings = {.arena = arena};
-    rl_status status = rl_survey_file(&findings, rl_record_format_named("csv"), sampling->path,
-                                      sampling->settings, err);
+    rl_status status = rl_survey_file(&findings, rl_record_format_named(sampling->format),
+                                      sampling->path, sampling->settings, err);
     RL_EACH (field, rl_findings_table(&findings, "")->fields)
         RL_PUSH(arena, &out->names, field->name);
-    return status == RL_OK && sampling->most_rows ? rl_sample_records(out, arena, sampling, err)
-                                                  : status;
-}
-
-/* Objects need not have the same keys, so their members are gathered before they become rows. */
-typedef struct member {
-    size_t row, column;
-    const char *cell;
-} member;
-
-typedef struct objects {
-    collector cells;
-    rl_index keys;
-    RL_ARRAY(member) members;
-    size_t count;
-} objects;
-
-static bool take_member(void *context, rl_slice key, rl_slice cell) {
-    objects *o = context;
-    RL_PUSH(o->cells.arena, &o->members,
-            {o->count, rl_index_add(&o->keys, o->cells.arena, key), keep(&o->cells, cell)});
-    return true;
-}
-
-static rl_status read_objects(objects *o, rl_jsonl *jsonl, const rl_sampling *sampling,
-                              rl_error *err) {
-    enum { ROWS_FOR_KEYS = 100 };
-    rl_sampling enough = {.most_rows = sampling->most_rows ? sampling->most_rows : ROWS_FOR_KEYS};
-    for (; o->count < row_limit(&enough, o->keys.names.count) && o->cells.bytes < MOST_BYTES;
-         o->count++) {
-        rl_status status = rl_jsonl_next(jsonl, err);
-        if (status != RL_OK || !jsonl->text.length)
-            return status;
-        status = rl_json_object_visit(jsonl->text, jsonl->scratch, take_member, o, err);
-        if (status != RL_OK && !o->count)
-            return rl_fail(err, RL_ERR_INPUT, NULL,
-                           "JSON of no known kind, and not one object a line");
-        if (status != RL_OK) {
-            rl_location where = rl_stream_location(jsonl->stream, jsonl->line);
-            rl_error_locate(err, &where);
-            return status;
-        }
-    }
-    return RL_OK;
-}
-
-static rl_status sample_jsonl(rl_sample *out, rl_arena *arena, const rl_sampling *sampling,
-                              rl_error *err) {
-    objects o = {.cells.arena = arena};
-    rl_jsonl jsonl = {0};
-    rl_status status = rl_stream_open(&jsonl.stream, sampling->path, err);
-    if (status == RL_OK)
-        status = read_objects(&o, &jsonl, sampling, err);
-    rl_stream_close(jsonl.stream);
-    rl_jsonl_release(&jsonl);
-
-    size_t width = o.keys.names.count;
-    RL_EACH (key, o.keys.names)
-        RL_PUSH(arena, &out->names, key->data);
-    size_t rows = o.count < MOST_CELLS / (width + 1) ? o.count : MOST_CELLS / (width + 1);
-    out->cells = (rl_strings){RL_NEW_ARRAY(arena, const char *, rows *width), rows * width};
-    RL_EACH (each, o.members)
-        if (each->row < rows)
-            out->cells.items[each->row * width + each->column] = each->cell;
-    return status;
+    return status == RL_OK && sampling->most_rows ? collect(out, arena, sampling, err) : status;
 }
 
 static bool keeps_going(void *context, double done) {
     (void)done;
     return !rl_adder_must_stop(context);
+}
+
+static const char *parquet_query(rl_arena *arena, const rl_sampling *sampling, const char *rows,
+                                 rl_strings cells) {
+    if (sampling->each)
+        rows = rl_format(
+            arena, "(FROM %s LIMIT %d) QUALIFY row_number() OVER (PARTITION BY %s) <= %zu", rows,
+            MOST_ROWS_READ, rl_sql_name(arena, sampling->each), sampling->most_rows);
+    return rl_format(arena, "SELECT %s FROM %s LIMIT %zu", rl_join(arena, cells, ", "), rows,
+                     row_limit(sampling, cells.count));
 }
 
 static rl_status sample_parquet(rl_sample *out, rl_arena *arena, rl_adder *adder,
@@ -151,23 +117,17 @@ static rl_status sample_parquet(rl_sample *out, rl_arena *arena, rl_adder *adder
                 strstr(described.items[i + 1], "[]") ? rl_format(arena, "to_json(%s)", name)
                                                      : name);
     }
-    if (status != RL_OK || !sampling->most_rows)
-        return status;
-    return rl_db_ask(&out->cells, arena, adder->db,
-                     rl_format(arena, "SELECT %s FROM %s LIMIT %zu", rl_join(arena, cells, ", "),
-                               rows, row_limit(sampling, cells.count)),
-                     err);
+    if (status == RL_OK && sampling->most_rows)
+        status = rl_db_ask(&out->cells, arena, adder->db,
+                           parquet_query(arena, sampling, rows, cells), err);
+    RL_EACH (cell, out->cells)
+        *cell = *cell ? *cell : "";
+    return status;
 }
 
 rl_status rl_sample_file(rl_sample *out, rl_arena *arena, rl_adder *adder,
                          const rl_sampling *sampling, rl_error *err) {
     *out = (rl_sample){0};
-    const char *format = sampling->kind.format;
-    rl_status status = rl_equal(format, "parquet")
-                           ? sample_parquet(out, arena, adder, sampling, err)
-                       : rl_equal(format, "jsonl") ? sample_jsonl(out, arena, sampling, err)
-                                                   : sample_csv(out, arena, sampling, err);
-    RL_EACH (cell, out->cells)
-        *cell = *cell ? *cell : "";
-    return status;
+    return rl_equal(sampling->format, "parquet") ? sample_parquet(out, arena, adder, sampling, err)
+                                                 : sample_text(out, arena, sampling, err);
 }

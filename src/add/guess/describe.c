@@ -97,15 +97,28 @@ static void note_used(rl_guess *guess, const rl_guessed_table *table,
     guess->has_measures |= rl_is_measure(column->dimension);
     guess->needs_zone |= is_time && column->values.needs_zone;
     guess->has_ambiguous_dates |= is_time && column->values.ambiguous;
-    if (column->unit_doubt)
-        RL_PUSH(table->arena, &guess->guessed_units,
-                rl_format(table->arena, "%s in %s", column->text,
-                          rl_equal(column->units, "1") ? "plain numbers" : column->units));
+    guess->used_count++;
+}
+
+static rl_strings list_guessed_units(const rl_guessed_table *table) {
+    rl_strings units = {0};
+    RL_EACH (column, table->columns)
+        if (rl_column_is_used(column) && column->unit_doubt)
+            rl_strings_add(table->arena, &units, column->units);
+    RL_EACH (each, units) {
+        rl_strings names = {0};
+        RL_EACH (column, table->columns)
+            if (rl_column_is_used(column) && column->unit_doubt && rl_equal(column->units, *each))
+                RL_PUSH(table->arena, &names, column->text);
+        *each = rl_format(table->arena, "%s for %s", rl_equal(*each, "1") ? "none" : *each,
+                          rl_join_words(table->arena, names, "and"));
+    }
+    return units;
 }
 
 rl_guess rl_describe_guess(const rl_guessed_table *table) {
     rl_arena *arena = table->arena;
-    rl_guess guess = {.is_of_jobs = table->is_of_jobs};
+    rl_guess guess = {.guessed_units = list_guessed_units(table), .is_of_jobs = table->is_of_jobs};
     size_t unknown = 0;
     RL_EACH (column, table->columns) {
         if (rl_column_is_used(column))

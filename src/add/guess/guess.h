@@ -10,9 +10,10 @@ typedef struct rl_guess {
     rl_yaml_entries columns; /* each with a remark, and commented out if it is not used */
     rl_yaml_entries
         declarations;         /* commented out: the dimensions that unknown columns would need */
-    rl_strings guessed_units; /* "watts in W" */
+    rl_strings guessed_units; /* "W for watts and load" */
     rl_strings unused;        /* columns */
-    bool has_places;          /* a node, or a place around nodes */
+    size_t used_count;
+    bool has_places; /* a node, or a place around nodes */
     bool has_time, has_local_times, needs_zone, has_ambiguous_dates;
     bool has_measures;
     bool has_readings; /* gauges or amounts, which change with time */

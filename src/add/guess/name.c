@@ -88,8 +88,8 @@ static bool starts_word(rl_slice chunk, size_t at) {
            (is_upper(*c) && (!is_upper(c[-1]) || starts_capitalised));
 }
 
-/* A chunk is letters and digits. A unit of one letter counts only at the end of the name, and not
- * after a number, where it is more likely the A of fan 1A. */
+/* A chunk is letters and digits. A unit of one letter counts only at the end of the name or of a
+ * bracket, and not after a number, where it is more likely the A of fan 1A. */
 static void add_chunk(rl_name *name, rl_arena *arena, rl_slice chunk, bool is_last) {
     for (size_t start = 0, end = 0; start < chunk.length; start = end) {
         rl_slice rest = {chunk.data + start, chunk.length - start};
@@ -142,7 +142,8 @@ rl_name rl_name_parse(rl_arena *arena, const rl_dictionary *dictionary, const ch
         for (end = start; end < all.length; end++)
             if (!is_alphabetic(all.data[end]) && !rl_is_digit(all.data[end]))
                 break;
-        add_chunk(&name, arena, (rl_slice){all.data + start, end - start}, end == all.length);
+        add_chunk(&name, arena, (rl_slice){all.data + start, end - start},
+                  end == all.length || strchr(")]", all.data[end]));
     }
     return name;
 }
@@ -162,7 +163,8 @@ static int score(size_t *others, const rl_name_term *term, const rl_name *name,
     bool is_generic = true;
     *others = 0;
     RL_EACH (word, name->words) {
-        bool is_subject = word->role == RL_WORD_SUBJECT && !word->is_number;
+        bool is_subject = word->role == RL_WORD_SUBJECT && !word->is_number &&
+                          !(term->scales && rl_equal(word->text, "node"));
         is_generic &= !is_subject;
         if (rl_list_has_word(term->words, word->text))
             continue;
@@ -200,14 +202,20 @@ rl_match rl_name_match(const rl_name *name, rl_name_words hints, rl_name_term_te
     return best;
 }
 
-bool rl_looks_like_node(rl_arena *arena, const rl_dictionary *dictionary, const char *text) {
+rl_likeness rl_likeness_to_node(rl_arena *arena, const rl_dictionary *dictionary,
+                                const char *text) {
     rl_name name = rl_name_parse(arena, dictionary, text);
-    size_t numbers = 0;
-    bool is_other = false;
+    size_t digits = 0;
+    bool may_be_part = false;
     RL_EACH (word, name.words) {
-        numbers += word->is_number;
-        is_other |=
-            word->is_known && word->role == RL_WORD_SUBJECT && !rl_equal(word->text, "node");
+        bool is_hardware = rl_list_has_word(rl_host_words, word->text);
+        if (!is_hardware && ((word->is_known && word->role == RL_WORD_SUBJECT) ||
+                             rl_list_has_word(rl_file_words, word->written)))
+            return RL_NO_NODE;
+        digits += word->is_number ? strlen(word->text) : 0;
+        may_be_part |= is_hardware && !rl_list_has_word("node user", word->text);
     }
-    return numbers > 1 || (numbers && name.words.count > 1 && !is_other);
+    if (!digits)
+        return RL_MAY_BE_NODE;
+    return name.words.count == 1 || (may_be_part && digits == 1) ? RL_NO_NODE : RL_LIKE_NODE;
 }

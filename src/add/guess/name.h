@@ -24,8 +24,13 @@ rl_name rl_name_parse(rl_arena *arena, const rl_dictionary *dictionary, const ch
 /* Whether `list`, with spaces between its words, has `word` in any case. */
 bool rl_list_has_word(const char *list, const char *word);
 
-/* n01 and 10.1.2.3 are hosts, whereas cpu1, fan2 and 7 are parts of one. */
-bool rl_looks_like_node(rl_arena *arena, const rl_dictionary *dictionary, const char *text);
+typedef enum rl_likeness {
+    RL_NO_NODE,     /* cpu1, fan12, part-0003, 7 */
+    RL_MAY_BE_NODE, /* alpha */
+    RL_LIKE_NODE,   /* n1, gpu01, cpu-1-7, 10.1.2.3 */
+} rl_likeness;
+
+rl_likeness rl_likeness_to_node(rl_arena *arena, const rl_dictionary *dictionary, const char *text);
 
 typedef struct rl_match {
     const rl_name_term *term; /* NULL if none fits */

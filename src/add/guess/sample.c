@@ -1,6 +1,5 @@
 #include "add/guess/sample.h"
 
-#include "base/index.h"
 #include "base/list.h"
 #include "base/number.h"
 #include "base/scanner.h"
@@ -136,8 +135,7 @@ rl_profile rl_sample_profile(const rl_sample *sample, size_t column) {
     return profile;
 }
 
-/* The number of the row's combination of `keys`, in order of arrival. */
-static size_t series_of(rl_index *seen, rl_text *key, const rl_sample *sample, size_t row,
+size_t rl_sample_series(rl_index *seen, rl_text *key, const rl_sample *sample, size_t row,
                         rl_column_numbers keys) {
     key->length = 0;
     RL_EACH (column, keys) {
@@ -152,7 +150,7 @@ bool rl_sample_repeats(const rl_sample *sample, rl_column_numbers keys) {
     rl_index seen = {0};
     rl_text key = {.arena = &scratch};
     size_t row = 0;
-    while (row < rl_sample_rows(sample) && series_of(&seen, &key, sample, row, keys) == row)
+    while (row < rl_sample_rows(sample) && rl_sample_series(&seen, &key, sample, row, keys) == row)
         row++;
     rl_arena_release(&scratch);
     return row < rl_sample_rows(sample);
@@ -177,7 +175,7 @@ rl_trend rl_sample_trend(const rl_sample *sample, size_t column, size_t time,
         if (!rl_time_parse(&now.time_us, rl_slice_of(rl_sample_cell(sample, row, time)), NULL,
                            RL_EPOCH_BY_SIZE))
             now.time_us = (int64_t)row;
-        size_t series = series_of(&seen, &key, sample, row, keys);
+        size_t series = rl_sample_series(&seen, &key, sample, row, keys);
         if (series >= latest.count) {
             RL_PUSH(&scratch, &latest, now);
             continue;

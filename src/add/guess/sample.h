@@ -2,7 +2,7 @@
 #ifndef RL_ADD_GUESS_SAMPLE_H
 #define RL_ADD_GUESS_SAMPLE_H
 
-#include "base/text.h"
+#include "base/index.h"
 
 typedef struct rl_sample {
     rl_strings names;
@@ -42,6 +42,10 @@ rl_profile rl_sample_profile(const rl_sample *sample, size_t column);
 
 typedef RL_ARRAY(size_t) rl_column_numbers;
 
+/* The number of the row's combination of `keys` among those `seen`. `key` is scratch space, whose
+ * arena holds the index too. */
+size_t rl_sample_series(rl_index *seen, rl_text *key, const rl_sample *sample, size_t row,
+                        rl_column_numbers keys);
 /* Whether any two rows agree in all of `keys`. */
 bool rl_sample_repeats(const rl_sample *sample, rl_column_numbers keys);
 

@@ -63,7 +63,6 @@ const rl_word rl_words[] = {
     {.spellings = "instructions instr ins"},
     {.spellings = "cycles cyc"},
     {.spellings = "swap cached buffers idle iowait network psu"},
-    {.spellings = "part chunk shard log"},
 
     {"name", RL_WORD_FILLER},
     {"id ids no nr number index idx", RL_WORD_FILLER},
@@ -75,7 +74,7 @@ const rl_word rl_words[] = {
     {"value val reading metric metrics data raw measured", RL_WORD_FILLER},
     {"avg average mean instant instantaneous", RL_WORD_FILLER},
     {"draw consumption consumed speed air relative input system sys board", RL_WORD_FILLER},
-    {"slurm pbs bmc ipmi idrac ilo embedded rapl dcgm fi papi", RL_WORD_FILLER},
+    {"slurm pbs bmc ipmi idrac ilo embedded rapl dcgm fi papi meminfo hwmon", RL_WORD_FILLER},
     {"stamp unix at in of utc gmt", RL_WORD_FILLER},
 
     {"max maximum min minimum peak std stddev high low", RL_WORD_VETO},
@@ -149,7 +148,7 @@ static const rl_scale air_heat[] = {
     {0}};
 static const rl_scale margin[] = {{"K", 1, 100, RL_ANYWHERE}, {0}};
 static const rl_scale share[] = {
-    {"1", 0, 1.5, RL_ANYWHERE}, {"percent", 3, 100, RL_ANYWHERE}, {0}};
+    {"1", 0, 2, RL_ANYWHERE}, {"percent", 3, 100, RL_ANYWHERE}, {0}};
 /* Slurm gives a hundred times the load. */
 static const rl_scale load[] = {
     {"1", 0, 512, RL_ANYWHERE}, {"percent", 1000, 50000, RL_ANYWHERE}, {0}};
@@ -255,7 +254,12 @@ const rl_name_term rl_name_terms[] = {
 };
 /* clang-format on */
 
-const char rl_metric_columns[] = "metric metric_name metricname name __name__ sensor sensor_name "
-                                 "variable field _field measurement key parameter quantity counter";
+const char rl_host_words[] = "node user cpu gpu memory";
+const char rl_file_words[] = "part chunk shard log data export dump run test sample out output "
+                             "file table sheet copy backup v week month year metrics";
+
+const char rl_metric_columns[] =
+    "metric metric_name metricname __name__ _field variable field parameter quantity measurement "
+    "sensor sensor_name counter key name";
 const char rl_value_columns[] = "value _value val reading metric_value sensor_value wert";
 const char rl_unit_columns[] = "unit units uom einheit";

@@ -59,7 +59,9 @@ extern const rl_word rl_words[];
 extern const rl_unit_name rl_unit_names[];
 extern const rl_name_term rl_name_terms[];
 
-/* What the columns of a long table are called, whole and in any case. */
+/* The words that hosts are named with, and those that number files and never hosts. */
+extern const char rl_host_words[], rl_file_words[];
+/* What the columns of a long table are called, whole and in any case. The first is likeliest. */
 extern const char rl_metric_columns[], rl_value_columns[], rl_unit_columns[];
 
 #endif

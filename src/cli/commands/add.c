@@ -42,9 +42,8 @@ static void print_added(const report *r, const rl_added *added) {
     if (added->gives.count && added->how == RL_ADDED_NEW)
         print_line(r, RL_STYLE_PLAIN, "  gives          ",
                    some_of(r->arena, added->gives, MOST_LISTED));
-    if (added->guessed_units.count)
-        print_line(r, RL_STYLE_WARNING, "  units guessed  ",
-                   rl_join(r->arena, added->guessed_units, ", "));
+    RL_EACH (units, added->guessed_units)
+        print_line(r, RL_STYLE_WARNING, "  units guessed  ", *units);
     if (added->unused.count)
         print_line(r, RL_STYLE_PLAIN, "  commented out  ",
                    some_of(r->arena, added->unused, MOST_LISTED));
