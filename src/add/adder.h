@@ -69,6 +69,7 @@ typedef struct rl_group {
     rl_loose_files files;
     rl_outline outline;        /* of the first, if its format has one */
     const char *title;         /* the name that may say what a table measures */
+    bool names_hosts;          /* the files seem to be named after hosts */
     const rl_dataset *dataset; /* that has files of this kind already, or NULL */
 } rl_group;
 

@@ -150,11 +150,13 @@ static void know_dataset(grouping *g, const rl_dataset *dataset) {
         group->dataset = own;
 }
 
-static bool is_read_with_others(const grouping *g, const rl_loose_file *file) {
+static bool set_aside_companion(const grouping *g, rl_loose_file *file) {
     RL_EACH (group, g->groups)
         if (rl_is_companion((*group)->kind.format, file->path))
-            return true;
-    return false;
+            file->why_skipped = rl_format(
+                g->adder->arena, "goes with files of format %s, and needs no path of its own",
+                (*group)->kind.format);
+    return file->why_skipped != NULL;
 }
 
 static void place_file(grouping *g, rl_loose_file *file) {
@@ -182,7 +184,7 @@ rl_groups rl_group_files(rl_adder *adder) {
             place_file(&g, *file);
     RL_EACH (file, adder->files)
         if (!(*file)->why_skipped && rl_is_companion(NULL, (*file)->path) &&
-            !is_read_with_others(&g, *file))
+            !set_aside_companion(&g, *file))
             place_file(&g, *file);
     return g.groups;
 }
@@ -197,7 +199,8 @@ rl_strings rl_group_paths(const rl_adder *adder, const rl_group *group) {
 /* A node that did not answer leaves a file with too little in it to be recognised. */
 static bool can_join(const rl_group *group, const rl_loose_file *file) {
     enum { LARGEST = 64 << 10 };
-    if (!file->why_skipped || file->is_known || file->size > LARGEST)
+    if (!file->why_skipped || file->is_known || file->size > LARGEST ||
+        rl_is_companion(NULL, file->path))
         return false;
     if (!file->size || !group->kind.records)
         return !file->size;

@@ -115,15 +115,16 @@ typedef struct wants {
 } wants;
 
 /* power-1.csv and part-00002.csv are pieces of one table, and jan.csv is no host either. */
-static bool are_hosts(const rl_adder *adder, rl_strings paths, const char *pattern) {
+static bool are_hosts(const rl_adder *adder, rl_strings paths) {
+    const char *pattern = rl_filename_proposal(adder->arena, paths, "node", false);
+    if (!pattern)
+        return false;
     size_t hosts = 0;
-    size_t field =
-        strstr(pattern, "{time}") && strstr(pattern, "{time}") < strstr(pattern, "{node}");
     RL_EACH (path, paths) {
         rl_arena scratch = {0};
         rl_strings cells;
         hosts += rl_filename_cells(&cells, &scratch, pattern, *path, &(rl_error){0}) == RL_OK &&
-                 rl_likeness_to_node(&scratch, &adder->catalog->dictionary, cells.items[field]) ==
+                 rl_likeness_to_node(&scratch, &adder->catalog->dictionary, cells.items[0]) ==
                      RL_LIKE_NODE;
         rl_arena_release(&scratch);
     }
@@ -138,7 +139,7 @@ static bool propose_filename(const rl_adder *adder, rl_proposal *proposal, bool 
     const char *pattern =
         rl_filename_proposal(arena, paths, lacking.node ? "node" : NULL, lacking.time);
     bool has_node = pattern && strstr(pattern, "{node}");
-    bool is_doubted = has_node && !are_hosts(adder, paths, pattern) &&
+    bool is_doubted = has_node && !proposal->group->names_hosts &&
                       !(proposal->group->kind.records && paths.count > 1);
     if (is_doubted && paths.count > 1) {
         set(adder, proposal,
@@ -184,7 +185,10 @@ static bool has_local_times(const rl_group *group) {
 
 static rl_proposal begin_files(rl_adder *adder, rl_group *group, bool any_node) {
     rl_strings globs = rl_group_globs(adder, group, any_node);
-    return begin(adder, group, rl_shared_name(adder->arena, rl_group_paths(adder, group)), globs);
+    bool is_one_node = any_node && group->names_hosts && group->files.count == 1;
+    return begin(adder, group,
+                 is_one_node ? "" : rl_shared_name(adder->arena, rl_group_paths(adder, group)),
+                 globs);
 }
 
 static rl_proposal propose_records(rl_adder *adder, rl_group *group) {
@@ -206,6 +210,8 @@ static void add_guess(const rl_adder *adder, rl_proposal *proposal, const rl_gue
             (rl_yaml_entry){"dates", "dmy", "or mdy: 03/04/2024 could be either", true, {0}});
         advise(adder, proposal, "its dates could have the day or the month first: set 'dates'");
     }
+    if (guess->has_unused_time && !guess->has_time && guess->used_count)
+        advise(adder, proposal, "none of its times could be used, so its rows hold at all times");
     if (guess->has_local_times)
         ask_for_zone(adder, proposal, guess->needs_zone);
     set(adder, proposal, (rl_yaml_entry){.key = "columns", .children = guess->columns});
@@ -282,7 +288,7 @@ static void propose_database(rl_proposals *proposals, rl_adder *adder, rl_group 
             (rl_yaml_entry){.key = "table", .value = rl_yaml_text(arena, table->name)});
         rl_guess guess =
             rl_guess_table(arena, &adder->catalog->dictionary,
-                           &(rl_sample){table->columns, table->cells, {0}}, table->name);
+                           &(rl_sample){table->columns, table->cells, {0}}, table->name, false);
         add_guess(adder, &proposal, &guess);
         RL_PUSH(arena, proposals, proposal);
     }
@@ -301,6 +307,7 @@ static bool fits_dataset(const rl_adder *adder, const rl_group *group) {
 }
 
 void rl_propose(rl_proposals *proposals, rl_adder *adder, rl_group *group) {
+    group->names_hosts = are_hosts(adder, rl_group_paths(adder, group));
     if (group->dataset && fits_dataset(adder, group))
         RL_PUSH(
             adder->arena, proposals,

@@ -56,7 +56,8 @@ static void guess_sample(rl_table_proposal *out, study *s, rl_sample *sample) {
                 "numbers such as 1,250 could be read two ways: set 'decimal'");
     RL_EACH (name, sample->names)
         *name = rl_copy(arena, rl_slice_of(*name));
-    out->guess = rl_guess_table(arena, &s->adder->catalog->dictionary, sample, s->group->title);
+    out->guess = rl_guess_table(arena, &s->adder->catalog->dictionary, sample, s->group->title,
+                                s->group->names_hosts);
 }
 
 /* Fills `out` if the table is long or wide. A fault in its rows is known from the flat sample. */
@@ -96,7 +97,7 @@ static rl_status propose(rl_table_proposal *out, study *s, rl_error *err) {
     bool is_faulty = rl_sample_file(&sample, &s->scratch, s->adder, &s->sampling, &fault) != RL_OK;
     const char *cause = rl_reason_of(&s->scratch, &fault);
     if (!sample.cells.count && !is_faulty)
-        return rl_fail(err, RL_ERR_INPUT, NULL, "no rows, whose values would tell what it holds");
+        return rl_fail(err, RL_ERR_INPUT, NULL, "%s, or a header with no rows", no_table);
     rl_table_proposal reshaped = {0};
     reshape(&reshaped, s, &sample);
     guess_sample(out, s, &sample);

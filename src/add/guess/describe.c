@@ -63,7 +63,7 @@ static void describe_unknown(rl_guess *guess, const rl_guessed_table *table,
     char shown[RL_EXCERPT_SIZE];
     const char *name = new_name(table, &column);
     bool is_number = column.values.numbers == column.values.filled;
-    column.units = is_number ? column.name.unit.units : NULL;
+    column.units = is_number && !column.name.unit.doubt ? column.name.unit.units : NULL;
     const char *remark = column.values.first
                              ? rl_format(arena, "unknown; it starts with '%s'",
                                          rl_excerpt(shown, rl_slice_of(column.values.first)))
@@ -125,6 +125,7 @@ rl_guess rl_describe_guess(const rl_guessed_table *table) {
             note_used(&guess, table, column);
         else
             RL_PUSH(arena, &guess.unused, column->text);
+        guess.has_unused_time |= column->dimension == table->dictionary->time && column->why_unused;
         if (column->dimension)
             RL_PUSH(arena, &guess.columns,
                     {column->text,

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { MOST_GPUS = 16 };
+
 typedef struct candidate {
     const rl_guessed_table *table;
     const rl_guessed_column *column;
@@ -62,8 +64,9 @@ static bool suits(const rl_name_term *term, const void *context) {
 
 static bool suits_as_measure(const rl_name_term *term, const void *context) {
     const candidate *c = context;
-    return term->dimension && suits(term, context) &&
-           rl_is_measure(rl_dictionary_find(c->table->dictionary, term->dimension));
+    return suits(term, context) &&
+           (!term->dimension ||
+            rl_is_measure(rl_dictionary_find(c->table->dictionary, term->dimension)));
 }
 
 /* A column may simply be called after a dimension, such as one of the catalog's own. */
@@ -142,6 +145,20 @@ static bool has_sampled_gauge(const rl_guessed_table *table) {
     return false;
 }
 
+/* A bare `index` numbers the GPUs, if the table measures any. */
+static rl_guessed_column *find_gpu_index(const rl_guessed_table *table) {
+    rl_guessed_column *index = NULL;
+    bool has_gpus = false;
+    RL_EACH (column, table->columns) {
+        rl_name_words words = column->name.words;
+        has_gpus |= column->match.term && rl_equal(column->match.term->numbered, "gpu");
+        if (!column->dimension && words.count == 1 && rl_equal(words.items[0].text, "id") &&
+            column->values.high < MOST_GPUS && is_all(column->values.numbers, &column->values))
+            index = column;
+    }
+    return has_gpus ? index : NULL;
+}
+
 void rl_guess_dimensions(rl_guessed_table *table, rl_name_words hints) {
     match_all(table, (rl_name_words){0}, false);
     const rl_guessed_column *instant = rl_guessed_find(table, "time", NULL);
@@ -150,16 +167,23 @@ void rl_guess_dimensions(rl_guessed_table *table, rl_name_words hints) {
         (rl_guessed_find(table, "time", "start") && rl_guessed_find(table, "time", "end"));
     bool is_sampled = instant && instant->match.term && (!has_span || has_sampled_gauge(table));
     table->is_of_jobs = !is_sampled && (has_span || rl_guessed_find(table, "job", NULL));
-    table->is_of_nodes = !table->is_of_jobs && rl_guessed_find(table, "node", NULL);
+    table->is_of_nodes =
+        !table->is_of_jobs && (rl_guessed_find(table, "node", NULL) ||
+                               (table->is_of_nodes && !rl_guessed_find(table, "rack", NULL)));
+
+    match_all(table, hints, true);
 
     /* Beside a column that numbers GPUs, `power` is theirs. */
+    rl_guessed_column *gpu = rl_guessed_find(table, "gpu", NULL);
+    gpu = gpu ? gpu : find_gpu_index(table);
+    if (!gpu)
+        return;
     rl_name_words all = {0};
     RL_EACH (hint, hints)
         RL_PUSH(table->arena, &all, *hint);
+    RL_PUSH(table->arena, &all, {.text = "gpu"});
     match_all(table, all, true);
-    const rl_guessed_column *gpu = rl_guessed_find(table, "gpu", NULL);
-    if (gpu) {
-        RL_PUSH(table->arena, &all, {.text = "gpu"});
-        match_all(table, all, true);
-    }
+    if (!gpu->dimension)
+        gpu->basis = "its name and its table";
+    gpu->dimension = rl_dictionary_find(table->dictionary, "gpu");
 }

@@ -40,8 +40,8 @@ static void drop_repeats(rl_guessed_table *table) {
 }
 
 rl_guess rl_guess_table(rl_arena *arena, const rl_dictionary *dictionary, const rl_sample *sample,
-                        const char *title) {
-    rl_guessed_table table = {arena, dictionary, sample, {0}, false, false};
+                        const char *title, bool is_of_a_node) {
+    rl_guessed_table table = {arena, dictionary, sample, {0}, false, is_of_a_node};
     for (size_t i = 0; i < sample->names.count; i++) {
         const char *name = sample->names.items[i];
         const char *units = sample->units.count ? sample->units.items[i] : NULL;

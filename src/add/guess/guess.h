@@ -15,14 +15,16 @@ typedef struct rl_guess {
     size_t used_count;
     bool has_places; /* a node, or a place around nodes */
     bool has_time, has_local_times, needs_zone, has_ambiguous_dates;
+    bool has_unused_time;
     bool has_measures;
     bool has_readings; /* gauges or amounts, which change with time */
     bool is_of_jobs;
 } rl_guess;
 
-/* `title` is the name of the file or table, which may say what a column called `value` is. */
+/* `title` is the name of the file or table, which may say what a column called `value` is.
+ * `is_of_a_node` if that name is a host's. */
 rl_guess rl_guess_table(rl_arena *arena, const rl_dictionary *dictionary, const rl_sample *sample,
-                        const char *title);
+                        const char *title, bool is_of_a_node);
 
 /* The words of `title` that say what its table measures. */
 rl_name_words rl_title_hints(rl_arena *arena, const rl_dictionary *dictionary, const char *title);

@@ -69,7 +69,7 @@ void rl_settle_measures(rl_guessed_table *table) {
                              word ? rl_format(table->arena, "'%s' is not a number",
                                               rl_excerpt(shown, rl_slice_of(word)))
                                   : NULL,
-                             find_form(table, column), find_units(table, column)};
+                             find_form(table, column), word ? NULL : find_units(table, column)};
         rl_strings reasons = {0};
         for (size_t i = 0; i < RL_COUNT_OF(all); i++)
             if (all[i])

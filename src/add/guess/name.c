@@ -134,6 +134,31 @@ static void take_bracket(rl_name *name, rl_arena *arena, const rl_dictionary *di
         text->length = before;
 }
 
+static bool is_quantity(const char *word) {
+    for (const rl_unit_name *unit = rl_unit_names; unit->spellings; unit++)
+        if (rl_equal(unit->implies, word))
+            return true;
+    return false;
+}
+
+/* The c of temp_c is a unit, that of inlet_c may be, and those of power_c and phase_c are not. */
+static void check_letter(rl_name *name, rl_arena *arena) {
+    bool is_confirmed = !name->unit.implies;
+    bool is_refuted = false;
+    RL_EACH (word, name->words) {
+        is_confirmed |= rl_equal(word->text, name->unit.implies);
+        is_refuted |= word->role == RL_WORD_SUBJECT && !word->is_number &&
+                      (!word->is_known || is_quantity(word->text));
+    }
+    if (is_confirmed)
+        return;
+    name->unit.doubt = "which is only a letter";
+    if (is_refuted) {
+        add_word(name, arena, rl_slice_of(name->unit.spellings), NULL);
+        name->unit = (rl_unit_name){0};
+    }
+}
+
 rl_name rl_name_parse(rl_arena *arena, const rl_dictionary *dictionary, const char *text) {
     rl_name name = {0};
     rl_slice all = rl_slice_trim(rl_slice_of(text));
@@ -145,6 +170,9 @@ rl_name rl_name_parse(rl_arena *arena, const rl_dictionary *dictionary, const ch
         add_chunk(&name, arena, (rl_slice){all.data + start, end - start},
                   end == all.length || strchr(")]", all.data[end]));
     }
+    const char *unit = name.unit.spellings;
+    if (unit && rl_is_letter(unit[0]) && !unit[1] && !strpbrk(text, ")]"))
+        check_letter(&name, arena);
     return name;
 }
 
@@ -176,7 +204,8 @@ static int score(size_t *others, const rl_name_term *term, const rl_name *name,
     for (rl_slice rest = rl_slice_of(term->words); rest.data;) {
         rl_slice word = rl_slice_cut(&rest, ' ');
         if (has_word(name->words, word))
-            points += find_word(word)->role == RL_WORD_SUBJECT ? SAID_OF_SUBJECT : SAID;
+            points += find_word(word) && find_word(word)->role == RL_WORD_SUBJECT ? SAID_OF_SUBJECT
+                                                                                  : SAID;
         else if (name->unit.implies && rl_slice_is(word, name->unit.implies))
             points += IMPLIED;
         else if (has_word(hints, word))

@@ -14,7 +14,10 @@ static void check_time(const rl_guessed_table *table, rl_guessed_column *column)
     const char *units = column->name.unit.units;
     if (units && rl_list_has_word("s ms us ns", units) && values->numbers)
         column->units = units;
-    if (!values->filled && !rl_equal(column->form, "end"))
+    /* Jobs that are running have no end yet, or 0. */
+    if (rl_equal(column->form, "end") && !values->first_word && !values->high)
+        return;
+    if (!values->filled)
         drop(column, "it is empty");
     if (values->times + values->spans < values->filled)
         drop(column,
@@ -24,8 +27,8 @@ static void check_time(const rl_guessed_table *table, rl_guessed_column *column)
     RL_EACH (other, table->columns)
         if (values->days && !column->form && other->values.clocks == other->values.filled &&
             other->values.filled && other->dimension == column->dimension)
-            drop(column, rl_format(table->arena, "only the day: join it with '%s' in the file",
-                                   other->text));
+            column->why_unused =
+                rl_format(table->arena, "only the day: join it with '%s' in the file", other->text);
 }
 
 static void settle_times(rl_guessed_table *table) {
