@@ -33,7 +33,7 @@ rl_status rl_fetch_prepare(rl_stored_rows **out, rl_strings *header, rl_database
     *header = (rl_strings){0};
     RL_EACH (column, rows->columns)
         RL_PUSH(arena, header, column->name);
-    if (fetch->choice.counts) {
+    if (fetch->choice.is_grouped) {
         RL_PUSH(arena, header, RL_SERIES_TAG);
         RL_PUSH(arena, header, RL_SERIES_ROWS);
     }
@@ -85,7 +85,7 @@ static const char *tag_sql(rl_stored_rows *rows) {
     return rl_text_get(&sql);
 }
 
-static const char *counting_sql(rl_stored_rows *rows, const rl_sink *sink) {
+static const char *grouping_sql(rl_stored_rows *rows, const rl_sink *sink) {
     rl_arena *arena = &rows->database->arena;
     rl_strings cells = {0};
     rl_strings groups = {0};
@@ -98,6 +98,9 @@ static const char *counting_sql(rl_stored_rows *rows, const rl_sink *sink) {
         if (!is_count)
             RL_PUSH(arena, &groups, rl_format(arena, "%zu", cells.count));
     }
+    if (groups.count == cells.count) /* which SQLite does without sorting every row */
+        return rl_format(arena, "SELECT DISTINCT %s FROM %s AS r", rl_join(arena, cells, ", "),
+                         rows->from);
     return rl_format(arena, "SELECT %s FROM %s AS r GROUP BY %s", rl_join(arena, cells, ", "),
                      rows->from, rl_join(arena, groups, ", "));
 }
@@ -142,6 +145,6 @@ static rl_status give(void *context, const rl_slice *cells, rl_error *err) {
 rl_status rl_fetch_rows(rl_sink *sink, rl_stored_rows *rows, rl_error *err) {
     RL_EACH (slot, sink->slots)
         slot->is_found = true;
-    const char *sql = (rows->fetch->choice.counts ? counting_sql : selecting_sql)(rows, sink);
+    const char *sql = (rows->fetch->choice.is_grouped ? grouping_sql : selecting_sql)(rows, sink);
     return rows->database->driver->run(rows->database, sql, give, sink, err);
 }

@@ -5,7 +5,7 @@
 #include "database/database.h"
 #include "format/sink.h"
 
-/* Fields that a counting fetch adds: a text that is the same in all rows whose keys are spelled the
+/* Fields that a grouped fetch adds: a text that is the same in all rows whose keys are spelled the
  * same, and the number of those rows. */
 #define RL_SERIES_TAG "racklens:series"
 #define RL_SERIES_ROWS "racklens:rows"
@@ -24,7 +24,7 @@ typedef struct rl_row_choice {
     int64_t from_us, to_us;
 
     rl_strings series; /* the fields that make up a tag */
-    bool counts;       /* give one row for each tag, whose other fields must be among those */
+    bool is_grouped;   /* in place of any test: one row for each spelling of the wanted fields */
     rl_strings tags;   /* if there are any, only rows that have one */
 } rl_row_choice;
 

@@ -1,7 +1,9 @@
 /* Asking a database for only the rows near the plan's range. Each `read` step drops the others
  * itself, so if every read of a dataset does, no step can tell that they never came. The interval
- * could, so it is measured on rows that are fetched apart. */
+ * could, and so could a list of the members that it ever has, so those are fetched apart. */
 #include "engine/session.h"
+
+enum { LONGEST_WAY_TO_DISTINCT = 8 };
 
 static bool reads(const rl_step *step, const rl_plan_dataset *dataset) {
     return rl_equal(step->kind->op, "read") && rl_equal(step->subject, dataset->name);
@@ -42,9 +44,45 @@ static bool waits_for_rule(rl_stage *stage, const rl_step *step) {
     return false;
 }
 
+static bool takes(const rl_step *step, const rl_step *input) {
+    RL_EACH (each, step->inputs)
+        if (*each == input)
+            return true;
+    return false;
+}
+
+/* Whether all that takes its rows drops repeats, at once or after one step that works row by row
+ * and counts nothing, and so on. */
+static bool repeats_are_dropped(const rl_plan *plan, const rl_step *rows, int steps_left) {
+    bool is_taken = false;
+    for (size_t i = rows->index + 1; i < plan->steps.count; i++) {
+        const rl_step *step = plan->steps.items[i];
+        if (!takes(step, rows))
+            continue;
+        is_taken = true;
+        bool passes_on = step->kind->effort == RL_EFFORT_LIGHT && step->kind->most_inputs == 1 &&
+                         !step->kind->review && steps_left > 0;
+        if (!rl_equal(step->kind->op, "distinct") &&
+            !(passes_on && repeats_are_dropped(plan, step, steps_left - 1)))
+            return false;
+    }
+    return is_taken;
+}
+
+bool rl_only_lists(rl_stage *stage, const rl_step *read) {
+    json_t *columns = json_object_get(read->json, "columns");
+    RL_EACH_KEY (column, columns) {
+        const json_t *cell = json_object_get(columns, column);
+        if (!is_read_as(cell, "name") && !is_read_as(cell, "label") && !is_read_as(cell, "list"))
+            return false;
+    }
+    return json_object_size(columns) && !rl_step_flag(read, "numbered") &&
+           repeats_are_dropped(stage->plan, read, LONGEST_WAY_TO_DISTINCT);
+}
+
 /* One of the dataset's reads, if all keep near the range by the same times; else NULL. */
 static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *dataset) {
-    /* Which rows are skipped depends on every column, and so then does the interval. */
+    /* Which rows are skipped depends on every column, and so then does what is fetched apart. */
     bool skips = rl_equal(rl_setting_text(dataset->settings, "on_error"), "skip");
     if (!rl_database_kind_named(rl_json_text(dataset->json, "format")) || dataset->made_by ||
         !rl_plan_has_range(stage->plan) || (skips && dataset->is_clock && !dataset->has_interval))
@@ -52,7 +90,7 @@ static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *datase
     const rl_step *first = NULL;
     RL_EACH (each, stage->plan->steps) {
         const rl_step *step = *each;
-        if (!reads(step, dataset))
+        if (!reads(step, dataset) || (!skips && rl_only_lists(stage, step)))
             continue;
         first = first ? first : step;
         if (!json_object_get(step->json, "near_range") || !has_usual_times(step) ||
@@ -110,14 +148,21 @@ static void add_column(side_fetch *fetch, rl_stage *stage, const char *name,
 static void add_cell(side_fetch *fetch, rl_stage *stage, const rl_source_spec *whole,
                      const rl_plan_dataset *dataset, rl_plan_cell cell) {
     size_t index = rl_plan_find_cell(dataset, cell);
-    add_column(fetch, stage, rl_sql(stage, "c%zu", index), whole->columns.items[index]);
+    const char *name = rl_sql(stage, "c%zu", index);
+    if (!rl_strings_has(fetch->names, name))
+        add_column(fetch, stage, name, whole->columns.items[index]);
+}
+
+static side_fetch fetch_of_nothing(const rl_source_spec *whole) {
+    side_fetch fetch = {.spec = *whole};
+    fetch.spec.columns.items = NULL;
+    fetch.spec.columns.count = 0;
+    return fetch;
 }
 
 static side_fetch fetch_of_keys(rl_stage *stage, const rl_source_spec *whole,
                                 const rl_plan_dataset *dataset) {
-    side_fetch fetch = {.spec = *whole};
-    fetch.spec.columns.items = NULL;
-    fetch.spec.columns.count = 0;
+    side_fetch fetch = fetch_of_nothing(whole);
     json_t *series = json_object_get(dataset->json, "series");
     RL_EACH_KEY (column, series) {
         add_cell(&fetch, stage, whole, dataset,
@@ -125,6 +170,14 @@ static side_fetch fetch_of_keys(rl_stage *stage, const rl_source_spec *whole,
         RL_PUSH(stage->arena, &fetch.spec.choice.series, column);
     }
     return fetch;
+}
+
+static bool begin_fetch(rl_source_spec *whole, rl_session *session, const rl_plan_dataset *dataset,
+                        const char *activity) {
+    rl_session_announce(session, rl_sql(&session->stage, "%s %s", activity, dataset->name));
+    return session->status == RL_OK &&
+           rl_session_check(session,
+                            rl_describe_dataset(whole, &session->stage, dataset, session->err));
 }
 
 static const char *run_fetch(rl_session *session, const side_fetch *fetch) {
@@ -143,7 +196,7 @@ static const char *run_fetch(rl_session *session, const side_fetch *fetch) {
 static rl_strings tags_to_measure(rl_session *session, side_fetch counts) {
     rl_stage *stage = &session->stage;
     rl_strings key = counts.names;
-    counts.spec.choice.counts = true;
+    counts.spec.choice.is_grouped = true;
     add_column(&counts, stage, "_tag", (rl_source_column){.name = RL_SERIES_TAG});
     add_column(&counts, stage, "_rows",
                (rl_source_column){.name = RL_SERIES_ROWS, .reading = RL_READ_NUMBER});
@@ -162,9 +215,7 @@ static rl_strings tags_to_measure(rl_session *session, side_fetch counts) {
 const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_dataset *dataset) {
     rl_stage *stage = &session->stage;
     rl_source_spec whole;
-    rl_session_announce(session, rl_sql(stage, "measuring the interval of %s", dataset->name));
-    if (session->status != RL_OK ||
-        !rl_session_check(session, rl_describe_dataset(&whole, stage, dataset, session->err)))
+    if (!begin_fetch(&whole, session, dataset, "measuring the interval of"))
         return "";
     side_fetch times = fetch_of_keys(stage, &whole, dataset);
     if (times.names.count)
@@ -173,5 +224,30 @@ const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_datase
              (rl_plan_cell){rl_json_text(dataset->json, "time"), "time"});
     const char *relation = run_fetch(session, &times);
     rl_session_note_doubts(session, dataset->name);
+    return relation;
+}
+
+const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset) {
+    rl_stage *stage = &session->stage;
+    RL_EACH (listed, session->listed)
+        if (listed->dataset == dataset)
+            return listed->relation;
+    rl_source_spec whole;
+    if (!begin_fetch(&whole, session, dataset, "listing the members of"))
+        return "";
+    side_fetch members = fetch_of_nothing(&whole);
+    members.spec.choice.is_grouped = true;
+    RL_EACH (step, stage->plan->steps) {
+        bool is_wanted = reads(*step, dataset) && rl_only_lists(stage, *step);
+        json_t *columns = is_wanted ? json_object_get((*step)->json, "columns") : NULL;
+        RL_EACH_KEY (column, columns) {
+            const json_t *cell = json_object_get(columns, column);
+            add_cell(&members, stage, &whole, dataset,
+                     (rl_plan_cell){json_string_value(json_array_get(cell, 0)),
+                                    json_string_value(json_array_get(cell, 1))});
+        }
+    }
+    const char *relation = run_fetch(session, &members);
+    RL_PUSH(stage->arena, &session->listed, {.dataset = dataset, .relation = relation});
     return relation;
 }

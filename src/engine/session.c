@@ -41,7 +41,10 @@ static const char *load_series(rl_stage *stage, const char *from, rl_strings key
     return rl_sql(stage, "%zu", session->series_sets++);
 }
 
-static const char *source(rl_stage *stage, rl_plan_dataset *dataset) {
+static const char *source(rl_stage *stage, const rl_step *read) {
+    rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
+    if (rl_only_lists(stage, read) && rl_is_narrowed(stage, dataset))
+        return rl_fetch_members(session_of(stage), dataset);
     return rl_session_open(session_of(stage), dataset)->relation;
 }
 

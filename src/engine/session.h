@@ -21,8 +21,9 @@ typedef struct rl_session {
     rl_status status;
     rl_error *err;
     RL_ARRAY(rl_opened *) opened;
-    rl_strings measured;   /* "bmc every 5m" */
-    rl_strings read_notes; /* on what reading the files left out or assumed */
+    RL_ARRAY(rl_opened) listed; /* by rl_fetch_members; only the dataset and relation are set */
+    rl_strings measured;        /* "bmc every 5m" */
+    rl_strings read_notes;      /* on what reading the files left out or assumed */
     size_t series_sets;
 
     bool rehearses; /* statements go into the script... */
@@ -60,6 +61,10 @@ const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strin
 /* pushdown.c. Whether the dataset is in a database that will be asked for only some of its rows. */
 bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset);
 rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset);
+/* Whether a read gives only names, and no step can tell how often each comes. */
+bool rl_only_lists(rl_stage *stage, const rl_step *read);
+/* A relation for all such reads of a dataset, with every combination of their cells. */
+const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset);
 /* A relation with the keys and times, under the dataset's names for those cells, of at least the
  * series that its interval is measured on. */
 const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_dataset *dataset);

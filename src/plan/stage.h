@@ -14,9 +14,9 @@ typedef struct rl_stage_operations {
     /* Loads (_time, _value, and _residue for a counter) by `key` into the kernels. Gives the set's
      * number as SQL. */
     const char *(*load_series)(rl_stage *stage, const char *from, rl_strings key, bool is_counter);
-    /* The name of a relation with the dataset's cells as c0, c1... and, unless it has a "time", a
-     * _row. */
-    const char *(*source)(rl_stage *stage, rl_plan_dataset *dataset);
+    /* A relation with the cells that a `read` step needs, as c0, c1... by their places among the
+     * dataset's, and, unless that has a "time", a _row. */
+    const char *(*source)(rl_stage *stage, const rl_step *read);
     /* Declared, or measured now. */
     int64_t (*interval_us)(rl_stage *stage, rl_plan_dataset *dataset);
     /* The statement as a subquery, if it is one SELECT. */

@@ -42,13 +42,13 @@ def csv_text(header, rows):
 def compare(racklens, write_catalog):
     """Asks of dataset `d` and of its CSV twin, and gives the one answer, with its notes."""
 
-    def run(dataset, rows, question, **catalog):
+    def run(dataset, rows, question, others=None, **catalog):
         place = ("format", "server", "path", "table", "query")
         twin = {key: value for key, value in dataset.items() if key not in place}
         files = {"d.csv": csv_text(",".join(dataset["columns"]), rows)}
         answers = []
         for each in (dataset, {**twin, "path": "d.csv"}):
-            path = write_catalog({"datasets": {"d": each}, **catalog}, files)
+            path = write_catalog({"datasets": {"d": each, **(others or {})}, **catalog}, files)
             text = racklens.ok("query", "--catalog", path, "--format", "json", *question)
             answers.append(json.loads(text, parse_float=lambda number: f"{float(number):.12g}"))
         assert answers[0] == answers[1] and answers[0]["rows"]
@@ -230,3 +230,19 @@ def test_a_range_type_is_a_span(compare, pg):
     with pg.server.watching() as asked:
         assert compare(dataset, rows, ["core_time:min", *RANGE])["rows"] == [[2 * 140]]
     assert pg.server.rows_of(asked[0]) == 4
+
+
+def test_members_from_outside_the_range_are_still_known(compare, database, tmp_path):
+    """Job 2's node has no sample near the range, unlike job 3's, which has none at all."""
+    rows = [*samples(database, "bigint", seconds), (EARLY, "n2", 1)]
+    database.execute(f"INSERT INTO d {values(rows[-1:])}")
+    log = [(i, f"n{i}", 1, EARLY, LATE) for i in (1, 2, 3)]
+    (tmp_path / "jobs.csv").write_text(csv_text("id,host,c,b,e", log))
+    jobs = {"path": "jobs.csv", "columns": JOB | EDGES | {"host": {"domain": "node"}}}
+    dataset = database.dataset(table="d", interval="20m")
+    with database.server.watching() as asked:
+        answer = compare(dataset, rows, ["energy", "--by", "job", *RANGE], {"jobs": jobs})
+    assert "jobs: 1 job on a node that d does not reach, such as 'n3'" in answer["notes"]
+    if database.kind == "postgres":
+        near, members = map(database.server.rows_of, asked)
+        assert near <= 14 and members == 2

@@ -112,7 +112,7 @@ static const char *near_range(rl_stage *stage, const rl_step *step) {
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
-    const char *source = stage->engine->source(stage, dataset_of(stage, step));
+    const char *source = stage->engine->source(stage, step);
     rl_strings computed = {0};
     RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
         RL_PUSH(stage->arena, &computed, column);
@@ -127,7 +127,7 @@ static const char *write(rl_stage *stage, const rl_step *step) {
 
 static void review_count(rl_stage *stage, const rl_step *step, const char *condition,
                          const char *consequence) {
-    const char *source = stage->engine->source(stage, dataset_of(stage, step));
+    const char *source = stage->engine->source(stage, step);
     double count = *rl_ask_numbers(
         stage, 1, rl_sql(stage, "SELECT count(*) FROM %s WHERE %s", source, condition));
     if (count > 0)
