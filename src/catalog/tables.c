@@ -77,6 +77,30 @@ static bool is_null(const rl_node *node) {
     return node->kind == RL_NODE_EMPTY || rl_equal(node->text, "null") || rl_equal(node->text, "~");
 }
 
+/* A field that is given another meaning is still in the same units, or still a counter. So whatever
+ * the catalog leaves unsaid comes from the format, as far as it fits. */
+static rl_entry with_known_form(const loading *l, const rl_found_table *table, rl_entry column) {
+    const rl_reader quiet = {.arena = l->reader->arena};
+    const rl_found_field *field = rl_found_field_named(table, rl_slice_of(column.key));
+    const rl_node *known = field && field->meaning
+                               ? rl_document_parse(&quiet, rl_slice_of(field->meaning), NULL)
+                               : NULL;
+    if (!known || column.value->kind != RL_NODE_MAP)
+        return column;
+    RL_EACH (part, known->entries) {
+        if (rl_node_get(column.value, part->key))
+            continue;
+        rl_node *fuller = RL_NEW(quiet.arena, rl_node);
+        *fuller = (rl_node){.kind = RL_NODE_MAP, .where = column.value->where};
+        RL_EACH (entry, column.value->entries)
+            RL_PUSH(quiet.arena, &fuller->entries, *entry);
+        RL_PUSH(quiet.arena, &fuller->entries, *part);
+        if (load_one(&(rl_dataset){0}, l, &quiet, (rl_entry){column.key, column.where, fuller}))
+            column.value = fuller;
+    }
+    return column;
+}
+
 /* One with no meaning only takes away the format's. */
 static bool add_own(rl_dataset *dataset, const loading *l, const rl_found_table *table,
                     bool is_main) {
@@ -87,7 +111,7 @@ static bool add_own(rl_dataset *dataset, const loading *l, const rl_found_table 
                        (is_main && (!is_in_any_table(l, column->key) ||
                                     rl_setting_text(dataset->settings, "table")));
         if (belongs && !(is_here && is_null(column->value)) &&
-            !load_one(dataset, l, l->reader, *column))
+            !load_one(dataset, l, l->reader, with_known_form(l, table, *column)))
             return false;
     }
     return true;
@@ -244,12 +268,12 @@ bool rl_load_tables(rl_catalog *catalog, rl_dataset *dataset, const rl_reader *r
 static bool outranks(const rl_dataset *other, const rl_dataset *dataset,
                      const rl_column *stand_in) {
     const rl_column *rival = rl_dataset_column(other, stand_in->dimension);
-    if (!rival || stand_in->dimension->kind != RL_KIND_PLACE)
-        return rival && other->timing == RL_SPANS;
     RL_EACH (column, dataset->columns)
-        if (column->is_domain && !rl_dataset_column(other, column->dimension))
+        if (column->is_domain && column->dimension->kind == RL_KIND_PLACE &&
+            !rl_dataset_column(other, column->dimension))
             return false;
-    return !rival->is_stand_in;
+    return rival && !rival->is_stand_in &&
+           (stand_in->dimension->kind == RL_KIND_PLACE || other->timing == RL_SPANS);
 }
 
 static bool is_superseded(const rl_catalog *catalog, const rl_dataset *dataset,

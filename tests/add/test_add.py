@@ -78,10 +78,16 @@ def test_formats_need_nothing_typed_and_its_questions_have_answers(site):
 
 def test_files_of_each_node_and_day_are_one_dataset_with_tomorrows(site):
     rows = f"time,Power (kW)\n{NOON},{{}}\n"
-    site.write({"bmc/cpu-1-1-2024-03-01.csv": rows.format(1), "bmc/gpu7-2024-03-01.csv": rows.format(2)})
+    site.write(
+        {"bmc/cpu-1-1-2024-03-01.csv": rows.format(1), "bmc/gpu7-2024-03-01.csv": rows.format(2)}
+    )
     assert "2 files" in site.add("bmc")
     site.write({"bmc/login1-2024-03-02.csv": rows.format(3)})
-    assert site.query("power", "--by", "node") == [["cpu-1-1", "1000"], ["gpu7", "2000"], ["login1", "3000"]]
+    assert site.query("power", "--by", "node") == [
+        ["cpu-1-1", "1000"],
+        ["gpu7", "2000"],
+        ["login1", "3000"],
+    ]
 
 
 def test_a_glob_takes_in_no_file_that_was_not_given(site):
@@ -96,8 +102,14 @@ def test_a_catalog_keeps_its_text_and_gets_nothing_twice(racklens, site, tmp_pat
     before = "# Mine\ndatasets:\n    layout:  # by hand\n        path: layout.csv\n"
     before += "        columns: {node: {domain: node}, rack: {domain: rack}}\n"
     after = "\n# Also mine\nunits: {USD: base}\n"
-    site.write({"racklens.yaml": before + after, "layout.csv": LAYOUT, "new/layout.csv": POWER,
-                "new/odd.csv": "foo,bar\n1,2\n"})
+    site.write(
+        {
+            "racklens.yaml": before + after,
+            "layout.csv": LAYOUT,
+            "new/layout.csv": POWER,
+            "new/odd.csv": "foo,bar\n1,2\n",
+        }
+    )
     site.catalog.chmod(0o640)
     racklens.ok("add", ".", "../layout.csv", cwd=tmp_path / "new")
     text = site.catalog.read_text()
@@ -114,18 +126,26 @@ def test_what_is_commented_out_works_once_uncommented(site):
     site.write({"room.csv": "Zeit;Rack;Durchfluss (L/min)\n03.04.2024 10:00;r1;1.250,5\n"})
     assert "commented out  Durchfluss (L/min)" in site.add("room.csv")
     site.uncomment('"Durchfluss|durchfluss|dates')
-    site.catalog.write_text(re.sub(r"# timezone: \S+", "timezone: Europe/Berlin", site.catalog.read_text()))
+    site.catalog.write_text(
+        re.sub(r"# timezone: \S+", "timezone: Europe/Berlin", site.catalog.read_text())
+    )
     assert site.query("durchfluss", "--by", "time") == [["2024-04-03T08:00:00Z", "1250.5"]]
 
 
 def test_long_and_wide_tables(site):
     # The second metric starts after the rows that a plain table is judged by.
     rows = [f"{NOON + i},n1,Inlet Temp,68,degrees F\n" for i in range(21000)]
-    site.write({"long.csv": "ts,host,metric,value,unit\n" + "".join(rows) + f"{NOON},n1,Fan1,9,RPM\n",
-                "wide.csv": f"time,n1-power_w,n1-load,n2-power_w,n2-load\n{NOON},100,1,200,2\n"})
+    site.write(
+        {
+            "long.csv": "ts,host,metric,value,unit\n" + "".join(rows) + f"{NOON},n1,Fan1,9,RPM\n",
+            "wide.csv": f"time,n1-power_w,n1-load,n2-power_w,n2-load\n{NOON},100,1,200,2\n",
+        }
+    )
     site.add(".")
     assert site.query("inlet_temperature", "fan_speed", "power", "--by", "node") == [
-        ["n1", "20", "9", "100"], ["n2", "", "", "200"]]
+        ["n1", "20", "9", "100"],
+        ["n2", "", "", "200"],
+    ]
 
 
 def test_parquet_json_lines_and_sqlite(site, tmp_path):
@@ -139,7 +159,9 @@ def test_parquet_json_lines_and_sqlite(site, tmp_path):
     database = sqlite3.connect(tmp_path / "site.db")
     database.executescript("CREATE TABLE racks(node, rack); INSERT INTO racks VALUES ('n1', 'r1');")
     assert "timezone" not in site.add(".")
-    assert site.query("energy", "cpu_temperature", "--by", "job,rack") == [["7", "r1", "3000", "50"]]
+    assert site.query("energy", "cpu_temperature", "--by", "job,rack") == [
+        ["7", "r1", "3000", "50"]
+    ]
 
     database.executescript("CREATE TABLE people(user, account); INSERT INTO people VALUES (1, 2);")
     database.close()
@@ -147,9 +169,17 @@ def test_parquet_json_lines_and_sqlite(site, tmp_path):
 
 
 def test_each_skipped_file_has_its_reason_and_the_rest_is_added(site, tmp_path):
-    site.write({"layout.csv": LAYOUT, "empty": "", "README": "Hello, you.\nOne, two, three.\n",
-                "bare.txt": "1|md|2024-03-01T12:00:00\n", "once.lp": "lustre2,name=a read_bytes=1i\n",
-                "ragged.csv": POWER + f"{NOON}\n{NOON},n1,1\n", ".hidden.csv": LAYOUT})
+    site.write(
+        {
+            "layout.csv": LAYOUT,
+            "empty": "",
+            "README": "Hello, you.\nOne, two, three.\n",
+            "bare.txt": "1|md|2024-03-01T12:00:00\n",
+            "once.lp": "lustre2,name=a read_bytes=1i\n",
+            "ragged.csv": POWER + f"{NOON}\n{NOON},n1,1\n",
+            ".hidden.csv": LAYOUT,
+        }
+    )
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "loop").symlink_to(".")
     (tmp_path / "lost").symlink_to("nowhere")
@@ -157,8 +187,15 @@ def test_each_skipped_file_has_its_reason_and_the_rest_is_added(site, tmp_path):
     assert re.findall(r"^Added (\w+)", output, re.M) == ["layout", "ragged"]
     assert "ragged.csv has a fault: line 4" in output
     reasons = dict(re.findall(r"^Skipped (.*)\n  (.*)", output, re.M))
-    expected = {"README": "neither a table", "bare.txt": "no header", "empty": "empty", "loop": "a link",
-                "lost": "cannot be read", "once.lp": "no columns", "pipe": "a pipe"}
+    expected = {
+        "README": "neither a table",
+        "bare.txt": "no header",
+        "empty": "empty",
+        "loop": "a link",
+        "lost": "cannot be read",
+        "once.lp": "no columns",
+        "pipe": "a pipe",
+    }
     assert reasons.keys() == expected.keys()
     assert all(words in reasons[name] for name, words in expected.items()), reasons
 

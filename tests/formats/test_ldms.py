@@ -121,3 +121,19 @@ def test_real_samples(racklens, store, shared, name):
     path = shared / "data" / "ldms" / f"{name}.csv"
     expected = len(path.read_text().splitlines()) - 1
     assert racklens.query(store({}, path=str(path)), "count(mem)") == [[str(expected)]]
+
+
+def test_an_override_keeps_the_units_and_form_that_it_does_not_name(racklens, store):
+    columns = {"MemFree": {"value": "memory_available"}, "sect_read#sda": {"value": "bytes_sent"}}
+    text = "#Time,ProducerName,MemFree,sect_read#sda\n100,n1,2,10\n110,n1,2,11\n"
+    catalog = store({"m": text}, settings={"columns": columns})
+    assert racklens.query(catalog, "memory_available") == [["2048"]]
+    assert racklens.query(catalog, "bytes_sent", "--by=device") == [["sda", "512"]]
+
+
+def test_a_job_log_with_no_nodes_leaves_job_id_in_use(racklens, store):
+    log = "JobID|User|Start|End\n7|ann|2024-03-01T00:00:00|2024-03-01T01:00:00\n"
+    catalog = store(
+        {"m": HEADER + rows([0, 1]), "log": log}, jobs={"path": "log", "format": "sacct"}
+    )
+    assert racklens.query(catalog, "memory_used:KiB", "--by=user") == [["ann", "3072"]]

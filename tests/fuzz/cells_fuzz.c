@@ -2,6 +2,7 @@
 #include "base/json_object.h"
 #include "base/list.h"
 #include "base/number.h"
+#include "base/secret.h"
 #include "base/time.h"
 #include "base/zone_rule.h"
 #include "format/filename.h"
@@ -36,6 +37,8 @@ static void numbers_and_times(rl_slice text, const char *string) {
                 again_us == time_us);
     rl_slice edges[2];
     rl_span_split(edges, text);
+    rl_password_in(string);
+    rl_line_is_secret(string);
     rl_zone_rule rule;
     rl_zone_rule_parse(&rule, text);
 }

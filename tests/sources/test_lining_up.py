@@ -180,3 +180,13 @@ def test_a_node_and_a_time_in_the_files_name(racklens, write_catalog, suffix):
     ]
     put("r2/stray", 4)
     assert "stray" in racklens.refused("query", "power", "--catalog", catalog)
+
+
+def test_two_wide_jobs_are_too_few_to_tell_a_clock_by(racklens, write_catalog, shared):
+    archive = {
+        "path": f"{shared}/data/clustercockpit-emmy/**/meta.json",
+        "format": "clustercockpit",
+    }
+    result = racklens.run("check", "--catalog", write_catalog({"datasets": {"cc": archive}}))
+    assert result.returncode == 0
+    assert "clock_offset" not in result.stderr

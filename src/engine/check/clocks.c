@@ -19,6 +19,7 @@ enum {
     MOST_HOSTS = 256,
     MOST_GAUGES = 4,
     FEWEST_EDGES = 30,
+    FEWEST_MOMENTS = 12, /* since one job has an edge on each of its nodes */
 };
 
 /* The best shift must stand this many deviations above the typical one, and this far above zero's.
@@ -30,7 +31,8 @@ typedef struct evidence {
     int64_t first_slot;
     float (*jumps)[SLOTS]; /* by host; NAN where there are no samples */
     double sums[SHIFTS];
-    int counts[SHIFTS];
+    int counts[SHIFTS], moments[SHIFTS];
+    int64_t last_slots[SHIFTS]; /* edges come in order of time */
 } evidence;
 
 static const char *slot_of(rl_stage *stage, const char *time) {
@@ -91,7 +93,7 @@ static void weigh_edges(evidence *e, rl_patient *log) {
     rl_strings cells = rl_patient_ask(
         log, rl_sql(stage,
                     "SELECT DISTINCT _host, %s - %s AS _slot FROM (%s UNION ALL %s)\nWHERE _host "
-                    "IN (%s) AND _slot BETWEEN %d AND %d",
+                    "IN (%s) AND _slot BETWEEN %d AND %d ORDER BY 2",
                     slot_of(stage, "_edge"), rl_integer(stage, e->first_slot),
                     rl_patient_hosts(log, ", _start AS _edge"), rl_patient_hosts(log, ", _end"),
                     rl_join(stage->arena, hosts, ", "), -FARTHEST, SLOTS + FARTHEST));
@@ -102,7 +104,8 @@ static void weigh_edges(evidence *e, rl_patient *log) {
             int slot = edge - (shift - FARTHEST);
             if (slot >= 0 && slot < SLOTS && !isnan(e->jumps[host][slot])) {
                 e->sums[shift] += e->jumps[host][slot];
-                e->counts[shift]++;
+                e->moments[shift] += !e->counts[shift]++ || e->last_slots[shift] != slot;
+                e->last_slots[shift] = slot;
             }
         }
     }
@@ -128,7 +131,7 @@ static int telling_shift(const evidence *e) {
     int best = FARTHEST;
     double highest = 0;
     for (int shift = 0; shift < SHIFTS; shift++) {
-        if (e->counts[shift] < FEWEST_EDGES)
+        if (e->counts[shift] < FEWEST_EDGES || e->moments[shift] < FEWEST_MOMENTS)
             continue;
         double mean = means[count++] = mean_at(e, shift);
         if (mean > highest) {

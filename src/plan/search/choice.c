@@ -244,7 +244,7 @@ static void explain_failure(const contest *c, rl_error *err) {
 static rl_status explain_tie(const contest *c, rl_error *err) {
     rl_arena *arena = c->search->arena;
     const rl_choice *first = &c->decision->choices.items[0];
-    assert(c->decision->choices.count > 1);
+
     rl_strings rivals = {0};
     bool origins_differ = false;
     RL_EACH (choice, c->decision->choices) {
@@ -255,6 +255,7 @@ static rl_status explain_tie(const contest *c, rl_error *err) {
         RL_PUSH(arena, &rivals, rl_join(arena, names, ","));
         origins_differ = origins_differ || choice->way->origin != first->way->origin;
     }
+    assert(rivals.count > 1);
     const char *name = c->value->quantity.dimension->name;
     rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s can be had equally well from %s", name,
                  rl_join(arena, rivals, " or from "));
