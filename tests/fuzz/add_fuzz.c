@@ -4,7 +4,7 @@
 #include "add/pattern.h"
 #include "add/pieces.h"
 #include "base/utf8.h"
-#include "catalog/catalog.h"
+#include "catalog/sections.h"
 #include "fuzz/fuzzing.h"
 
 #include <string.h>
@@ -14,18 +14,20 @@ enum { LONGEST_INPUT = 1024 };
 /* Whatever is guessed must load. */
 static void guess(rl_arena *arena, const rl_dictionary *dictionary, rl_sample sample) {
     rl_guess guessed = rl_guess_table(arena, dictionary, &sample, sample.names.items[0], false);
-    rl_yaml_entry parts[] = {{.key = "path", .value = "x"},
-                             {"columns", .children = guessed.columns}};
-    rl_yaml_entry dataset = {"d", .is_off = !guessed.used_count, .children = {parts, 2}};
+    rl_yaml_entry columns = {"columns", .children = guessed.columns};
     const char *yaml = NULL;
-    rl_catalog *catalog = NULL;
     rl_error err = {0};
-    require(rl_yaml_insert(&yaml, arena, "version: 1\n", "t", "datasets",
-                           (rl_yaml_entries){&dataset, 1}, &err) == RL_OK);
-    if (rl_catalog_open_text(&catalog, "t", yaml, &err) != RL_OK)
-        fprintf(stderr, "%s\n%s\n", yaml, err.message);
-    require(catalog);
-    rl_catalog_destroy(catalog);
+    const rl_reader reader = {arena, &err};
+    require(rl_yaml_insert(&yaml, arena, "d:\n", "t", "d", (rl_yaml_entries){&columns, 1}, &err) ==
+            RL_OK);
+    const rl_node *root = rl_document_parse(&reader, rl_slice_of(yaml), "t");
+    require(root);
+    const rl_entry *entry = rl_node_get(root, "d");
+    rl_dataset dataset = {.name = "d"};
+    require(rl_load_columns(&dataset, dictionary, &reader,
+                            rl_node_get(entry->value, "columns")->value));
+    require(dataset.columns.count == guessed.used_count);
+    require(!guessed.used_count || rl_dataset_finish(&dataset, &reader, entry));
 }
 
 static void take_apart(rl_arena *arena, const rl_dictionary *dictionary, const char *text) {

@@ -32,7 +32,7 @@ static const char *find_units(const rl_guessed_table *table, rl_guessed_column *
         return NULL;
     }
     column->units = column->dimension->units;
-    if (!column->values.high)
+    if (column->values.high == 0)
         return "UNITS UNKNOWN: its first rows are empty or zero";
     return rl_format(table->arena, "UNITS UNKNOWN: correct them for values up to about %.4g",
                      column->values.high);

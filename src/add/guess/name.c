@@ -16,11 +16,12 @@ static bool is_alphabetic(char c) {
 }
 
 static bool is_spelled(rl_slice word, rl_slice spelling) {
-    bool has_capital = false;
-    for (size_t i = 0; i < spelling.length; i++)
+    if (word.length != spelling.length)
+return false;
+bool has_capital = false;
+for (size_t i = 0; i < spelling.length; i++)
         has_capital |= is_upper(spelling.data[i]);
-    return word.length == spelling.length &&
-           (has_capital ? strncmp : strncasecmp)(word.data, spelling.data, word.length) == 0;
+    return (has_capital ? strncmp : strncasecmp)(word.data, spelling.data, word.length) == 0;
 }
 
 static bool is_listed(const char *list, rl_slice word) {

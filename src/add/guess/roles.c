@@ -15,7 +15,7 @@ static void check_time(const rl_guessed_table *table, rl_guessed_column *column)
     if (units && rl_list_has_word("s ms us ns", units) && values->numbers)
         column->units = units;
     /* Jobs that are running have no end yet, or 0. */
-    if (rl_equal(column->form, "end") && !values->first_word && !values->high)
+    if (rl_equal(column->form, "end") && !values->first_word && values->high == 0)
         return;
     if (!values->filled)
         drop(column, "it is empty");
