@@ -5,8 +5,8 @@
 #include "catalog/catalog.h"
 
 static int open_catalog(void **state) {
-    return rl_catalog_open_text((rl_catalog **)state, "none.yaml",
-                                "dimensions: {flow: {kind: gauge, units: L/min}}", NULL);
+    return RL_OK != rl_catalog_open_text((rl_catalog **)state, "none.yaml",
+                                         "dimensions: {flow: {kind: gauge, units: L/min}}", NULL);
 }
 
 static int close_catalog(void **state) {

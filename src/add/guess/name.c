@@ -17,9 +17,9 @@ static bool is_alphabetic(char c) {
 
 static bool is_spelled(rl_slice word, rl_slice spelling) {
     if (word.length != spelling.length)
-return false;
-bool has_capital = false;
-for (size_t i = 0; i < spelling.length; i++)
+        return false;
+    bool has_capital = false;
+    for (size_t i = 0; i < spelling.length; i++)
         has_capital |= is_upper(spelling.data[i]);
     return (has_capital ? strncmp : strncasecmp)(word.data, spelling.data, word.length) == 0;
 }

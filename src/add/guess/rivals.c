@@ -135,8 +135,9 @@ static void settle_measure(const rl_guessed_table *table, rl_guessed_columns riv
 
 static rl_guessed_columns rivals_of(const rl_guessed_table *table, rl_guessed_column *first) {
     rl_guessed_columns rivals = {0};
+    RL_PUSH(table->arena, &rivals, first);
     RL_EACH (column, table->columns)
-        if (rl_column_is_used(column) && column->dimension == first->dimension &&
+        if (column != first && rl_column_is_used(column) && column->dimension == first->dimension &&
             rl_equal(column->form, first->form))
             RL_PUSH(table->arena, &rivals, column);
     return rivals;
