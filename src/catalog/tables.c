@@ -101,12 +101,31 @@ static rl_entry with_known_form(const loading *l, const rl_found_table *table, r
     return column;
 }
 
+static bool refuse_null(const loading *l, const rl_found_table *table, const rl_entry *column,
+                        rl_strings given) {
+    const rl_reader *reader = l->reader;
+    bool is_known = given.count;
+    RL_EACH (field, table->fields)
+        if (!is_known && field->meaning)
+            RL_PUSH(reader->arena, &given, field->name);
+    rl_error_set(reader->err, RL_ERR_INPUT, &column->where, "'%s' has no meaning to take away",
+                 column->key);
+    rl_error_hint(reader->err, "%s: write null for %s",
+                  is_known ? "the meaning is on what the format makes of it"
+                           : "the meanings are on the format's own fields",
+                  rl_join_words(reader->arena, given, "or"));
+    return false;
+}
+
 /* One with no meaning only takes away the format's. */
 static bool add_own(rl_dataset *dataset, const loading *l, const rl_found_table *table,
                     bool is_main) {
     for (size_t i = 0; l->own && i < l->own->entries.count; i++) {
         const rl_entry *column = &l->own->entries.items[i];
-        bool is_here = rl_found_field_named(table, rl_slice_of(column->key));
+        const rl_found_field *field = rl_found_field_named(table, rl_slice_of(column->key));
+        bool is_here = field;
+        if (is_here && field->is_raw && is_null(column->value))
+            return refuse_null(l, table, column, field->gives);
         bool belongs = is_here || rl_strings_has(l->in_name, column->key) ||
                        (is_main && (!is_in_any_table(l, column->key) ||
                                     rl_setting_text(dataset->settings, "table")));
@@ -149,7 +168,8 @@ static bool fill(rl_dataset *dataset, const loading *l, const rl_found_table *ta
             !(dimension->kind == RL_KIND_TIME && rl_dataset_time(dataset, RL_FORM_START)) &&
             !add_field(
                 dataset, l,
-                (rl_found_field){*name, rl_format(l->reader->arena, "{domain: %s}", *name), false}))
+                (rl_found_field){.name = *name,
+                                 .meaning = rl_format(l->reader->arena, "{domain: %s}", *name)}))
             return false;
     }
     /* One reading of a counter says nothing. */

@@ -72,10 +72,17 @@ void rl_job_log_declare(rl_job_log *log, unsigned certain, unsigned sought) {
     }
 }
 
+static bool is_shared_name(rl_slice name) {
+    for (size_t i = 0; i < RL_JOB_FIELD_COUNT; i++)
+        if (rl_slice_is(name, fields[i].name))
+            return true;
+    return false;
+}
+
 size_t rl_job_log_other(rl_job_log *log, rl_slice name) {
     if (log->findings) {
         if (name.length && rl_findings_table(log->findings, "")->fields.count < RL_MAX_FIELDS)
-            add(log, name, NULL);
+            add(log, name, NULL)->is_raw = !is_shared_name(name);
         return RL_UNWANTED;
     }
     size_t slot = rl_sink_slot(log->sink, name);
@@ -83,6 +90,16 @@ size_t rl_job_log_other(rl_job_log *log, rl_slice name) {
         if (log->slots[i] == slot)
             return RL_UNWANTED;
     return slot;
+}
+
+void rl_job_log_trace(rl_job_log *log, const char *name, unsigned given) {
+    if (!log->findings)
+        return;
+    const rl_found_table *table = rl_findings_table(log->findings, "");
+    rl_found_field *raw = rl_found_field_named(table, rl_slice_of(name));
+    for (size_t i = 0; raw && i < RL_JOB_FIELD_COUNT; i++)
+        if (given & RL_JOB_BIT(i) && rl_found_field_named(table, rl_slice_of(fields[i].name)))
+            rl_strings_add(log->findings->arena, &raw->gives, fields[i].name);
 }
 
 bool rl_job_log_has_enough(const rl_job_log *log, uint64_t bytes) {

@@ -59,6 +59,8 @@ void rl_job_log_declare(rl_job_log *log, unsigned certain, unsigned sought);
 /* Declares a field under the format's own name, and gives its slot or RL_UNWANTED. A name that one
  * of the fields above has stays that field's. */
 size_t rl_job_log_other(rl_job_log *log, rl_slice name);
+/* Tells a survey that such a field gives this set of the fields above. */
+void rl_job_log_trace(rl_job_log *log, const char *name, unsigned given);
 /* Whether this is a survey that has no need to go past `bytes`. */
 bool rl_job_log_has_enough(const rl_job_log *log, uint64_t bytes);
 

@@ -30,6 +30,9 @@ typedef struct rl_found_field {
     /* It holds only if no dataset has spans of that label, or gives that place for the same
      * domains: a sample's job, failing a job log, and a switch as the rack, failing a layout. */
     bool is_stand_in;
+    /* It never has a meaning itself, though the format may work out other fields from it. */
+    bool is_raw;
+    rl_strings gives; /* those fields, as far as the format says */
 } rl_found_field;
 
 /* Rows that have the same domains. Each table becomes a dataset: that named "" has the name in the

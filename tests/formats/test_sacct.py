@@ -1,7 +1,9 @@
 """sacct's text, from invented exports and from real ones."""
 
 import collections
+import csv
 import gzip
+import io
 import re
 from datetime import datetime
 
@@ -220,6 +222,103 @@ JobID|Comment|UserCPU|MaxDiskRead
 def test_refusals(racklens, catalog, text, keys, cause):
     path = catalog(text, **keys)
     assert cause in racklens.refused("query", "--catalog", path, "cores", "--by", "job")
+
+
+CLEAN = f"""\
+JobID|JobName|User|State|Start|End|AllocCPUS|NodeList
+1|a|al|CANCELLED by 12|{ONE}|{TWO}|4|n[01,03]
+1.batch|batch||CANCELLED|{ONE}|{TWO}|4|n01
+1.extern|extern||COMPLETED|{ONE}|{TWO}|4|n[01,03]
+"""
+
+
+def resaved(text, **options):
+    out = io.StringIO()
+    csv.writer(out, **options).writerows(line.split("|") for line in text.splitlines())
+    return out.getvalue()
+
+
+def test_add_knows_an_export_as_people_save_it(racklens, tmp_path):
+    header, rows = CLEAN.split("\n", 1)
+    texts = [
+        CLEAN,
+        "JobID list for March\n\n$ sacct -P -o JobID,User\n" + CLEAN,
+        "sacct: warning: a\n" * 30 + CLEAN + "sacct: error: b\n",
+        f"{header.lower()}\n{rows}",
+        resaved(CLEAN),
+        resaved("March|||||||\n" + CLEAN, quoting=csv.QUOTE_ALL, delimiter=";"),
+    ]
+    names = [f"{letter}.txt" for letter in "abcdef"]
+    for number, (name, text) in enumerate(zip(names, texts, strict=True)):
+        (tmp_path / name).write_text(re.sub(r'(?m)^("?)1\b', rf"\g<1>{number + 1}", text))
+    racklens.ok("add", *names, cwd=tmp_path)
+    # The header in lower case has other fields, so its file is a dataset of its own.
+    question = [tmp_path / "racklens.yaml", "count(node)", "core_time:h", "--by", "job", "--using"]
+    rows, notes = ask(racklens, *question, "sacct")
+    rows += ask(racklens, *question, "d")[0]
+    assert sorted(rows) == [[job, 2, 4] for job in "123456"]
+    assert "above the header skipped" in notes
+    assert "31 messages from sacct skipped" in notes
+
+
+def test_quotes_are_a_spreadsheets_only_where_they_make_sound_csv(racklens, catalog):
+    saved = 'JobID,NodeList,JobName,NCPUS\n1,"n[1,3]","a,""b""\nc",1\n2,n1,"d,2\n3,n1,e "f",3\n'
+    path = catalog(saved, 'JobID|NodeList|JobName|NCPUS\n4|n1|"g"|4\n')
+    rows, _ = ask(racklens, path, "job_name", "cores", "--by", "job")
+    assert rows == [["1", 'a,"b"\nc', 1], ["2", '"d', 2], ["3", 'e "f"', 3], ["4", '"g"', 4]]
+
+
+def test_times_in_other_spellings(racklens, catalog):
+    files = [
+        "JobID;Start;End\n1;04.03.2024 12:00:00;04.03.2024 13:00:00\n",
+        "JobID,Start,End\n2,3/4/24 12:00,3/4/24 1:00 PM\n3,3/13/24 12:00,3/13/24 13:00\n",
+        'JobID,Start,Elapsed\n4,"March 4, 2024 12:00",1:00:00\n',
+    ]
+    rows, _ = ask(racklens, catalog(*files), "min(time)", "elapsed", "--by", "job")
+    days = {"1": "04", "2": "04", "3": "13", "4": "04"}
+    assert rows == [[job, f"2024-03-{day}T12:00:00Z", 3600] for job, day in days.items()]
+
+
+@pytest.mark.parametrize(
+    ("span", "dates"),
+    [("03/04/2024 12:00;03/04/2024 18:00", "dmy"), ("45385,5;45385,75", "serial")],
+)
+def test_an_ambiguous_date_needs_the_setting(racklens, catalog, span, dates):
+    text = f"JobID;Start;End\n1;{span}\n"
+    message = racklens.refused("query", "--catalog", catalog(text, on_error="skip"), "elapsed")
+    assert f"'dates: {dates}'" in message
+    assert "log0.txt:2" in message
+    rows, _ = ask(racklens, catalog(text, dates=dates), "min(time)", "elapsed")
+    assert rows == [["2024-04-03T12:00:00Z", 21600]]
+
+
+def test_elapsed_settles_the_repeated_hour(racklens, catalog):
+    # Start, End and Elapsed; then the start in UTC and the length. 02:00 CDT became 01:00 CST.
+    jobs = [
+        ("01:50", "01:10", "00:20:00", "06:50", 1200),
+        ("00:50", "01:10", "01:20:00", "05:50", 4800),
+        ("00:50", "01:10", "00:20:00", "05:50", 1200),
+        ("01:30", "02:30", "01:00:00", "07:30", 3600),
+        ("01:30", "02:30", "02:00:00", "06:30", 7200),
+        ("01:10", "01:20", "01:10:00", "06:10", 4200),
+        ("01:50", "01:10", "", "06:50", 1200),
+        ("01:10", "01:20", "00:10:00", "06:10", 600),
+    ]
+    text = "JobID|Start|End|Elapsed\n" + "".join(
+        f"{number}|2024-11-03T{start}:00|2024-11-03T{end}:00|{elapsed}\n"
+        for number, (start, end, elapsed, *_) in enumerate(jobs)
+    )
+    path = catalog(text, timezone="America/Chicago")
+    rows, _ = ask(racklens, path, "min(time)", "elapsed", "--by", "job")
+    assert [row[1:] for row in rows] == [[f"2024-11-03T{job[3]}:00Z", job[4]] for job in jobs]
+
+
+def test_null_for_a_column_names_the_field_that_has_the_meaning(racklens, catalog):
+    for column, field in {"NodeList": "node", "AllocCPUS": "cores"}.items():
+        message = racklens.refused("list", "--catalog", catalog(CLEAN, columns={column: None}))
+        assert f"write null for {field}\n" in message
+    path = catalog(CLEAN, columns={"user": None})
+    assert "user" in racklens.refused("query", "--catalog", path, "cores", "--by", "user")
 
 
 FOX = """JobID JobIDRaw User Account State Start End AveCPU AveDiskRead AveDiskWrite AveRSS

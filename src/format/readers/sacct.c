@@ -1,4 +1,5 @@
 /* Slurm's accounting records, as sacct prints them. */
+#include "base/ascii.h"
 #include "format/readers/sacct/forms.h"
 #include "format/readers/sacct/layout.h"
 
@@ -15,6 +16,17 @@ static bool holds(rl_slice head, const char *text) {
     return head.data;
 }
 
+/* Whether a table shows more of sacct than names that any table of jobs might have. */
+static bool has_sacct_marks(const rl_sacct_layout *layout, rl_slice head) {
+    RL_EACH (column, layout->columns) {
+        rl_slice name = rl_slice_of(column->name);
+        if (column->shape == RL_SHAPE_TRES || rl_is_word(name, "alloccpus") ||
+            rl_is_word(name, "jobidraw"))
+            return true;
+    }
+    return rl_slice_is(layout->delimiter, "|") || holds(head, ".batch") || holds(head, ".extern");
+}
+
 /* A table from elsewhere may well have a JobID and a User, but hardly only sacct's columns, in
  * sacct's own spelling. */
 static bool has_sacct_header(rl_slice head) {
@@ -23,13 +35,12 @@ static bool has_sacct_header(rl_slice head) {
     size_t known = 0;
     bool is_sacct = rl_sacct_layout_find(&layout, &arena, head, (rl_settings){0}, NULL) == RL_OK;
     if (is_sacct) {
+        bool takes_any_case = has_sacct_marks(&layout, head);
         RL_EACH (column, layout.columns) {
             const rl_sacct_column *own = rl_sacct_column_named(rl_slice_of(column->name), false);
-            known += own && rl_equal(own->name, column->name);
+            known += own && (takes_any_case || rl_equal(own->name, column->name));
         }
-        /* A spreadsheet puts quotes around cells, which sacct never does. */
-        is_sacct = known > 1 && 2 * known > layout.columns.count &&
-                   !(rl_slice_is(layout.delimiter, ",") && holds(head, ",\""));
+        is_sacct = known > 1 && 2 * known > layout.columns.count;
     }
     rl_arena_release(&arena);
     return is_sacct;

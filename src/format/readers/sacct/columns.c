@@ -1,6 +1,8 @@
 #include "format/readers/sacct/columns.h"
 
 #include "base/scanner.h"
+#include "format/job_log.h"
+#include "format/spelling.h"
 
 #include <string.h>
 
@@ -105,6 +107,43 @@ const rl_sacct_column *rl_sacct_column_named(rl_slice name, bool may_be_cut) {
     return may_be_cut && longer_count == 1 ? longer : NULL;
 }
 
+#define GIVES(field) RL_JOB_BIT(RL_JOB_##field)
+
+unsigned rl_sacct_fields_from(rl_sacct_role role) {
+    static const unsigned fields[RL_SACCT_ROLE_COUNT] = {
+        [RL_SACCT_ID] = GIVES(ID),
+        [RL_SACCT_RAW_ID] = GIVES(ID),
+        [RL_SACCT_CLUSTER] = GIVES(CLUSTER),
+        [RL_SACCT_NAME] = GIVES(NAME),
+        [RL_SACCT_USER] = GIVES(USER),
+        [RL_SACCT_ACCOUNT] = GIVES(ACCOUNT),
+        [RL_SACCT_PARTITION] = GIVES(PARTITION),
+        [RL_SACCT_QOS] = GIVES(QOS),
+        [RL_SACCT_STATE] = GIVES(STATE),
+        [RL_SACCT_SUBMIT] = GIVES(SUBMIT),
+        [RL_SACCT_START] = GIVES(START),
+        [RL_SACCT_END] = GIVES(END),
+        [RL_SACCT_ELAPSED] = GIVES(ELAPSED) | GIVES(CORE_TIME),
+        [RL_SACCT_ELAPSED_S] = GIVES(ELAPSED) | GIVES(CORE_TIME),
+        [RL_SACCT_LIMIT] = GIVES(TIME_LIMIT),
+        [RL_SACCT_LIMIT_MIN] = GIVES(TIME_LIMIT),
+        [RL_SACCT_CPU_USED] = GIVES(CPU_TIME),
+        [RL_SACCT_NODES] = GIVES(NODES),
+        [RL_SACCT_CPUS] = GIVES(CORES),
+        [RL_SACCT_CPUS_ASKED] = GIVES(CORES),
+        [RL_SACCT_MEMORY_ASKED] = GIVES(MEMORY_REQUESTED),
+        [RL_SACCT_TRES] = GIVES(CORES) | GIVES(GPUS) | GIVES(MEMORY_REQUESTED) | GIVES(ENERGY),
+        [RL_SACCT_TRES_ASKED] = GIVES(CORES) | GIVES(GPUS) | GIVES(MEMORY_REQUESTED),
+        [RL_SACCT_GRES] = GIVES(GPUS),
+        [RL_SACCT_ENERGY] = GIVES(ENERGY),
+        [RL_SACCT_ENERGY_J] = GIVES(ENERGY),
+        [RL_SACCT_MAX_RSS] = GIVES(MEMORY_USED),
+        [RL_SACCT_USAGE_MAX] = GIVES(MEMORY_USED),
+        [RL_SACCT_USAGE_TOTAL] = GIVES(MEMORY_USED),
+    };
+    return fields[role];
+}
+
 bool rl_sacct_is_unset(rl_slice text) {
     return !text.length || (!rl_is_digit(*text.data) &&
                             (rl_is_word(text, "unknown") || rl_is_word(text, "none") ||
@@ -135,7 +174,8 @@ bool rl_sacct_fits(rl_sacct_shape shape, rl_slice text) {
     case RL_SHAPE_ID:
         return is_numeric && !has(text, ' ');
     case RL_SHAPE_TIME:
-        return (is_numeric && text.length >= strlen("1000000000")) || rl_sacct_is_unset(text);
+        return (is_numeric && text.length >= strlen("1000000000")) || rl_sacct_is_unset(text) ||
+               rl_date_spelling(text).is_valid;
     case RL_SHAPE_DURATION:
         return (is_numeric && has(text, ':') && !has(text, 'T')) || rl_sacct_is_unset(text);
     case RL_SHAPE_NUMBER:

@@ -65,6 +65,9 @@ typedef struct rl_sacct_column {
  * of just one column's. */
 const rl_sacct_column *rl_sacct_column_named(rl_slice name, bool may_be_cut);
 
+/* The set of a run's fields that a column with this role may give. */
+unsigned rl_sacct_fields_from(rl_sacct_role role);
+
 /* Whether `text` could be, or start, a cell of that shape. */
 bool rl_sacct_fits(rl_sacct_shape shape, rl_slice text);
 /* Whether it is a word that stands for no time or duration, such as Unknown or UNLIMITED. */

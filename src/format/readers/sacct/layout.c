@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_WIDTH = 1000000 };
+enum { MAX_WIDTH = 1000000, MAX_TITLE_LINES = 20 };
 
 rl_slice rl_sacct_cut(rl_slice *rest, rl_slice delimiter) {
     rl_slice piece = *rest;
@@ -35,12 +35,17 @@ static rl_slice copy(rl_arena *arena, rl_slice text) {
     return (rl_slice){rl_copy(arena, text), text.length};
 }
 
-/* The next line that is not blank, or else an empty one. */
+bool rl_sacct_is_message(rl_slice line) {
+    rl_slice_strip_start(&line, "\"");
+    return rl_slice_strip_start(&line, "sacct: ");
+}
+
+/* The next line that is neither blank nor a message, or else an empty one. */
 static rl_slice next_line(rl_slice *rest) {
     while (rest->length) {
         rl_slice line = rl_slice_cut(rest, '\n');
         rl_slice_strip_end(&line, "\r");
-        if (rl_slice_trim(line).length)
+        if (rl_slice_trim(line).length && !rl_sacct_is_message(line))
             return line;
     }
     return rl_slice_of("");
@@ -53,6 +58,8 @@ static bool is_full(const rl_sacct_layout *layout) {
 /* A `width` of 0 leaves sacct's own. */
 static void add_column(rl_sacct_layout *layout, rl_arena *arena, rl_slice name, size_t width) {
     name = rl_slice_trim(name);
+    if (rl_slice_strip_start(&name, "\""))
+        rl_slice_strip_end(&name, "\"");
     const rl_sacct_column *known = rl_sacct_column_named(name, width && name.length == width);
     rl_sacct_column column = known ? *known : (rl_sacct_column){0};
     column.name = rl_copy(arena, name);
@@ -85,8 +92,8 @@ static void read_fixed_header(rl_sacct_layout *layout, rl_arena *arena, rl_slice
     layout->is_closed = dashes.data[dashes.length - 1] == ' ';
 }
 
-static bool is_not_letter(char c) {
-    return !rl_is_letter(c);
+static bool is_in_delimiter(char c) {
+    return !rl_is_letter(c) && c != '"';
 }
 
 static void read_header(rl_sacct_layout *layout, rl_arena *arena, rl_slice header,
@@ -94,9 +101,13 @@ static void read_header(rl_sacct_layout *layout, rl_arena *arena, rl_slice heade
     /* Names are all letters, so the delimiter is what stands between the first two. */
     if (!delimiter.length) {
         rl_scanner s = rl_scanner_of(header);
+        rl_scan_take(&s, '"');
         rl_scan_while(&s, rl_is_letter);
-        delimiter = rl_scan_done(&s) ? rl_slice_of("|") : rl_scan_while(&s, is_not_letter);
+        rl_scan_take(&s, '"');
+        delimiter = rl_scan_while(&s, is_in_delimiter);
     }
+    if (!delimiter.length)
+        delimiter = rl_slice_of("|");
     layout->delimiter = copy(arena, delimiter);
     rl_slice rest = header;
     while (rest.length && !is_full(layout))
@@ -113,6 +124,10 @@ static size_t count_with_role(const rl_sacct_layout *layout, rl_sacct_role role)
 
 static bool has_id(const rl_sacct_layout *layout) {
     return count_with_role(layout, RL_SACCT_ID) || count_with_role(layout, RL_SACCT_RAW_ID);
+}
+
+static bool has_roles(const rl_sacct_layout *layout) {
+    return layout->columns.count - count_with_role(layout, RL_SACCT_NOTHING) > 1;
 }
 
 /* Each is NAME or NAME%WIDTH, or several with commas between, as `sacct --format` takes them. */
@@ -192,7 +207,7 @@ static rl_status finish(rl_sacct_layout *layout, rl_error *err) {
 
 static rl_status lacks_header(const rl_sacct_layout *layout, rl_slice line, rl_error *err) {
     char shown[RL_EXCERPT_SIZE];
-    if (layout->columns.count - count_with_role(layout, RL_SACCT_NOTHING) > 1) {
+    if (has_roles(layout)) {
         rl_error_set(err, RL_ERR_INPUT, NULL, "the header has neither JobID nor JobIDRaw");
         rl_error_hint(err, "export again with JobID in `sacct --format`");
     } else {
@@ -203,29 +218,83 @@ static rl_status lacks_header(const rl_sacct_layout *layout, rl_slice line, rl_e
     return RL_ERR_INPUT;
 }
 
-rl_status rl_sacct_layout_find(rl_sacct_layout *out, rl_arena *arena, rl_slice head,
-                               rl_settings settings, rl_error *err) {
-    const char *chosen = rl_setting_text(settings, "delimiter");
-    rl_slice delimiter = rl_slice_of(chosen ? chosen : "");
-    rl_slice rest = head;
-    rl_slice first = next_line(&rest);
-    rl_slice second = next_line(&rest);
-
+/* Takes a line off `*rest`, and reads it as the header. */
+static rl_slice try_header(rl_sacct_layout *out, rl_arena *arena, rl_slice *rest,
+                           rl_slice delimiter) {
+    rl_slice line = next_line(rest);
+    rl_slice after = *rest;
+    rl_slice second = next_line(&after);
     *out = (rl_sacct_layout){0};
     if (is_rule(second))
-        read_fixed_header(out, arena, first, second);
+        read_fixed_header(out, arena, line, second);
     else
-        read_header(out, arena, first, delimiter);
+        read_header(out, arena, line, delimiter);
+    return line;
+}
+
+/* Whether any of the first lines could be a job's, as when output with no header comes first. */
+static bool has_record(const rl_sacct_layout *layout, rl_slice head, size_t lines) {
+    while (lines--) {
+        rl_slice rest = next_line(&head);
+        if (!layout->delimiter.length) {
+            if (rest.length - layout->is_closed == layout->width)
+                return true;
+            continue;
+        }
+        size_t filled = 0, count = 0;
+        for (; rest.data; count++) {
+            rl_slice cell = rl_sacct_cut(&rest, layout->delimiter);
+            filled += cell.length && !rl_slice_is(cell, "\"\"");
+        }
+        if (count >= layout->columns.count && 2 * filled > layout->columns.count)
+            return true;
+    }
+    return false;
+}
+
+/* A title may well say "JobID", so a header below the first line must name another column too. */
+static bool find_under_title(rl_sacct_layout *out, rl_arena *arena, rl_slice head,
+                             rl_slice delimiter) {
+    rl_slice rest = head;
+    for (size_t above = 0; above <= MAX_TITLE_LINES && rest.length; above++) {
+        rl_slice line = try_header(out, arena, &rest, delimiter);
+        /* A line that `head` cuts short would not be found again in the file. */
+        if (!rest.data || !has_id(out) || !has_roles(out))
+            continue;
+        out->header = copy(arena, line);
+        out->title_count = above;
+        return finish(out, NULL) == RL_OK && !has_record(out, head, above);
+    }
+    return false;
+}
+
+static rl_status find_columns(rl_sacct_layout *out, rl_arena *arena, rl_slice head,
+                              rl_settings settings, rl_error *err) {
+    const char *chosen = rl_setting_text(settings, "delimiter");
+    rl_slice delimiter = rl_slice_of(chosen ? chosen : "");
+    rl_strings fields = rl_setting_list(settings, "fields");
+    if (find_under_title(out, arena, head, delimiter))
+        return RL_OK;
+
+    rl_slice rest = head;
+    rl_slice first = try_header(out, arena, &rest, delimiter);
     if (has_id(out)) {
         out->header = copy(arena, first);
         return finish(out, err);
     }
-
-    rl_strings fields = rl_setting_list(settings, "fields");
     if (!fields.count)
         return lacks_header(out, first, err);
     *out = (rl_sacct_layout){0};
     read_fields(out, arena, fields);
     rl_status status = finish(out, err);
     return status == RL_OK ? find_form(out, head, delimiter, err) : status;
+}
+
+rl_status rl_sacct_layout_find(rl_sacct_layout *out, rl_arena *arena, rl_slice head,
+                               rl_settings settings, rl_error *err) {
+    rl_status status = find_columns(out, arena, head, settings, err);
+    out->may_quote =
+        out->delimiter.length == 1 &&
+        (strchr(",;\t", *out->delimiter.data) || (out->header.length && *out->header.data == '"'));
+    return status;
 }

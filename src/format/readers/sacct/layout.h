@@ -14,6 +14,8 @@ typedef struct rl_sacct_layout {
     rl_slice delimiter;                /* empty for fixed width */
     size_t width;                      /* of a fixed-width line, less its last blank */
     bool is_closed;                    /* a delimiter, or a blank, follows the last cell too */
+    bool may_quote;                    /* a spreadsheet may have saved it */
+    size_t title_count;                /* of the lines above the header that are not blank */
     rl_slice header, dashes;           /* those lines, or empty */
 } rl_sacct_layout;
 
@@ -21,6 +23,9 @@ typedef struct rl_sacct_layout {
  * setting. Keeps nothing of `head`. Fails with RL_ERR_INPUT and no location. */
 RL_MUST_CHECK rl_status rl_sacct_layout_find(rl_sacct_layout *out, rl_arena *arena, rl_slice head,
                                              rl_settings settings, rl_error *err);
+
+/* Whether a line starts as sacct's warnings and errors do. */
+bool rl_sacct_is_message(rl_slice line);
 
 /* As rl_slice_cut, for a delimiter of any length but 0. */
 rl_slice rl_sacct_cut(rl_slice *rest, rl_slice delimiter);

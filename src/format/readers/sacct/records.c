@@ -27,6 +27,14 @@ static void advance(rl_sacct_records *r, rl_error *err) {
     r->has_line = rl_lines_next(&r->lines, err);
 }
 
+static void pass_title(rl_sacct_records *r, rl_error *err) {
+    if (!r->layout->title_count)
+        return;
+    for (; r->has_line && !rl_slice_equal(r->lines.text, r->layout->header); advance(r, err))
+        if (rl_slice_trim(r->lines.text).length)
+            rl_job_note(r->log, r->lines.number, "line{s} above the header skipped");
+}
+
 rl_sacct_records rl_sacct_records_open(const rl_input *input, const rl_sacct_layout *layout,
                                        rl_job_log *log, rl_error *err) {
     rl_sacct_records records = {
@@ -37,6 +45,7 @@ rl_sacct_records rl_sacct_records_open(const rl_input *input, const rl_sacct_lay
         .trial = create_cells(input->arena, layout),
     };
     advance(&records, err);
+    pass_title(&records, err);
     return records;
 }
 
@@ -69,6 +78,16 @@ static bool next_is_whole(rl_sacct_records *r) {
     return rl_sacct_split(r->trial, r->splitter, r->lines.text, true, NULL) == RL_OK;
 }
 
+/* sacct's messages are among its output wherever stderr was saved too. */
+static void pass_other_lines(rl_sacct_records *r, rl_error *err) {
+    for (; r->has_line; advance(r, err)) {
+        if (rl_sacct_is_message(r->lines.text) && !next_is_whole(r))
+            rl_job_note(r->log, r->lines.number, "message{s} from sacct skipped");
+        else if (!is_no_record(r))
+            return;
+    }
+}
+
 /* Whether the next line starts as a record does, be it whole or not. */
 static bool next_starts_record(const rl_sacct_records *r) {
     const rl_sacct_layout *layout = r->layout;
@@ -87,6 +106,16 @@ static bool next_starts_record(const rl_sacct_records *r) {
 }
 
 /* These take the lines that belong to a record which has `*is_cut`, and keep that up to date. */
+
+static void take_quoted_rest(rl_sacct_record *record, rl_sacct_records *r, bool *is_cut,
+                             rl_error *err) {
+    bool is_open = rl_sacct_ends_in_quotes(r->layout, text_of(record));
+    while (is_open && has_room(record, r) && !next_is_whole(r)) {
+        for (size_t i = 0; i < r->lines.text.length; i++)
+            is_open ^= r->lines.text.data[i] == '"';
+        *is_cut = take_line(record, r, err);
+    }
+}
 
 static void take_fixed_rest(rl_sacct_record *record, rl_sacct_records *r, bool *is_cut,
                             rl_error *err) {
@@ -118,8 +147,7 @@ static bool last_cell_goes_on(const rl_sacct_record *record, rl_sacct_records *r
     if (layout->is_closed || !layout->delimiter.length ||
         layout->columns.items[layout->columns.count - 1].shape != RL_SHAPE_FREE)
         return false;
-    while (r->has_line && is_no_record(r))
-        advance(r, err);
+    pass_other_lines(r, err);
     return has_room(record, r) && !r->lines.is_cut && !next_starts_record(r);
 }
 
@@ -127,15 +155,28 @@ static rl_status split(rl_sacct_record *record, rl_sacct_records *r, bool is_sus
     return rl_sacct_split(record->cells, r->splitter, text_of(record), is_suspect, &r->log->fault);
 }
 
+static void undouble_quotes(rl_sacct_record *record, const rl_sacct_layout *layout) {
+    for (rl_sacct_cell *cell = record->cells; cell < record->cells + layout->columns.count;
+         cell++) {
+        if (!cell->is_quoted)
+            continue;
+        char *text = record->text.data + (cell->text.data - record->text.data);
+        size_t length = 0;
+        for (size_t i = 0; i < cell->text.length; i += 1U + (text[i] == '"'))
+            text[length++] = text[i];
+        cell->text.length = length;
+    }
+}
+
 bool rl_sacct_records_next(rl_sacct_record *out, rl_sacct_records *r, rl_error *err) {
-    while (r->has_line && is_no_record(r))
-        advance(r, err);
+    pass_other_lines(r, err);
     if (!r->has_line)
         return false;
     out->text.length = 0;
     out->row.line = r->lines.number;
     bool is_cut = take_line(out, r, err);
     size_t first_length = out->text.length;
+    take_quoted_rest(out, r, &is_cut, err);
 
     rl_status status = split(out, r, is_cut);
     if (status != RL_OK) {
@@ -149,6 +190,8 @@ bool rl_sacct_records_next(rl_sacct_record *out, rl_sacct_records *r, rl_error *
         if (out->text.length > length)
             status = split(out, r, false);
     }
+    if (status == RL_OK && r->layout->may_quote)
+        undouble_quotes(out, r->layout);
     if (status == RL_OK || is_cut)
         r->log->fault.status = RL_OK;
 

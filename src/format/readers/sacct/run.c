@@ -328,6 +328,10 @@ static double core_time_of(job j) {
     return elapsed_of(j) * cores_of(j);
 }
 
+double rl_sacct_elapsed(const rl_sacct_row *row) {
+    return elapsed_of((job){&(rl_job_log){0}, row});
+}
+
 double rl_sacct_peak_memory(rl_job_log *log, const rl_sacct_row *row) {
     job j = {log, row};
     if (has(j, RL_SACCT_MAX_RSS))

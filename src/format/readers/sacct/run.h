@@ -15,6 +15,7 @@ typedef struct rl_sacct_cell {
     const char *column;
     rl_slice text;
     rl_sacct_damage damage;
+    bool is_quoted; /* by a spreadsheet */
 } rl_sacct_cell;
 
 /* A job or a step. Only a damaged or malformed cell that a wanted field needs spoils it. */
@@ -27,6 +28,8 @@ typedef struct rl_sacct_row {
 void rl_sacct_declare(rl_job_log *log, const rl_sacct_row *row);
 /* Sets a job's wanted fields, but for the memory that it used. */
 void rl_sacct_give(rl_job_log *log, const rl_sacct_row *row);
+/* In seconds; NaN if the row has no sound Elapsed. */
+double rl_sacct_elapsed(const rl_sacct_row *row);
 /* A step's peak memory in bytes, or NaN. */
 double rl_sacct_peak_memory(rl_job_log *log, const rl_sacct_row *row);
 /* Empty for NULL. A damaged cell spoils the row, and is empty too. */

@@ -6,6 +6,7 @@
 
 #include "base/scanner.h"
 #include "base/utf8.h"
+#include "format/csv_field.h"
 
 #include <string.h>
 
@@ -76,6 +77,37 @@ static rl_status split_fixed(rl_sacct_cell *out, const rl_sacct_layout *layout, 
     if (rl_slice_trim(rl_scan_rest(&s)).length)
         return rl_fail(err, RL_ERR_INPUT, NULL, "the line goes on past its last column");
     return is_suspect ? check_shapes(layout, out, err) : RL_OK;
+}
+
+/* Quotes */
+
+static bool has_quotes(const rl_sacct_layout *layout, rl_slice text) {
+    return layout->may_quote && text.length && memchr(text.data, '"', text.length);
+}
+
+bool rl_sacct_ends_in_quotes(const rl_sacct_layout *layout, rl_slice text) {
+    if (!has_quotes(layout, text))
+        return false;
+    rl_scanner s = rl_scanner_of(text);
+    rl_csv_field field;
+    rl_field_fault fault;
+    do
+        fault = rl_scan_field(&field, &s, *layout->delimiter.data);
+    while (!fault && rl_scan_take(&s, *layout->delimiter.data));
+    return fault == RL_UNCLOSED_QUOTE;
+}
+
+/* False unless the text is sound CSV with a cell for each column. */
+static bool split_quoted(rl_sacct_cell *out, const rl_sacct_layout *layout, rl_slice text) {
+    char delimiter = *layout->delimiter.data;
+    rl_scanner s = rl_scanner_of(text);
+    for (size_t i = 0; i < layout->columns.count; i++) {
+        rl_csv_field field;
+        if ((i && !rl_scan_take(&s, delimiter)) || rl_scan_field(&field, &s, delimiter))
+            return false;
+        out[i] = (rl_sacct_cell){out[i].column, field.text, RL_SACCT_SOUND, field.is_quoted};
+    }
+    return rl_scan_done(&s);
 }
 
 /* Delimiters */
@@ -163,6 +195,13 @@ static rl_status split_delimited(rl_sacct_cell *out, rl_sacct_splitter *s, rl_sl
     size_t columns = layout->columns.count;
     if (layout->is_closed && !rl_slice_strip_end(&text, layout->delimiter.data))
         return rl_fail(err, RL_ERR_INPUT, NULL, "the line does not end with the delimiter");
+    if (has_quotes(layout, text)) {
+        if (split_quoted(out, layout, text))
+            return is_suspect ? check_shapes(layout, out, err) : RL_OK;
+        is_suspect = true;
+    }
+    for (size_t i = 0; layout->may_quote && i < columns; i++)
+        out[i].is_quoted = false;
     size_t count = 0;
     for (rl_slice rest = text; rest.data; count++) {
         if (count == columns + RL_SACCT_MAX_SURPLUS)

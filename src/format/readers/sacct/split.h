@@ -14,10 +14,13 @@ typedef struct rl_sacct_splitter rl_sacct_splitter;
 /* `layout` is borrowed. */
 rl_sacct_splitter *rl_sacct_splitter_create(rl_arena *arena, const rl_sacct_layout *layout);
 
-/* Fills in the text and damage of a cell for each column. The cells' shapes are checked if
- * `is_suspect`, or if the text is in any way out of the ordinary. Fails with RL_ERR_INPUT and no
- * location; `err` may be NULL. */
+/* Fills in a cell for each column, leaving doubled any quotes inside quotes. The cells' shapes are
+ * checked if `is_suspect`, or if the text is in any way out of the ordinary. Fails with
+ * RL_ERR_INPUT and no location; `err` may be NULL. */
 RL_MUST_CHECK rl_status rl_sacct_split(rl_sacct_cell *out, rl_sacct_splitter *splitter,
                                        rl_slice text, bool is_suspect, rl_error *err);
+
+/* Whether `text` ends inside a cell that a spreadsheet has quoted. */
+bool rl_sacct_ends_in_quotes(const rl_sacct_layout *layout, rl_slice text);
 
 #endif

@@ -2,7 +2,7 @@
 #include "base/ascii.h"
 #include "base/utf8.h"
 #include "format/readers/sacct/forms.h"
-#include "format/readers/sacct/records.h"
+#include "format/readers/sacct/times.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,6 +18,7 @@ typedef struct walk {
     rl_job_log *log;
     rl_sacct_layout layout;
     RL_ARRAY(other) others;
+    rl_sacct_times *times;
     rl_sacct_record *next, *job;
     bool has_job;
     double memory_used; /* by that job's steps so far */
@@ -27,6 +28,7 @@ static void find_others(walk *w, rl_arena *arena) {
     for (size_t i = 0; i < w->layout.columns.count; i++) {
         const rl_sacct_column *column = &w->layout.columns.items[i];
         size_t slot = rl_job_log_other(w->log, rl_slice_of(column->name));
+        rl_job_log_trace(w->log, column->name, rl_sacct_fields_from(column->role));
         if (slot == RL_UNWANTED)
             continue;
         bool is_peak = column->shape == RL_SHAPE_NUMBER &&
@@ -65,6 +67,9 @@ static rl_status emit_job(walk *w, rl_error *err) {
     if (!w->has_job)
         return RL_OK;
     w->has_job = false;
+    rl_status status = rl_sacct_times_settle(w->times, w->job, err);
+    if (status != RL_OK)
+        return status;
     rl_sacct_give(w->log, &w->job->row);
     if (rl_job_wants(w->log, RL_JOB_MEMORY_USED))
         rl_job_set_number(w->log, RL_JOB_MEMORY_USED,
@@ -166,6 +171,7 @@ rl_status rl_sacct_walk_text(rl_job_log *log, const rl_input *input, rl_error *e
     w.job = rl_sacct_record_create(input->arena, &w.layout);
     rl_sacct_declare(log, &w.next->row);
     find_others(&w, input->arena);
+    w.times = rl_sacct_times_create(input, &w.layout, log);
 
     rl_sacct_records records = rl_sacct_records_open(input, &w.layout, log, err);
     while (status == RL_OK && !rl_job_log_has_enough(log, records.lines.bytes) &&
