@@ -49,13 +49,25 @@ RL_MUST_CHECK rl_status rl_outline_file(rl_outline *out, rl_arena *arena,
                                         const rl_record_format *format, const char *path,
                                         rl_error *err);
 
+/* header.c: what a table's columns are called. */
+
+extern const char rl_no_table[]; /* a reason to skip a file */
+
+/* Each name once. Given these, the reader finds the same header. */
+RL_MUST_CHECK rl_status rl_find_csv_names(rl_strings *out, rl_arena *arena,
+                                          const rl_dictionary *dictionary, const char *path,
+                                          rl_error *err);
+/* Fails, with the reason to skip the file, unless these can be a table's columns. */
+RL_MUST_CHECK rl_status rl_check_header(rl_strings names, rl_error *err);
+
 /* sampling.c: a table's first rows. */
 
 typedef struct rl_sampling {
     const char *format, *path;
     rl_settings settings;
     size_t most_rows;
-    const char *each; /* a column for each of whose members that many rows are wanted, or NULL */
+    rl_strings each;      /* any columns for each of whose combinations that many rows are wanted */
+    size_t rows_searched; /* for those combinations */
 } rl_sampling;
 
 /* With no rows wanted, it gives only the names. After a failure, `out` has the rows before it. */
@@ -93,8 +105,6 @@ typedef struct rl_table_proposal {
     rl_strings advice;
 } rl_table_proposal;
 
-/* Fails, with the reason to skip the file, unless these can be a table's columns. */
-RL_MUST_CHECK rl_status rl_check_header(rl_strings names, rl_error *err);
 /* From the group's largest file. Fails with the reason to skip it. */
 RL_MUST_CHECK rl_status rl_propose_table(rl_table_proposal *out, rl_adder *adder,
                                          const rl_group *group, rl_error *err);

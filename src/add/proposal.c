@@ -205,6 +205,10 @@ static rl_proposal propose_records(rl_adder *adder, rl_group *group) {
 }
 
 static void add_guess(const rl_adder *adder, rl_proposal *proposal, const rl_guess *guess) {
+    RL_EACH (mixed, guess->mixed_units)
+        advise(
+            adder, proposal,
+            rl_format(adder->arena, "%s: convert its rows to one unit before you use it", *mixed));
     if (guess->has_ambiguous_dates) {
         set(adder, proposal,
             (rl_yaml_entry){"dates", "dmy", "or mdy: 03/04/2024 could be either", true, {0}});

@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-enum { MOST_CELLS = 1000000, MOST_BYTES = 64 << 20, MOST_ROWS_READ = 2000000 };
+enum { MOST_CELLS = 1000000, MOST_BYTES = 64 << 20 };
 
 static size_t row_limit(const rl_sampling *sampling, size_t width) {
     size_t most = MOST_CELLS / (width ? width : 1);
-    return sampling->most_rows < most && !sampling->each ? sampling->most_rows : most;
+    return sampling->most_rows < most && !sampling->each.count ? sampling->most_rows : most;
 }
 
 typedef struct collector {
@@ -17,14 +17,21 @@ typedef struct collector {
     rl_arena *arena;
     const rl_sampling *sampling;
     rl_sample *sample;
-    size_t each; /* the slot of that field */
+    const rl_adder *adder;  /* or NULL */
+    rl_column_numbers each; /* the slots of those fields */
+    rl_text key;
     rl_index members;
     RL_ARRAY(size_t) counts; /* of the members' rows */
     size_t rows_read, bytes;
 } collector;
 
-static bool has_enough_like(collector *c, rl_slice member) {
-    size_t number = rl_index_add(&c->members, c->arena, member);
+static bool has_enough_like_it(collector *c) {
+    c->key.length = 0;
+    RL_EACH (slot, c->each) {
+        rl_text_append(&c->key, c->sink.slots.items[*slot].cell);
+        rl_text_append(&c->key, rl_slice_of("\n"));
+    }
+    size_t number = rl_index_add(&c->members, c->arena, (rl_slice){c->key.data, c->key.length});
     if (number >= c->counts.count)
         RL_PUSH(c->arena, &c->counts, 0);
     return c->counts.items[number]++ >= c->sampling->most_rows;
@@ -33,9 +40,10 @@ static bool has_enough_like(collector *c, rl_slice member) {
 static rl_status collect_row(rl_sink *sink, rl_error *err) {
     collector *c = (collector *)sink;
     if (rl_sample_rows(c->sample) >= row_limit(c->sampling, sink->slots.count) ||
-        c->bytes > MOST_BYTES || c->rows_read++ >= MOST_ROWS_READ)
+        c->bytes > MOST_BYTES || (c->each.count && c->rows_read++ >= c->sampling->rows_searched) ||
+        (c->adder && rl_adder_must_stop(c->adder)))
         return rl_fail(err, RL_ERR_CANCELLED, NULL, "enough rows");
-    if (c->each != RL_UNWANTED && has_enough_like(c, sink->slots.items[c->each].cell))
+    if (c->each.count && has_enough_like_it(c))
         return RL_OK;
     RL_EACH (slot, sink->slots) {
         rl_slice cell = rl_slice_trim(slot->cell);
@@ -50,12 +58,13 @@ static void ignore_note(rl_sink *sink, const char *what, int64_t line, const cha
 }
 
 /* Reads the fields that `out` names already. */
-static rl_status collect(rl_sample *out, rl_arena *arena, const rl_sampling *sampling,
-                         rl_error *err) {
+static rl_status collect(rl_sample *out, rl_arena *arena, const rl_adder *adder,
+                         const rl_sampling *sampling, rl_error *err) {
     static const rl_sink_operations operations = {collect_row, ignore_note};
-    collector c = {{.operations = &operations}, arena, sampling, out, .each = RL_UNWANTED};
+    collector c = {{.operations = &operations}, arena, sampling, out, adder, .key.arena = arena};
     RL_EACH (name, out->names) {
-        c.each = rl_equal(*name, sampling->each) ? c.sink.slots.count : c.each;
+        if (rl_strings_has(sampling->each, *name))
+            RL_PUSH(arena, &c.each, c.sink.slots.count);
         RL_PUSH(arena, &c.sink.slots, {.field = *name});
     }
     rl_status status = rl_read_file(&c.sink, rl_record_format_named(sampling->format),
@@ -68,18 +77,29 @@ bool rl_sample_times(rl_sample *out, rl_arena *arena, const rl_group *group, con
     const char *name = group->outline.table;
     rl_setting table = {"table", {&name, 1}};
     *out = (rl_sample){.names = group->outline.times};
-    rl_sampling sampling = {group->kind.format, path, {&table, name != NULL}, ROWS_TRIED, NULL};
-    return collect(out, arena, &sampling, &(rl_error){0}) == RL_OK;
+    rl_sampling sampling = {
+        group->kind.format, path, {&table, name != NULL}, .most_rows = ROWS_TRIED};
+    return collect(out, arena, NULL, &sampling, &(rl_error){0}) == RL_OK;
 }
 
-static rl_status sample_text(rl_sample *out, rl_arena *arena, const rl_sampling *sampling,
-                             rl_error *err) {
+static rl_status survey_names(rl_strings *out, rl_arena *arena, const rl_sampling *sampling,
+                              rl_error *err) {
     rl_findings findings = {.arena = arena};
     rl_status status = rl_survey_file(&findings, rl_record_format_named(sampling->format),
                                       sampling->path, sampling->settings, err);
     RL_EACH (field, rl_findings_table(&findings, "")->fields)
-        RL_PUSH(arena, &out->names, field->name);
-    return status == RL_OK && sampling->most_rows ? collect(out, arena, sampling, err) : status;
+        RL_PUSH(arena, out, field->name);
+    return status;
+}
+
+static rl_status sample_text(rl_sample *out, rl_arena *arena, const rl_adder *adder,
+                             const rl_sampling *sampling, rl_error *err) {
+    rl_status status = rl_equal(sampling->format, "csv") && !sampling->settings.count
+                           ? rl_find_csv_names(&out->names, arena, &adder->catalog->dictionary,
+                                               sampling->path, err)
+                           : survey_names(&out->names, arena, sampling, err);
+    return status == RL_OK && sampling->most_rows ? collect(out, arena, adder, sampling, err)
+                                                  : status;
 }
 
 static bool keeps_going(void *context, double done) {
@@ -89,10 +109,13 @@ static bool keeps_going(void *context, double done) {
 
 static const char *parquet_query(rl_arena *arena, const rl_sampling *sampling, const char *rows,
                                  rl_strings cells) {
-    if (sampling->each)
+    rl_strings each = {0};
+    RL_EACH (name, sampling->each)
+        RL_PUSH(arena, &each, rl_sql_name(arena, *name));
+    if (each.count)
         rows = rl_format(
-            arena, "(FROM %s LIMIT %d) QUALIFY row_number() OVER (PARTITION BY %s) <= %zu", rows,
-            MOST_ROWS_READ, rl_sql_name(arena, sampling->each), sampling->most_rows);
+            arena, "(FROM %s LIMIT %zu) QUALIFY row_number() OVER (PARTITION BY %s) <= %zu", rows,
+            sampling->rows_searched, rl_join(arena, each, ", "), sampling->most_rows);
     return rl_format(arena, "SELECT %s FROM %s LIMIT %zu", rl_join(arena, cells, ", "), rows,
                      row_limit(sampling, cells.count));
 }
@@ -129,5 +152,5 @@ rl_status rl_sample_file(rl_sample *out, rl_arena *arena, rl_adder *adder,
                          const rl_sampling *sampling, rl_error *err) {
     *out = (rl_sample){0};
     return rl_equal(sampling->format, "parquet") ? sample_parquet(out, arena, adder, sampling, err)
-                                                 : sample_text(out, arena, sampling, err);
+                                                 : sample_text(out, arena, adder, sampling, err);
 }

@@ -2,14 +2,9 @@
 #include "add/adder.h"
 
 #include "add/guess/shape.h"
-#include "base/number.h"
-#include "format/spelling.h"
-
-#include <string.h>
 
 enum { ROWS_SAMPLED = 20000, ROWS_OF_A_METRIC = 3000, MOST_COLUMNS = 5000 };
-
-static const char no_table[] = "neither a table nor of a format that racklens knows";
+enum { ROWS_SEARCHED = 2000000, MOST_OTHER_FILES = 200 };
 
 typedef struct study {
     rl_adder *adder;
@@ -17,27 +12,6 @@ typedef struct study {
     rl_sampling sampling;
     rl_arena scratch;
 } study;
-
-static bool is_data(const char *name) {
-    double number = 0;
-    int64_t time_us = 0;
-    return rl_number_parse(&number, rl_slice_of(name)) || strchr(name, '=') ||
-           rl_time_parse(&time_us, rl_slice_of(name), NULL, RL_EPOCH_BY_SIZE) ||
-           rl_date_spelling(rl_slice_of(name)).is_valid;
-}
-
-rl_status rl_check_header(rl_strings names, rl_error *err) {
-    size_t data = 0;
-    RL_EACH (name, names)
-        data += is_data(*name);
-    if (names.count < 2)
-        return rl_fail(err, RL_ERR_INPUT, NULL, no_table);
-    if (data * 4 <= names.count)
-        return RL_OK;
-    rl_error_set(err, RL_ERR_INPUT, NULL, "it may be a table, but has no header");
-    rl_error_hint(err, "for sacct's output, write a dataset with 'format: sacct' and its 'fields'");
-    return RL_ERR_INPUT;
-}
 
 static void suggest(rl_table_proposal *out, const study *s, rl_yaml_entry setting,
                     const char *advice) {
@@ -60,6 +34,25 @@ static void guess_sample(rl_table_proposal *out, study *s, rl_sample *sample) {
                                 s->group->names_hosts);
 }
 
+/* Nodes of two makes may report one metric in different units, each in its own file. */
+static void search_other_files(rl_sample *spread, study *s, rl_sampling sampling) {
+    rl_loose_files files = s->group->files;
+    size_t count = files.count < MOST_OTHER_FILES ? files.count : MOST_OTHER_FILES;
+    sampling.most_rows = 1;
+    for (size_t i = 0; i < count && !rl_adder_must_stop(s->adder); i++) {
+        sampling.path = files.items[i * files.count / count]->path;
+        sampling.rows_searched = ROWS_SEARCHED / count;
+        if (sampling.path == s->sampling.path)
+            continue;
+        rl_arena scratch = {0};
+        rl_sample other;
+        if (rl_sample_file(&other, &scratch, s->adder, &sampling, &(rl_error){0}) == RL_OK ||
+            other.cells.count)
+            rl_gather_units(spread, &s->scratch, &other);
+        rl_arena_release(&scratch);
+    }
+}
+
 /* Fills `out` if the table is long or wide. A fault in its rows is known from the flat sample. */
 static void reshape(rl_table_proposal *out, study *s, const rl_sample *flat) {
     rl_arena *arena = s->adder->arena;
@@ -72,7 +65,11 @@ static void reshape(rl_table_proposal *out, study *s, const rl_sample *flat) {
     if (pair.count) {
         RL_PUSH(arena, &out->settings,
                 {"long", rl_yaml_list(arena, pair), .remark = "guess: a row for each metric"});
-        sampling.each = pair.items[0];
+        RL_PUSH(arena, &sampling.each, pair.items[0]);
+        size_t unit = rl_find_unit_column(flat);
+        if (unit < flat->names.count)
+            RL_PUSH(arena, &sampling.each, flat->names.items[unit]);
+        sampling.rows_searched = ROWS_SEARCHED;
         sampling.most_rows = ROWS_OF_A_METRIC;
     } else if (pattern) {
         RL_PUSH(arena, &out->settings,
@@ -88,6 +85,8 @@ static void reshape(rl_table_proposal *out, study *s, const rl_sample *flat) {
         return;
     if (pair.count)
         sample = rl_spread_long(&s->scratch, &sample);
+    if (sampling.each.count > 1)
+        search_other_files(&sample, s, sampling);
     guess_sample(out, s, &sample);
 }
 
@@ -97,12 +96,13 @@ static rl_status propose(rl_table_proposal *out, study *s, rl_error *err) {
     bool is_faulty = rl_sample_file(&sample, &s->scratch, s->adder, &s->sampling, &fault) != RL_OK;
     const char *cause = rl_reason_of(&s->scratch, &fault);
     if (!sample.cells.count && !is_faulty)
-        return rl_fail(err, RL_ERR_INPUT, NULL, "%s, or a header with no rows", no_table);
+        return rl_fail(err, RL_ERR_INPUT, NULL, "%s, or a header with no rows", rl_no_table);
     rl_table_proposal reshaped = {0};
     reshape(&reshaped, s, &sample);
     guess_sample(out, s, &sample);
     /* Beside `sensor`, a `value` may be one quantity, which the file's name gives. */
-    if (reshaped.guess.has_measures || (reshaped.guess.has_time && !out->guess.has_measures))
+    if (reshaped.guess.has_measures || reshaped.guess.mixed_units.count ||
+        (reshaped.guess.has_time && !out->guess.has_measures))
         *out = reshaped;
     if (!out->guess.columns.count)
         return rl_fail(err, RL_ERR_INPUT, NULL,
@@ -112,7 +112,7 @@ static rl_status propose(rl_table_proposal *out, study *s, rl_error *err) {
     /* Prose has commas too. */
     if (out->guess.used_count < 2)
         return rl_fail(err, RL_ERR_INPUT, NULL, "%s",
-                       rl_equal(s->sampling.format, "csv") ? no_table : cause);
+                       rl_equal(s->sampling.format, "csv") ? rl_no_table : cause);
     suggest(
         out, s, (rl_yaml_entry){"on_error", "skip", .remark = "to pass over bad rows"},
         rl_format(s->adder->arena, "%s has a fault: %s", rl_path_name(s->sampling.path), cause));
@@ -124,7 +124,7 @@ rl_status rl_propose_table(rl_table_proposal *out, rl_adder *adder, const rl_gro
     const rl_loose_file *largest = group->files.items[0];
     RL_EACH (file, group->files)
         largest = (*file)->size > largest->size ? *file : largest;
-    study s = {adder, group, {group->kind.format, largest->path, {0}, ROWS_SAMPLED, NULL}, {0}};
+    study s = {adder, group, {group->kind.format, largest->path, .most_rows = ROWS_SAMPLED}, {0}};
     *out = (rl_table_proposal){0};
     rl_status status = propose(out, &s, err);
     rl_arena_release(&s.scratch);

@@ -6,7 +6,10 @@
 #include "format/reader.h"
 #include "format/spelling.h"
 
+#include <string.h>
+
 enum { LINES_SEARCHED = 100, LINES_SEEN = 2 * LINES_SEARCHED + 20, KEY_SIZE = 256 };
+enum { ROWS_CONFIRMING = 5 };
 
 /* Matching names */
 
@@ -186,13 +189,49 @@ static bool has_better_words(const look *a, const look *b) {
                               (a->word_count == b->word_count && b->is_comment && !a->is_comment));
 }
 
+/* Whether at least `least` rows follow before any gap, and each has values. */
+static bool heads_values(search *q, const look *l, rl_scanner s, size_t least) {
+    size_t count = 0;
+    for (; count < LINES_SEARCHED && count < least + ROWS_CONFIRMING && !rl_scan_done(&s);
+         count++) {
+        look row = look_at(&s, l->delimiter, q);
+        if (row.width != l->width || !row.filled_count)
+            break;
+        if (!row.has_values)
+            return false;
+    }
+    return count && count >= least;
+}
+
+static bool is_repeat(const search *q, const look *later, const look *first) {
+    rl_scanner s = rl_scanner_of(q->head);
+    s.at = first->start;
+    rl_scan_line(&s);
+    rl_slice line = rl_slice_trim(rl_scan_since(&s, first->start));
+    s.at = later->start;
+    rl_slice rest = rl_slice_trim(rl_scan_rest(&s));
+    return rest.length >= line.length && memcmp(rest.data, line.data, line.length) == 0;
+}
+
+/* A title, or a block of details, can be as wide and as wordy as the header. It is then told by the
+ * gap below it, and by having no more rows than the table. With no gap, the lower row of words
+ * might as well be units. */
 static look wordiest(search *q, char delimiter, size_t width) {
     look best = {0};
+    size_t rows = 0; /* since the best */
+    bool is_after_gap = false;
     rl_scanner s = rl_scanner_of(q->head);
     for (int i = 0; i < LINES_SEARCHED && !rl_scan_done(&s); i++) {
         look l = look_at(&s, delimiter, q);
-        if (l.width == width && l.filled_count && (!best.start || has_better_words(&l, &best)))
-            best = l;
+        if (l.width == width && l.filled_count) {
+            bool is_better = !best.start || has_better_words(&l, &best) ||
+                             (is_after_gap && !l.has_values && !l.is_comment &&
+                              l.word_count == best.word_count && !is_repeat(q, &l, &best) &&
+                              heads_values(q, &l, s, rows));
+            best = is_better ? l : best;
+            rows = is_better ? 0 : rows + 1;
+        }
+        is_after_gap = !l.filled_count;
     }
     return best;
 }

@@ -12,8 +12,9 @@ typedef struct rl_csv_header {
 } rl_csv_header;
 
 /* Looks through the first 100 lines for the one with the most of `wanted`, or failing that for the
- * first row of words that is as wide as the table. `csv` is at the file's start, and is left after
- * the header; a delimiter of 0 becomes the best of , ; tab and |. Refuses what is not text. */
+ * first row of words that is as wide as the table, and not set off above it by an empty line. `csv`
+ * is at the file's start, and is left after the header; a delimiter of 0 becomes the best of , ;
+ * tab and |. Refuses what is not text. */
 RL_MUST_CHECK rl_status rl_csv_find_header(rl_csv_header *out, rl_arena *arena, rl_csv *csv,
                                            rl_strings wanted, rl_error *err);
 

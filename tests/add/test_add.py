@@ -1,11 +1,16 @@
 """`racklens add`, and the questions that follow it."""
 
 import datetime
+import gzip
 import json
 import os
 import re
 import shlex
+import signal
 import sqlite3
+import subprocess
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -146,6 +151,138 @@ def test_long_and_wide_tables(site):
         ["n1", "20", "9", "100"],
         ["n2", "", "", "200"],
     ]
+
+
+def test_a_metric_in_several_units_is_not_used(site, tmp_path):
+    head = "time,host,metric,value,unit\n"
+    # The second unit comes after the rows that a metric is judged by.
+    late = "".join(f"{NOON + i},n1,cpu_power,90,W\n" for i in range(3100))
+    rows = ["n1,power,0.4,kW", "n2,power,400,W", "n1,flow,1,L/s", "n2,flow,60,L/min"]
+    rows += ["n2,cpu_power,0.1,kW", "n1,inlet,20,degrees C", "n2,inlet,22,°C", "n1,gpu_power,70,W"]
+    site.write(
+        {
+            "m-1.csv": head + late + "".join(f"{NOON},{row}\n" for row in rows),
+            "m-2.csv": head + f"{NOON},n3,gpu_power,70000,mW\n",
+        }
+    )
+    # Its name must not get the table read as one plain column of power either.
+    long = {"time": [NOON] * 2, "node": ["n1", "n2"], "sensor": ["pwr"] * 2}
+    long |= {"value": [1, 900], "unit": ["MW", "W"]}
+    pq.write_table(pa.table(long), tmp_path / "power.parquet")
+    output = site.add(".")
+    for metric, units in {
+        "power": "'kW' and 'W'",
+        "flow": "'L/s' and 'L/min'",
+        "cpu_power": "'W' and 'kW'",
+        "gpu_power": "'W' and 'mW'",
+        "pwr": "('MW' and 'W'|'W' and 'MW')",
+    }.items():
+        assert re.search(f" {metric} is in {units}", output)
+        assert re.search(f"# {metric}: .*UNITS DIFFER.*{units}", site.catalog.read_text())
+    assert not re.search(r"^[^#]*value: \w*power", site.catalog.read_text(), re.M)
+    assert site.query("inlet_temperature", "--by", "node") == [["n1", "20"], ["n2", "22"]]
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        "Power report, March 2024, cluster A\n\n",
+        "Power report, March 2024, cluster A\n",
+        "Site,Exported,By\nHPC,2024-03-14,me\n\n",
+        "Site,Exported,By\nHPC,2024-03-14,me\n",
+        "Cluster,Node,Time\nA,all,2024-03-14\n\n",
+        "".join(f"Setting {letter},7\n" for letter in "abcdef"),
+    ],
+)
+def test_what_stands_above_the_header_is_passed_over(site, above):
+    rows = f"{NOON},n1,100\n{NOON + 60},n1,300\n{NOON},n2,50\n"
+    site.write({"p.csv": above + "Time,Node,Power (W)\n" + rows})
+    site.add("p.csv")
+    assert site.query("power", "--by", "node") == [["n1", "200"], ["n2", "50"]]
+
+
+def test_headers_of_other_shapes_below_a_title(site):
+    site.write(
+        {
+            "layout.csv": "Machine room, as built\n" + LAYOUT,
+            "wide.csv": f"Report, March, A\n\ntime,n1-power_w,n2-power_w\n{NOON},100,300\n",
+            "long.csv": f"A,B,C,D\ntime,host,metric,value\n{NOON},n1,inlet_temp_c,20\n",
+        }
+    )
+    site.add(".")
+    assert site.query("power", "inlet_temperature", "--by", "node,rack") == [
+        ["n1", "r1", "100", "20"],
+        ["n2", "r1", "300", ""],
+    ]
+
+
+def test_files_that_are_being_written_are_added(site):
+    line = json.dumps({"time": NOON, "host": "n1", "power_w": 100})
+    site.write(
+        {
+            "p.jsonl": f"{line}\n{line[:24]}",
+            "t.csv": f"time,host,inlet_temp_c\n{NOON},n1,20\n{NOON + 60},n",
+        }
+    )
+    assert "fault" not in site.add(".")
+    assert site.query("power", "inlet_temperature", "--by", "node") == [["n1", "100", "20"]]
+
+
+def sent_to_sacct_fields(output: str) -> bool:
+    reasons = re.findall(r"^Skipped .*\n  (.*)", output, re.M)
+    return len(reasons) == 1 and "'format: sacct' and its 'fields'" in reasons[0]
+
+
+def test_sacct_with_no_header_is_pointed_to_its_fields(site):
+    cells = ["7", "md", "ann", "chem", "batch", "COMPLETED", "n1,n2", "normal"]
+    site.write({f"{i}.txt": (mark.join(cells) + "\n") * 2 for i, mark in enumerate("|☃ ;")})
+    site.write({"layout.csv": LAYOUT})
+    output = site.add(".")
+    assert re.findall(r"^Added.* (\w+):", output, re.M) == ["layout"]
+    assert sent_to_sacct_fields(output)
+
+
+@pytest.mark.parametrize("pattern", ["fox_*_noheader_*", "groningen_*", "xdmod_*"])
+def test_real_sacct_with_no_header_is_too(racklens, shared, tmp_path, pattern):
+    result = racklens.run(
+        "add", shared / "data/sacct" / pattern, cwd=tmp_path, env={"COLUMNS": "1000"}
+    )
+    assert result.returncode == 1
+    assert sent_to_sacct_fields(result.stdout)
+
+
+def bytes_read_of(process: subprocess.Popen, suffix: str) -> int:
+    """How far it is into a file that it has open."""
+    with suppress(OSError):
+        for link in Path(f"/proc/{process.pid}/fd").iterdir():
+            if os.readlink(link).endswith(suffix):
+                return int((link.parent.parent / "fdinfo" / link.name).read_text().split()[1])
+    return 0
+
+
+def test_ctrl_c_stops_it_and_leaves_the_catalog(racklens, site, tmp_path):
+    site.write({"layout.csv": LAYOUT, "a.csv": POWER})
+    site.add("layout.csv")
+    rows = gzip.compress(f"{NOON},n1,power_w,100,x\n".encode() * 100_000, compresslevel=1)
+    for i in range(20):
+        head = gzip.compress(f"time,host,metric,value,tag{i}\n".encode())
+        (tmp_path / f"m{i}.csv.gz").write_bytes(head + rows * 20)
+    before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    words = [racklens.path, "add", ".", "--catalog", site.catalog]
+    with subprocess.Popen(
+        words, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        try:
+            while bytes_read_of(process, ".csv.gz") <= 8 * len(rows):
+                assert process.poll() is None
+                time.sleep(0.002)
+            process.send_signal(signal.SIGINT)
+            # With no message, it would have been ended by its timer and not in order.
+            assert process.communicate(timeout=1) == (b"", b"error: interrupted\n")
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
 def test_parquet_json_lines_and_sqlite(site, tmp_path):

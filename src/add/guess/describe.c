@@ -68,6 +68,8 @@ static void describe_unknown(rl_guess *guess, const rl_guessed_table *table,
                              ? rl_format(arena, "unknown; it starts with '%s'",
                                          rl_excerpt(shown, rl_slice_of(column.values.first)))
                              : "unknown; its first rows are empty";
+    if (column.mixed_units)
+        remark = rl_format(arena, "%s; %s", remark, column.why_unused);
     RL_PUSH(arena, &guess->columns,
             {column.text, meaning_of(arena, &column, name), remark, true, {0}});
     const char *declaration = column.units ? rl_format(arena, "{kind: gauge, units: %s}",
@@ -125,6 +127,9 @@ rl_guess rl_describe_guess(const rl_guessed_table *table) {
             note_used(&guess, table, column);
         else
             RL_PUSH(arena, &guess.unused, column->text);
+        if (column->mixed_units)
+            RL_PUSH(arena, &guess.mixed_units,
+                    rl_format(arena, "%s is in %s", column->text, column->mixed_units));
         guess.has_unused_time |= column->dimension == table->dictionary->time && column->why_unused;
         if (column->dimension)
             RL_PUSH(arena, &guess.columns,

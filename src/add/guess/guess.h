@@ -11,6 +11,7 @@ typedef struct rl_guess {
     rl_yaml_entries
         declarations;         /* commented out: the dimensions that unknown columns would need */
     rl_strings guessed_units; /* "W for watts and load" */
+    rl_strings mixed_units;   /* "power is in 'kW' and 'W'" */
     rl_strings unused;        /* columns */
     size_t used_count;
     bool has_places; /* a node, or a place around nodes */

@@ -6,8 +6,8 @@
 
 typedef struct rl_sample {
     rl_strings names;
-    rl_strings cells; /* row after row, trimmed, and "" for a missing one */
-    rl_strings units; /* of each column, where the table says apart from its name; or none */
+    rl_strings cells;           /* row after row, trimmed, and "" for a missing one */
+    RL_ARRAY(rl_strings) units; /* for each metric of a long table, those that its rows give */
 } rl_sample;
 
 static inline size_t rl_sample_rows(const rl_sample *sample) {

@@ -1,10 +1,11 @@
 #include "add/guess/shape.h"
 
+#include "base/number.h"
 #include "format/readers/csv/wide.h"
 
 #include <string.h>
 
-enum { MOST_CELLS = 4000000 };
+enum { MOST_CELLS = 4000000, MOST_UNITS = 8 };
 
 /* That with the earliest of `names`, or the number of columns. */
 static size_t find_column(rl_strings columns, const char *names) {
@@ -31,6 +32,41 @@ rl_strings rl_find_long(rl_arena *arena, const rl_sample *sample) {
     return pair;
 }
 
+size_t rl_find_unit_column(const rl_sample *sample) {
+    return find_column(sample->names, rl_unit_columns);
+}
+
+size_t rl_find_measured_column(const rl_sample *sample) {
+    size_t value = find_column(sample->names, rl_value_columns);
+    size_t unit = rl_find_unit_column(sample);
+    if (unit == sample->names.count)
+        return unit;
+    return value < sample->names.count || !unit ? value : unit - 1;
+}
+
+void rl_note_unit(rl_strings *units, rl_arena *arena, const char *cell) {
+    if (cell[0] && !rl_is_missing(rl_slice_of(cell)) && units->count < MOST_UNITS &&
+        !rl_strings_has(*units, cell))
+        RL_PUSH(arena, units, rl_copy(arena, rl_slice_of(cell)));
+}
+
+void rl_gather_units(rl_sample *spread, rl_arena *arena, const rl_sample *sample) {
+    size_t metric = find_column(sample->names, rl_metric_columns);
+    size_t unit = rl_find_unit_column(sample);
+    if (metric == sample->names.count || unit == sample->names.count)
+        return;
+    rl_arena scratch = {0};
+    rl_index names = {0};
+    RL_EACH (name, spread->names)
+        rl_index_add(&names, &scratch, rl_slice_of(*name));
+    for (size_t row = 0; row < rl_sample_rows(sample); row++) {
+        size_t column = rl_index_find(&names, rl_slice_of(rl_sample_cell(sample, row, metric)));
+        if (column < spread->units.count)
+            rl_note_unit(&spread->units.items[column], arena, rl_sample_cell(sample, row, unit));
+    }
+    rl_arena_release(&scratch);
+}
+
 /* Adds a row with the keys of `row`, and nothing for any metric. */
 static void add_row(rl_sample *spread, rl_arena *arena, const rl_sample *sample, size_t row,
                     rl_column_numbers keys) {
@@ -42,7 +78,7 @@ static void add_row(rl_sample *spread, rl_arena *arena, const rl_sample *sample,
 rl_sample rl_spread_long(rl_arena *arena, const rl_sample *sample) {
     size_t metric = find_column(sample->names, rl_metric_columns);
     size_t value = find_column(sample->names, rl_value_columns);
-    size_t unit = find_column(sample->names, rl_unit_columns);
+    size_t unit = rl_find_unit_column(sample);
     rl_column_numbers keys = {0};
     rl_index names = {0};
     for (size_t i = 0; i < sample->names.count; i++)
@@ -55,7 +91,7 @@ rl_sample rl_spread_long(rl_arena *arena, const rl_sample *sample) {
     rl_sample spread = {0};
     RL_EACH (name, names.names) {
         RL_PUSH(arena, &spread.names, name->data);
-        RL_PUSH(arena, &spread.units, NULL);
+        RL_PUSH(arena, &spread.units, {0});
     }
     rl_index seen = {0};
     rl_text key = {.arena = arena};
@@ -68,12 +104,8 @@ rl_sample rl_spread_long(rl_arena *arena, const rl_sample *sample) {
             continue;
         spread.cells.items[target * spread.names.count + column] =
             rl_sample_cell(sample, row, value);
-        const char *units = unit < sample->names.count ? rl_sample_cell(sample, row, unit) : "";
-        const char **known = &spread.units.items[column];
-        /* No term takes a metric that comes in several units. */
-        if (units[0])
-            *known = !*known || rl_equal(*known, units) ? units : "max of several units";
     }
+    rl_gather_units(&spread, arena, sample);
     return spread;
 }
 

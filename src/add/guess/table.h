@@ -16,6 +16,7 @@ typedef struct rl_guessed_column {
     bool is_domain;
     const char *form, *units, *at; /* or NULL */
     const char *unit_doubt;        /* why its units are a guess, or NULL */
+    const char *mixed_units;       /* "'kW' and 'W'" if its rows differ in units, or NULL */
     const char *why_unused;        /* NULL if it is used */
 } rl_guessed_column;
 
