@@ -4,6 +4,7 @@
 #include "format/filename.h"
 #include "source/cell.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 /* How often something was noted, and where first. */
@@ -88,6 +89,7 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
         l->slots[i] = rl_reader_slot(reader, column);
         l->sink.slots.items[l->slots[i]].has_units |= column->epoch_unit != RL_EPOCH_BY_SIZE;
         types[i] = type_of(column->reading);
+        assert(l->slots[i] < l->sink.slots.count);
         if (column->reading >= RL_READ_NUMBER && column->reading <= RL_READ_EDGE)
             l->sink.slots.items[l->slots[i]].kind =
                 types[i] == RL_TYPE_NUMBER ? RL_CELL_NUMBER : RL_CELL_TIME;

@@ -3,6 +3,8 @@
 
 #include "plan/step.h"
 
+#include <assert.h>
+
 static bool plan_rule_input(rl_search *search, const rl_dataset *rule,
                             const rl_principal *principal) {
     rl_arena *arena = search->arena;
@@ -180,6 +182,7 @@ static rl_status check_has_time(const rl_design *design, rl_error *err) {
     RL_EACH (decision, design->decisions)
         if (!decision->choices.items[0].cost.timeless)
             return RL_OK;
+    assert(design->decisions.count);
     const rl_decision *first = design->decisions.items;
     rl_error_set(err, RL_ERR_NO_ANSWER, NULL, "%s in %s has no time", first->value->unit_less,
                  first->choices.items[0].way->origin->name);
