@@ -87,9 +87,10 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
     for (size_t i = 0; i < count; i++) {
         const rl_source_column *column = &reader->spec->columns.items[i];
         l->slots[i] = rl_reader_slot(reader, column);
+        assert(l->slots[i] < l->sink.slots.count);
         l->sink.slots.items[l->slots[i]].has_units |= column->epoch_unit != RL_EPOCH_BY_SIZE;
         types[i] = type_of(column->reading);
-        assert(l->slots[i] < l->sink.slots.count);
+
         if (column->reading >= RL_READ_NUMBER && column->reading <= RL_READ_EDGE)
             l->sink.slots.items[l->slots[i]].kind =
                 types[i] == RL_TYPE_NUMBER ? RL_CELL_NUMBER : RL_CELL_TIME;

@@ -73,7 +73,9 @@ static void one_dataset_may_mix_layouts_and_formats(void **state) {
     put_parquet(b, "5", "SELECT 5 AS b, 'n5' AS a");
     point_at(b, "*");
     declare(b, "a,b:number");
-    expect(b, "n1|1.0|n3|3.0|n4|4.0|n5|5.0");
+    /* Files that different readers take come in no particular order. */
+    b->summary = "string_agg(c0 || '=' || c1, ' ' ORDER BY c0)";
+    expect(b, "n1=1.0 n3=3.0 n4=4.0 n5=5.0");
     assert_int_equal(b->source.files.count, 5);
     assert_false(b->source.is_columnar);
 
