@@ -47,7 +47,11 @@ const rl_record_format *rl_record_format_named(const char *name) {
 }
 
 rl_status rl_input_open(rl_stream **out, const rl_input *input, rl_error *err) {
-    return rl_stream_open_text(out, input->path, rl_setting_text(input->settings, "encoding"), err);
+    rl_status status =
+        rl_stream_open_text(out, input->path, rl_setting_text(input->settings, "encoding"), err);
+    if (status == RL_OK)
+        rl_stream_unify_line_ends(*out);
+    return status;
 }
 
 static rl_status finish(rl_input *input, rl_status status, rl_error *err) {

@@ -24,6 +24,7 @@ struct rl_stream {
     ZSTD_DStream *zstd;
     bool is_inside_frame; /* a file may hold several, and may end only between them */
     bool is_complete;
+    bool ends_lines_in_cr;
     rl_error failure; /* held back while there are good bytes to read */
 
     char *text;
@@ -142,6 +143,21 @@ static bool make_room(rl_stream *s) {
     return true;
 }
 
+static void replace_returns(rl_stream *stream, size_t from) {
+    for (size_t i = from; stream->ends_lines_in_cr && i < stream->end; i++)
+        if (stream->text[i] == '\r')
+            stream->text[i] = '\n';
+}
+
+void rl_stream_unify_line_ends(rl_stream *stream) {
+    rl_slice head = rl_stream_window(stream);
+    /* A CR that ends the window may have its LF still to come. */
+    size_t settled = head.length - (head.length && !stream->is_complete);
+    stream->ends_lines_in_cr =
+        settled && memchr(head.data, '\r', settled) && !memchr(head.data, '\n', head.length);
+    replace_returns(stream, stream->start);
+}
+
 rl_status rl_stream_extend(rl_stream *stream, rl_error *err) {
     if (!make_room(stream))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
@@ -149,6 +165,7 @@ rl_status rl_stream_extend(rl_stream *stream, rl_error *err) {
     while (stream->end + RL_DECODER_MARGIN < stream->capacity && !stream->is_complete &&
            stream->failure.status == RL_OK)
         (stream->encoded ? convert_some : unpack_some)(stream);
+    replace_returns(stream, before);
     if (stream->end > before || stream->failure.status == RL_OK)
         return RL_OK;
     if (err)

@@ -21,6 +21,8 @@ RL_MUST_CHECK rl_status rl_stream_open(rl_stream **out, const char *path, rl_err
  * that is NULL from Windows-1252 wherever it is not UTF-8. A binary file stays as it is. */
 RL_MUST_CHECK rl_status rl_stream_open_text(rl_stream **out, const char *path, const char *encoding,
                                             rl_error *err);
+/* If the lines in the window end in CR alone, makes every CR from here on an LF. */
+void rl_stream_unify_line_ends(rl_stream *stream);
 /* Accepts NULL. */
 void rl_stream_close(rl_stream *stream);
 

@@ -378,3 +378,11 @@ def test_real_exports(racklens, write_catalog, shared, name):
     for job, runs, cores, elapsed in rows:
         assert [runs, cores or 0] == expected[job][:2], job
         assert expected[job][2] in (None, elapsed or 0), job
+
+
+@pytest.mark.parametrize("ending", ["\r", "  \n"], ids=["cr", "blanks"])
+def test_other_ends_of_lines(racklens, catalog, ending):
+    lines = ["JobID|JobName|AllocCPUS|NodeList", *(f"{job}|a|b|2|n1" for job in range(9000))]
+    assert racklens.query(catalog(ending.join([*lines, ""])), "cores", "--by=job_name,node") == [
+        ["a|b", "n1", "18000"]
+    ]

@@ -75,7 +75,7 @@ static rl_status refuse_line(rl_sink *sink, const rl_jsonl *jsonl, rl_error *err
         return RL_OK;
     }
     if (has_returns)
-        rl_error_hint(err, "a line of JSON Lines ends in LF or CR LF, and not in CR alone");
+        rl_error_hint(err, "this line holds a CR, but others end in LF: make them all alike");
     else if (text.data[0] == '[' || text.length == 1)
         rl_error_hint(err, "JSON Lines has one whole object on each line; jq -c writes that");
     return rl_sink_fault(sink, jsonl->line, err);

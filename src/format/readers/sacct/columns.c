@@ -168,6 +168,8 @@ bool rl_sacct_fits(rl_sacct_shape shape, rl_slice text) {
         return shape != RL_SHAPE_ID;
     if (has(text, '\n'))
         return false;
+    while (text.length > 1 && rl_slice_strip_end(&text, " "))
+        continue;
     rl_scanner s = rl_scanner_of(text);
     bool is_numeric = rl_is_digit(*text.data);
     switch (shape) {
