@@ -42,7 +42,7 @@ static void faults_have_a_line_and_a_cause(void **state) {
          "f.jsonl:2: '{\"a\":3}' follows the line's JSON object..."},
         {"a", BYTES("{\"a\":1}\n{\"a\":2}\0{\"a\":3}\n"), "f.jsonl:2: '\\x00{\"a\":3}' follows..."},
         {"a", BYTES("{\"a\":1}\n{\"a\":2,}\n"), "f.jsonl:2: malformed JSON at '}'..."},
-        {"a", BYTES("{\"a\":0}\n{\"a\":1}\r{\"a\":2}\r"), "f.jsonl:2: '{\"a\":2}' follows..."},
+        {"a", BYTES("{\"a\":0}\n{\"a\":1}\r{\"a\":2}\r"), "0|1|2"},
         {"a", BYTES("{\"a\":1}\r{\"a\":2}\r"), "1|2"},
         {"a:number", BYTES("{\"a\":1}\n{\"a\":true}"), "f.jsonl:2: 'true' in column 'a'..."},
         {"a", BYTES("{\"a\":1}\n7\n"), "f.jsonl:2: '7' is not a JSON object..."},
