@@ -35,13 +35,6 @@ const char *rl_path_from(rl_arena *arena, const char *folder, const char *path) 
     return rl_format(arena, "%s%s", rl_text_get(&way), path + shared);
 }
 
-rl_slice rl_path_unpacked(const char *path) {
-    rl_slice name = rl_slice_of(path);
-    if (!rl_slice_strip_end(&name, ".gz"))
-        rl_slice_strip_end(&name, ".zst");
-    return name;
-}
-
 static const char *identity_of(rl_arena *arena, const struct stat *facts) {
     return rl_format(arena, "%jx:%jx", (uintmax_t)facts->st_dev, (uintmax_t)facts->st_ino);
 }

@@ -28,7 +28,5 @@ const char *rl_path_name(const char *path);
 const char *rl_path_folder(rl_arena *arena, const char *path);
 /* The way from `folder` to `path`, both absolute; `path` itself if they share only the root. */
 const char *rl_path_from(rl_arena *arena, const char *folder, const char *path);
-/* Without ".gz" or ".zst". */
-rl_slice rl_path_unpacked(const char *path);
 
 #endif

@@ -2,6 +2,7 @@
 #include "add/adder.h"
 
 #include "add/pattern.h"
+#include "format/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 #include "base/index.h"
 #include "base/scanner.h"
 #include "format/filename.h"
+#include "format/paths.h"
 
 #include <string.h>
 

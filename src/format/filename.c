@@ -2,6 +2,7 @@
 
 #include "base/ascii.h"
 #include "base/time.h"
+#include "format/paths.h"
 
 #include <string.h>
 
@@ -108,9 +109,8 @@ rl_status rl_filename_cells(rl_strings *out, rl_arena *arena, const char *patter
     rl_status status = rl_filename_fields(out, arena, pattern, err);
     if (status != RL_OK)
         return status;
-    rl_slice names[] = {tail_of(path, pattern), tail_of(path, pattern)};
-    if (!rl_slice_strip_end(&names[0], ".gz"))
-        rl_slice_strip_end(&names[0], ".zst");
+    rl_slice tail = tail_of(path, pattern);
+    rl_slice names[] = {rl_path_unpacked(tail.data), tail};
     for (size_t i = 0; i < RL_COUNT_OF(names); i++) {
         matcher m = {arena, pattern, names[i], out->items,
                      RL_NEW_ARRAY(arena, bool, (strlen(pattern) + 1) * (names[i].length + 1))};

@@ -21,12 +21,6 @@ static rl_status read_line(rl_slice *out, rl_stream *stream, rl_error *err) {
     }
 }
 
-static bool strip(rl_slice *text, char last) {
-    bool has = text->length && text->data[text->length - 1] == last;
-    text->length -= has;
-    return has;
-}
-
 bool rl_lines_next(rl_lines *lines, rl_error *err) {
     lines->status = read_line(&lines->text, lines->stream, err);
     if (lines->status != RL_OK) {
@@ -39,7 +33,7 @@ bool rl_lines_next(rl_lines *lines, rl_error *err) {
     }
     lines->number++;
     lines->bytes += lines->text.length;
-    lines->is_cut = !strip(&lines->text, '\n');
-    strip(&lines->text, '\r');
+    lines->is_cut = !rl_slice_strip_end(&lines->text, "\n");
+    rl_slice_strip_end(&lines->text, "\r");
     return true;
 }

@@ -187,3 +187,10 @@ rl_status rl_paths_expand(rl_strings *out, rl_arena *arena, rl_stopper stopper, 
     rl_arena_release(&scratch);
     return status;
 }
+
+rl_slice rl_path_unpacked(const char *path) {
+    rl_slice name = rl_slice_of(path);
+    if (!rl_slice_strip_end(&name, ".gz"))
+        rl_slice_strip_end(&name, ".zst");
+    return name;
+}

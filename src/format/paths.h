@@ -15,5 +15,7 @@ typedef struct rl_stopper {
  * location if a path gives no file. */
 RL_MUST_CHECK rl_status rl_paths_expand(rl_strings *out, rl_arena *arena, rl_stopper stopper,
                                         rl_strings paths, rl_error *err);
+/* Without ".gz" or ".zst". */
+rl_slice rl_path_unpacked(const char *path);
 
 #endif

@@ -14,10 +14,6 @@ static rl_status refuse(const rl_source_column *column, rl_slice cell, const cha
                    column->name, cause);
 }
 
-static bool repeats_header(const rl_source_column *column, rl_slice cell) {
-    return cell.length == strlen(column->name) && memcmp(cell.data, column->name, cell.length) == 0;
-}
-
 static rl_status check_number(const rl_source_column *column, rl_slice cell, rl_error *err) {
     double number = 0;
     if (rl_is_missing(cell) || rl_number_parse(&number, cell))
@@ -105,7 +101,7 @@ rl_status rl_cell_check(const rl_reader *reader, const rl_source_column *column,
         return RL_ERR_INPUT;
     }
     rl_status status = check_reading(reader, column, cell, err);
-    if (status != RL_OK && repeats_header(column, cell))
+    if (status != RL_OK && rl_slice_is(cell, column->name))
         rl_error_hint(err, "the header is repeated here; list the files in 'path' instead of "
                            "joining them");
     return status;

@@ -9,14 +9,10 @@ static bool is_summary(const rl_task *task, const char *name) {
     return !task->value->of_totals && rl_equal(task->value->summary, name);
 }
 
-static bool is_amount(const rl_task *task) {
-    return rl_quantity_adds(task->value->quantity) &&
-           task->value->quantity.dimension->kind == RL_KIND_AMOUNT;
-}
-
 /* Whether levels are added across series, rather than each seen whole. */
 static bool takes_totals(const rl_task *task) {
-    return !is_amount(task) && (task->value->of_totals || is_summary(task, "sum"));
+    return !rl_quantity_is_amount(task->value->quantity) &&
+           (task->value->of_totals || is_summary(task, "sum"));
 }
 
 /* From `rows` that have one share of one series at each _time. */
@@ -62,7 +58,8 @@ static const rl_step *at_leading_times(const rl_task *task, rl_request request) 
 static const rl_step *summarise_instants(const rl_task *task, const rl_step *rows) {
     if (takes_totals(task) && task->choice->shape->timing == RL_SAMPLES)
         return typical_total(task, rows);
-    bool is_shared = is_summary(task, "sum") || (is_amount(task) && !is_summary(task, "count"));
+    bool is_shared = is_summary(task, "sum") ||
+                     (rl_quantity_is_amount(task->value->quantity) && !is_summary(task, "count"));
     rows = rl_task_gather(task, rows, is_shared ? RL_SHARED : RL_UNSHARED);
     return summarise(task, rl_task_place(task, rl_emit_portion(task->b, rows, (rl_strings){0})));
 }
@@ -93,7 +90,7 @@ static rl_strings whole_of_time(const rl_task *task, const rl_step *rows) {
     rl_strings of = {0};
     if (rl_step_has(rows, "_time") || !rl_step_has(rows, "_from"))
         return of;
-    bool is_level = !is_amount(task);
+    bool is_level = !rl_quantity_is_amount(task->value->quantity);
     bool in_buckets = is_level && rl_step_has(rows, "_bucket");
     if (!in_buckets || !is_summary(task, "sum"))
         RL_PUSH(task->b->arena, &of, "span");
@@ -136,7 +133,8 @@ static const rl_step *summarise_records(const rl_task *task, const rl_step *rows
     /* A node's own cores are not divided among all the jobs that it ever ran. */
     const rl_shape *shape = task->choice->shape;
     rl_keyset labels = rl_keyset_only(task->b->dictionary, shape->domains, RL_KIND_LABEL);
-    bool is_fixture = !is_amount(task) && rl_keyset_is_empty(&labels) &&
+    bool is_fixture = !rl_quantity_is_amount(task->value->quantity) &&
+                      rl_keyset_is_empty(&labels) &&
                       shape->timing != task->choice->route.shape->timing;
     if (rl_quantity_adds(task->value->quantity) && !is_fixture && !is_summary(task, "count"))
         return summarise_parts(task, rows);

@@ -76,5 +76,7 @@ const char *rl_quantity_units(rl_arena *arena, rl_quantity quantity);
 rl_unit rl_quantity_unit(rl_quantity quantity);
 /* Whether it is an amount or an allocation, which is divided and never repeated. */
 bool rl_quantity_adds(rl_quantity quantity);
+/* The rate of one is not. */
+bool rl_quantity_is_amount(rl_quantity quantity);
 
 #endif

@@ -28,6 +28,10 @@ bool rl_quantity_adds(rl_quantity quantity) {
     return !quantity.is_rate && quantity.dimension->kind >= RL_KIND_AMOUNT;
 }
 
+bool rl_quantity_is_amount(rl_quantity quantity) {
+    return !quantity.is_rate && quantity.dimension->kind == RL_KIND_AMOUNT;
+}
+
 static const char *part(const rl_question_parser *p, const char *from, const char *to) {
     return rl_copy(p->arena, rl_slice_trim((rl_slice){from, (size_t)(to - from)}));
 }

@@ -108,15 +108,12 @@ typedef struct combination {
     rl_ways *out;
 } combination;
 
-static bool is_amount(const rl_way *way) {
-    return way->quantity.dimension->kind == RL_KIND_AMOUNT && !way->quantity.is_rate;
-}
-
 /* How well an operand would supply the rows. An amount must, if the rule gives one, or it could not
  * be conserved. Otherwise it is the first that is sampled and not summed. */
 static int claim_to_drive(const combination *c, size_t index) {
     const rl_way *way = c->picked[index];
-    bool carries_amount = c->quantity.dimension->kind == RL_KIND_AMOUNT && is_amount(way);
+    bool carries_amount =
+        c->quantity.dimension->kind == RL_KIND_AMOUNT && rl_quantity_is_amount(way->quantity);
     if (rl_shape_is_sampled(way->shape))
         return carries_amount ? 6 : rl_keyset_is_empty(&c->summed[index]) ? 5 : 4;
     return 2 * (way->shape->timing == RL_SPANS) +
@@ -130,8 +127,9 @@ static bool repeats_an_amount(const combination *c, const rl_way *driver) {
         const rl_shape *shape = c->picked[i]->shape;
         bool is_whole_job = !rl_shape_is_sampled(shape) && rl_shape_is_sampled(driver->shape);
         bool is_unlike = (shape->timing == RL_STEPS) != (driver->shape->timing == RL_STEPS);
-        if (is_amount(c->picked[i]) &&
-            (gives_amount ? is_whole_job || is_unlike : is_whole_job && is_amount(driver)))
+        if (rl_quantity_is_amount(c->picked[i]->quantity) &&
+            (gives_amount ? is_whole_job || is_unlike
+                          : is_whole_job && rl_quantity_is_amount(driver->quantity)))
             return true;
     }
     return false;

@@ -85,10 +85,6 @@ const rl_design *rl_search_rule_input(const rl_search *search, const rl_dataset 
     return NULL;
 }
 
-static bool is_amount(const rl_value *value) {
-    return !value->quantity.is_rate && value->quantity.dimension->kind == RL_KIND_AMOUNT;
-}
-
 typedef struct objection {
     const char *reason, *hint;
 } objection;
@@ -107,17 +103,18 @@ static objection object_to(const rl_value *value, const rl_choice *choice, bool 
         (value->of_totals || !rl_strings_has(RL_NAMES("sum", "count"), value->summary)))
         return (objection){"accrues over time, so only its sum means anything",
                            "summarise its rate, or take sums with --every"};
-    if (value->of_totals && (own != RL_SAMPLES || is_amount(value)))
+    if (value->of_totals && (own != RL_SAMPLES || rl_quantity_is_amount(value->quantity)))
         return (objection){"is not a sampled gauge, so it has no totals at ticks",
                            "take sums with --by time --every"};
     if (value->type == RL_ANSWER_TIME && joined == RL_TIMELESS)
         return (objection){"does not exist", "that dataset has no time column"};
     if (rl_equal(value->summary, "last") && joined == RL_TIMELESS)
         return (objection){"has no time, so nothing is last", ""};
-    if (choice->cost.timeless && is_amount(value) && rl_equal(value->summary, "sum"))
+    if (choice->cost.timeless && rl_quantity_is_amount(value->quantity) &&
+        rl_equal(value->summary, "sum"))
         return (objection){"has no time, so it cannot be divided among times",
                            "drop time from --by"};
-    if (at_sample_times && joined == RL_SPANS && is_amount(value))
+    if (at_sample_times && joined == RL_SPANS && rl_quantity_is_amount(value->quantity))
         return (objection){"is spread over spans, so it needs --every",
                            "add --every, as in --every 1h"};
     return (objection){0};
@@ -163,9 +160,9 @@ static rl_status arrange_times(rl_design *design, rl_arena *arena, rl_error *err
     }
     RL_EACH (decision, design->decisions) {
         const rl_choice *choice = &decision->choices.items[0];
-        bool keeps_own =
-            has_sampled_choice(decision) &&
-            (members_lead || is_amount(decision->value) || choice->shape->timing == RL_EVENTS);
+        bool keeps_own = has_sampled_choice(decision) &&
+                         (members_lead || rl_quantity_is_amount(decision->value->quantity) ||
+                          choice->shape->timing == RL_EVENTS);
         decision->follows = decision != design->leader && !keeps_own && !choice->cost.timeless;
         if (decision->follows && !design->leader) {
             rl_error_set(err, RL_ERR_NO_ANSWER, NULL,

@@ -1,6 +1,7 @@
 #include "format/readers/ldms/header.h"
 
 #include "base/ascii.h"
+#include "format/paths.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -43,9 +44,7 @@ rl_status rl_ldms_names(rl_strings *out, rl_arena *arena, rl_slice header, rl_er
 }
 
 const char *rl_ldms_header_path(rl_arena *arena, const char *path) {
-    rl_slice name = rl_slice_of(path);
-    if (!rl_slice_strip_end(&name, ".gz"))
-        rl_slice_strip_end(&name, ".zst");
+    rl_slice name = rl_path_unpacked(path);
     const char *whole = rl_copy(arena, name);
     const char *stamp = strrchr(base_of(whole), '.');
     int stem = stamp ? (int)(stamp - whole) : (int)name.length;
