@@ -100,11 +100,41 @@ def test_other_values_go_by_their_paths(racklens, catalog):
         ('{"nodes": []}', "has no 'jobs'"),
         ('{"jobs": [{"job_id": 1, "job_state": ["RUNNING"]}]}', "squeue"),
         (document(job(1, script="x" * 2_100_000)), "longer than 2 MB"),
+        ('{"meta": ' + "[" * 5000, "more than 100 levels deep"),
     ],
-    ids=["cut", "malformed", "other JSON", "squeue", "long"],
+    ids=["cut", "malformed", "other JSON", "squeue", "long", "deep"],
 )
 def test_refusals(racklens, catalog, text, cause):
     assert cause in racklens.refused("query", "--catalog", catalog(text), "elapsed")
+
+
+MALFORMED = ["tru", "01", "1.", "-", "1e", "[1,]", "[1}", "[1 2]", '{"a" 1}', '{"a":}', "{1: 2}"]
+MALFORMED += ['"\\q"', '"\\u12g4"', '"a\tb"', '"open', "'a'", "\0", ""]
+
+
+@pytest.mark.parametrize("member", ["time", "unused"])
+def test_malformed_values_are_refused_with_their_line(racklens, catalog, member):
+    before, after = document(job(1), job(2, **{member: {"x": [0, "HERE", 0]}})).split('"HERE"')
+    line = 1 + before.count("\n")
+    for value in MALFORMED:
+        path = catalog(before + value + after)
+        message = racklens.refused("query", "--catalog", path, "elapsed")
+        assert "malformed JSON" in message, value
+        assert f"log0.txt:{line}\n" in message, value
+
+
+def test_a_read_may_end_at_any_byte_of_a_job(racklens, catalog):
+    odd = [1.5e-7, -2e30, float("nan"), float("-inf"), True, None, {}, [], "\0\ud800"]
+    name = "é\U0001f600\t/"
+    step = {"odd": odd, "time": {"total": {"seconds": 123456}}}
+    compact = json.dumps(job(1234567, name=name, odd=odd, steps=[step]), separators=(",", ":"))
+    # Blanks move each job back by a byte from where the first read ends.
+    texts = [
+        '{"jobs":[' + " " * (2**16 - back) + compact + "]}" for back in range(len(compact) + 40)
+    ]
+    values = ["count(jobs)", "elapsed", "cores", "cpu_time"]
+    rows, _ = ask(racklens, catalog(*texts), *values, "--by", "job_name,job")
+    assert rows == [[name, 1234567, *(len(texts) * each for each in [1, 60, 4, 123456])]]
 
 
 def test_real_exports(racklens, write_catalog, shared):

@@ -41,6 +41,8 @@ static const struct source {
 typedef struct reader {
     rl_job_log *log;
     rl_json_walk walk;
+    rl_json_tree job, step;
+    rl_index needed; /* the keys of a job's members that the wanted fields come from */
     rl_sacct_cell cells[RL_SACCT_ROLE_COUNT];
     rl_text texts[RL_SACCT_ROLE_COUNT];
     rl_sacct_row row;
@@ -48,35 +50,38 @@ typedef struct reader {
     double memory_used, cpu_time; /* by the job's steps */
 } reader;
 
-/* `path` has dots between keys. NULL if there is no such value. */
-static const json_t *at(const json_t *value, const char *path) {
-    for (rl_slice rest = rl_slice_of(path); rest.data && value;) {
-        rl_slice key = rl_slice_cut(&rest, '.');
-        value = json_object_getn(value, key.data, key.length);
-    }
-    return value;
+static bool is_kind(const rl_json_node *value, rl_json_kind kind) {
+    return value && value->kind == kind;
+}
+
+static bool is_word(const rl_json_node *value, const char *word) {
+    return value && value->kind == RL_JSON_WORD && rl_slice_is(value->text, word);
 }
 
 /* NaN if it is unset or infinite, in any version's way. */
-static double number_in(const json_t *value) {
-    if (json_is_true(at(value, "set")) && !json_is_true(at(value, "infinite")))
-        value = at(value, "number");
-    double number = json_is_number(value) ? json_number_value(value) : NAN;
+static double number_in(const rl_json_node *value) {
+    if (is_kind(value, RL_JSON_OBJECT) && is_word(rl_json_at(value, "set"), "true") &&
+        !is_word(rl_json_at(value, "infinite"), "true"))
+        value = rl_json_at(value, "number");
+    double number;
+    if (!value || value->kind != RL_JSON_WORD || !rl_number_prefix(&number, value->text))
+        return NAN;
     bool is_mark = number == 4294967294.0 || number == 4294967295.0 || number >= 0x1p63;
     return number >= 0 && !is_mark ? number : NAN;
 }
 
 /* Of a list, the first. A state's flags follow it, and of those sacct shows REQUEUED instead. */
-static rl_slice text_in(const json_t *value) {
-    const json_t *list = json_is_array(value) ? value : NULL;
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (!i || rl_equal(json_string_value(json_array_get(list, i)), "REQUEUED"))
-            value = json_array_get(list, i);
-    return (rl_slice){json_string_value(value), json_string_length(value)};
+static rl_slice text_in(const rl_json_node *value) {
+    const rl_json_node *list = is_kind(value, RL_JSON_ARRAY) ? value : NULL;
+    RL_EACH_NODE (item, list)
+        if (value == list || rl_slice_is(item->text, "REQUEUED"))
+            value = item;
+    return value && value->kind == RL_JSON_STRING ? value->text : (rl_slice){0};
 }
 
-static double seconds_in(const json_t *time) {
-    return number_in(at(time, "seconds")) + fmax(0, number_in(at(time, "microseconds"))) / 1e6;
+static double seconds_in(const rl_json_node *time) {
+    return number_in(rl_json_at(time, "seconds")) +
+           fmax(0, number_in(rl_json_at(time, "microseconds"))) / 1e6;
 }
 
 static void add_number(rl_text *text, double number) {
@@ -85,14 +90,13 @@ static void add_number(rl_text *text, double number) {
         rl_text_append(text, rl_slice_of(rl_number_format(digits, number)));
 }
 
-static void add_resources(rl_text *text, const json_t *list) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *entry = json_array_get(list, i);
-        rl_slice name = text_in(at(entry, "name"));
-        double count = number_in(at(entry, "count"));
+static void add_resources(rl_text *text, const rl_json_node *list) {
+    RL_EACH_NODE (entry, list) {
+        rl_slice name = text_in(rl_json_at(entry, "name"));
+        double count = number_in(rl_json_at(entry, "count"));
         if (isnan(count))
             continue;
-        rl_text_append(text, text_in(at(entry, "type")));
+        rl_text_append(text, text_in(rl_json_at(entry, "type")));
         rl_text_append(text, rl_slice_of(name.length ? "/" : ""));
         rl_text_append(text, name);
         rl_text_append(text, rl_slice_of("="));
@@ -101,28 +105,28 @@ static void add_resources(rl_text *text, const json_t *list) {
     }
 }
 
-static void add_id(rl_text *text, const json_t *job) {
-    double array = number_in(at(job, "array.job_id"));
-    double task = number_in(at(job, "array.task_id"));
-    rl_slice tasks = text_in(at(job, "array.task"));
-    double leader = number_in(at(job, "het.job_id"));
-    double offset = number_in(at(job, "het.job_offset"));
+static void add_id(rl_text *text, const rl_json_node *job) {
+    double array = number_in(rl_json_at(job, "array.job_id"));
+    double task = number_in(rl_json_at(job, "array.task_id"));
+    rl_slice tasks = text_in(rl_json_at(job, "array.task"));
+    double leader = number_in(rl_json_at(job, "het.job_id"));
+    double offset = number_in(rl_json_at(job, "het.job_offset"));
     if (array > 0 && tasks.length)
-        rl_text_add(text, "%.0f_[%s]", array, tasks.data);
+        rl_text_add(text, "%.0f_[%.*s]", array, (int)tasks.length, tasks.data);
     else if (array > 0 && !isnan(task))
         rl_text_add(text, "%.0f_%.0f", array, task);
     else if (leader > 0 && !isnan(offset))
         rl_text_add(text, "%.0f+%.0f", leader, offset);
     else
-        add_number(text, number_in(at(job, "job_id")));
+        add_number(text, number_in(rl_json_at(job, "job_id")));
 }
 
-static void fill_cells(reader *r, const json_t *job) {
+static void fill_cells(reader *r, const rl_json_node *job) {
     for (size_t role = 0; role < RL_SACCT_ROLE_COUNT; role++)
         r->texts[role].length = 0;
     add_id(&r->texts[RL_SACCT_ID], job);
     for (const struct source *s = sources; s < sources + RL_COUNT_OF(sources); s++) {
-        const json_t *value = at(job, s->path);
+        const rl_json_node *value = rl_json_at(job, s->path);
         if (s->conversion == AS_TEXT)
             rl_text_append(&r->texts[s->role], text_in(value));
         else if (s->conversion == AS_RESOURCES)
@@ -136,32 +140,30 @@ static void fill_cells(reader *r, const json_t *job) {
 
 /* Values under their own names, which are their paths */
 
-static bool is_single(const json_t *value) {
-    return json_is_object(value) ? at(value, "set") != NULL
-                                 : !json_is_object(json_array_get(value, 0));
+static bool is_single(const rl_json_node *value) {
+    return value->kind == RL_JSON_OBJECT ? rl_json_at(value, "set") != NULL
+                                         : !is_kind(rl_json_next(value, NULL), RL_JSON_OBJECT);
 }
 
-static void declare_others(reader *r, json_t *object, rl_text *path, int depth) {
-    const char *key;
-    json_t *value;
+static void declare_others(reader *r, const rl_json_node *object, rl_text *path, int depth) {
     size_t length = path->length;
-    json_object_foreach (object, key, value) {
-        rl_text_add(path, "%s%s", length ? "." : "", key);
+    RL_EACH_NODE (value, object) {
+        rl_text_add(path, "%s%.*s", length ? "." : "", (int)value->key.length, value->key.data);
         if (is_single(value))
             rl_job_log_other(r->log, (rl_slice){path->data, path->length});
-        else if (depth < 5)
+        else if (value->kind == RL_JSON_OBJECT && depth < 5)
             declare_others(r, value, path, depth + 1);
         path->length = length;
     }
 }
 
-static void give_others(reader *r, const json_t *job) {
+static void give_others(reader *r, const rl_json_node *job) {
     rl_sink *sink = r->log->sink;
     RL_EACH (wanted, sink->slots) {
-        const json_t *value = at(job, wanted->field);
+        const rl_json_node *value = rl_json_at(job, wanted->field);
         size_t slot = value ? rl_job_log_other(r->log, rl_slice_of(wanted->field)) : RL_UNWANTED;
-        if (json_is_boolean(value))
-            rl_sink_set(sink, slot, rl_slice_of(json_is_true(value) ? "true" : "false"));
+        if (is_word(value, "true") || is_word(value, "false"))
+            rl_sink_set(sink, slot, value->text);
         else if (isnan(number_in(value)))
             rl_sink_set(sink, slot, text_in(value));
         else
@@ -171,76 +173,77 @@ static void give_others(reader *r, const json_t *job) {
 
 /* The document */
 
-/* Loading is most of the cost, and most members are of no use. */
-static bool is_needed(const reader *r, const char *key) {
-    if (r->loads_all || rl_equal(key, "job_id") || rl_equal(key, "array") || rl_equal(key, "het"))
-        return true;
-    if (rl_equal(key, "tres"))
-        return r->log->wanted & RESOURCES;
-    if (rl_equal(key, "time"))
-        return r->log->wanted & (TIMES | FROM_STEPS);
-    size_t length = strlen(key);
-    for (const struct source *s = sources; s < sources + RL_COUNT_OF(sources); s++)
-        if (strncmp(s->path, key, length) == 0 && (!s->path[length] || s->path[length] == '.'))
-            return true;
-    return false;
+static void need(reader *r, rl_arena *arena, const char *path) {
+    rl_slice rest = rl_slice_of(path);
+    rl_index_add(&r->needed, arena, rl_slice_cut(&rest, '.'));
 }
 
-static void add_step(reader *r, const json_t *step) {
+static void list_needed(reader *r, rl_arena *arena) {
+    static const char *const id_keys[] = {"job_id", "array", "het"};
+    for (size_t i = 0; i < RL_COUNT_OF(id_keys); i++)
+        need(r, arena, id_keys[i]);
+    for (const struct source *s = sources; s < sources + RL_COUNT_OF(sources); s++)
+        if (s->conversion == AS_TEXT ||
+            r->log->wanted & (s->conversion == AS_RESOURCES ? RESOURCES : TIMES | FROM_STEPS))
+            need(r, arena, s->path);
+    if (r->log->sink && r->log->wants_others)
+        RL_EACH (slot, r->log->sink->slots)
+            need(r, arena, slot->field);
+}
+
+static bool is_needed(const reader *r, rl_slice key) {
+    return r->loads_all || rl_index_find(&r->needed, key) < r->needed.names.count;
+}
+
+static void add_step(reader *r, const rl_json_node *step) {
     /* Despite its name, this holds what sacct prints as TRESUsageInMax, with memory in bytes. */
-    const json_t *peaks = at(step, "tres.requested.max");
-    for (size_t i = 0; i < json_array_size(peaks); i++) {
-        const json_t *peak = json_array_get(peaks, i);
-        if (rl_slice_is(text_in(at(peak, "type")), "mem"))
-            r->memory_used = fmax(r->memory_used, number_in(at(peak, "count")));
-    }
-    r->cpu_time += fmax(0, seconds_in(at(step, "time.total")));
+    const rl_json_node *peaks = rl_json_at(step, "tres.requested.max");
+    RL_EACH_NODE (peak, peaks)
+        if (rl_slice_is(text_in(rl_json_at(peak, "type")), "mem"))
+            r->memory_used = fmax(r->memory_used, number_in(rl_json_at(peak, "count")));
+    r->cpu_time += fmax(0, seconds_in(rl_json_at(step, "time.total")));
 }
 
 /* One at a time, since a job may have any number. */
 static void read_steps(reader *r) {
     for (bool is_first = true; rl_json_walk_item(&r->walk, is_first); is_first = false) {
-        if (!(r->log->wanted & FROM_STEPS)) {
-            rl_json_walk_skip(&r->walk);
-            continue;
-        }
-        json_t *step = rl_json_walk_load(&r->walk);
-        add_step(r, step);
-        json_decref(step);
+        rl_json_walk_pass(&r->walk, r->log->wanted & FROM_STEPS ? &r->step : NULL);
+        add_step(r, rl_json_next(rl_json_root(&r->step), NULL));
+        rl_json_tree_clear(&r->step);
     }
 }
 
-static void load_job(reader *r, json_t *job) {
+static void load_job(reader *r) {
     rl_json_walk *walk = &r->walk;
     uint64_t held = 0;
     for (bool is_first = true; rl_json_walk_member(walk, is_first); is_first = false) {
         uint64_t start = walk->bytes;
-        if (rl_equal(walk->key, "steps") && rl_json_walk_peek(walk) == '[') {
+        if (rl_slice_is(walk->key, "steps") && rl_json_walk_peek(walk) == '[') {
             read_steps(r);
         } else if (held <= RL_MAX_RECORD_BYTES && is_needed(r, walk->key)) {
-            json_object_set_new(job, walk->key, rl_json_walk_load(walk));
-            held += walk->bytes - start + strlen(walk->key);
+            rl_json_walk_pass(walk, &r->job);
+            held += walk->bytes - start + walk->key.length;
         } else {
-            rl_json_walk_skip(walk);
+            rl_json_walk_pass(walk, NULL);
         }
     }
     if (held > RL_MAX_RECORD_BYTES)
         rl_job_spoil(r->log, NULL, "the job takes over 2 MB, without its steps");
 }
 
-static void give_job(reader *r, json_t *job) {
+static void give_job(reader *r, const rl_json_node *job) {
     rl_job_log *log = r->log;
     fill_cells(r, job);
-    if (!r->cells[RL_SACCT_ID].text.length || !at(job, "state.current"))
+    if (!r->cells[RL_SACCT_ID].text.length || !rl_json_at(job, "state.current"))
         rl_job_spoil(log, "export with `sacct --json`; squeue and scontrol write another form",
                      "the job lacks job_id or state.current");
     rl_sacct_give(log, &r->row);
     rl_job_set_number(log, RL_JOB_MEMORY_USED, r->memory_used);
     /* Some versions leave the job's own total at 0. */
-    double cpu_time = fmax(r->cpu_time, seconds_in(at(job, "time.total")));
+    double cpu_time = fmax(r->cpu_time, seconds_in(rl_json_at(job, "time.total")));
     rl_job_set_number(log, RL_JOB_CPU_TIME, cpu_time > 0 ? cpu_time : NAN);
 
-    if (log->sink && r->loads_all) {
+    if (log->sink && log->wants_others) {
         give_others(r, job);
     } else if (r->loads_all) {
         /* Every job of a file has the same members. */
@@ -251,25 +254,27 @@ static void give_job(reader *r, json_t *job) {
 
 static void read_job(reader *r) {
     rl_json_walk *walk = &r->walk;
-    json_t *job = json_object();
-    if (!job) {
-        walk->status = rl_fail(walk->err, RL_ERR_SYSTEM, NULL, "out of memory");
-        return;
-    }
     rl_json_walk_peek(walk);
     r->row.line = walk->line;
     r->memory_used = NAN;
     r->cpu_time = 0;
-    load_job(r, job);
+    load_job(r);
     if (walk->status == RL_OK) {
-        give_job(r, job);
+        give_job(r, rl_json_root(&r->job));
         walk->status = rl_job_emit(r->log, r->row.line, walk->err);
     }
-    json_decref(job);
+    rl_json_tree_clear(&r->job);
 }
 
 static bool goes_on(const reader *r) {
     return !rl_job_log_has_enough(r->log, r->walk.bytes);
+}
+
+static void note_errors(reader *r) {
+    for (bool is_first = true; rl_json_walk_item(&r->walk, is_first); is_first = false) {
+        rl_json_walk_pass(&r->walk, NULL);
+        rl_job_note(r->log, r->walk.line, "error{s} from sacct listed, so jobs may be missing");
+    }
 }
 
 static void read_document(reader *r) {
@@ -277,17 +282,15 @@ static void read_document(reader *r) {
     bool has_jobs = false;
     for (bool is_first = true; goes_on(r) && rl_json_walk_member(walk, is_first);
          is_first = false) {
-        bool is_jobs = rl_equal(walk->key, "jobs");
-        has_jobs |= is_jobs;
-        if (is_jobs) {
+        if (rl_slice_is(walk->key, "jobs")) {
+            has_jobs = true;
             for (bool is_new = true; goes_on(r) && rl_json_walk_item(walk, is_new); is_new = false)
                 read_job(r);
-            continue;
+        } else if (rl_slice_is(walk->key, "errors") && rl_json_walk_peek(walk) == '[') {
+            note_errors(r);
+        } else {
+            rl_json_walk_pass(walk, NULL);
         }
-        json_t *value = rl_json_walk_load(walk);
-        for (size_t i = 0; rl_equal(walk->key, "errors") && i < json_array_size(value); i++)
-            rl_job_note(r->log, walk->line, "error{s} from sacct listed, so jobs may be missing");
-        json_decref(value);
     }
     if (walk->status == RL_OK && !has_jobs && goes_on(r))
         walk->status = rl_fail(walk->err, RL_ERR_INPUT, NULL,
@@ -302,8 +305,8 @@ static void add_cell(reader *r, rl_sacct_role role, const char *path) {
 rl_status rl_sacct_walk_json(rl_job_log *log, const rl_input *input, rl_error *err) {
     reader r = {
         .log = log,
-        .walk = {.stream = input->stream, .err = err, .line = 1},
-        .loads_all = log->wants_others,
+        .walk = rl_json_walk_of(input->stream, err),
+        .loads_all = log->findings,
     };
     for (size_t role = 0; role < RL_SACCT_ROLE_COUNT; role++)
         r.texts[role].arena = input->arena;
@@ -312,11 +315,13 @@ rl_status rl_sacct_walk_json(rl_job_log *log, const rl_input *input, rl_error *e
         add_cell(&r, sources[i].role, sources[i].path);
     rl_sacct_declare(log, &r.row);
     rl_job_log_declare(log, 0, FROM_STEPS);
+    list_needed(&r, input->arena);
 
     /* Exports that were appended to one file are one document after another. */
     do
         read_document(&r);
-    while (goes_on(&r) && (rl_json_walk_peek(&r.walk) ||
-                           (r.walk.status == RL_OK && rl_stream_window(input->stream).length)));
+    while (goes_on(&r) && rl_json_walk_has_more(&r.walk));
+    rl_json_tree_release(&r.job);
+    rl_json_tree_release(&r.step);
     return r.walk.status;
 }

@@ -1,9 +1,16 @@
 #include "format/readers/sacct/json_walk.h"
 
-#include "base/ascii.h"
 #include "base/utf8.h"
 
 #include <string.h>
+
+/* A scan that stops this near the window's end may have met a word or an escape that is not all
+ * there yet. */
+enum { LONGEST_WORD = sizeof "-Infinity" };
+
+rl_json_walk rl_json_walk_of(rl_stream *stream, rl_error *err) {
+    return (rl_json_walk){stream, err, rl_scanner_of(rl_stream_window(stream)), .line = 1};
+}
 
 static void fail(rl_json_walk *w, const char *cause, const char *detail) {
     if (w->status != RL_OK)
@@ -14,46 +21,57 @@ static void fail(rl_json_walk *w, const char *cause, const char *detail) {
 
 static void unexpected(rl_json_walk *w) {
     char shown[RL_EXCERPT_SIZE];
-    rl_slice rest = rl_stream_window(w->stream);
-    if (rest.length)
-        fail(w, "malformed JSON at ", rl_excerpt(shown, rl_slice_cut(&rest, '\n')));
-    else
+    rl_slice rest = rl_scan_rest(&w->rest);
+    if (!rest.length)
         fail(w, "the file ends before its JSON does", "");
+    else if (*rest.data == '\n' || *rest.data == '\r')
+        fail(w, "malformed JSON at the end of the line", "");
+    else
+        fail(w, "malformed JSON at ", rl_excerpt(shown, rl_slice_cut(&rest, '\n')));
 }
 
 /* False if there is no more. */
 static bool extend(rl_json_walk *w) {
     if (w->status != RL_OK || rl_stream_is_complete(w->stream))
         return false;
+    rl_stream_consume(w->stream, (size_t)(w->rest.at - rl_stream_window(w->stream).data));
     w->status = rl_stream_extend(w->stream, w->err);
+    w->rest = rl_scanner_of(rl_stream_window(w->stream));
     rl_location where = rl_stream_location(w->stream, w->line);
     if (w->status != RL_OK)
         rl_error_locate(w->err, &where);
     return w->status == RL_OK;
 }
 
-static void consume(rl_json_walk *w, size_t length) {
-    rl_stream_consume(w->stream, length);
-    w->bytes += length;
+static void advance(rl_json_walk *w, rl_json_extent e) {
+    w->rest.at += e.length;
+    w->line += e.line_ends;
+}
+
+static void pass_blanks(rl_json_walk *w) {
+    do
+        advance(w, rl_json_blanks(rl_scan_rest(&w->rest)));
+    while (rl_scan_done(&w->rest) && extend(w));
+}
+
+static inline bool has_more(rl_json_walk *w) {
+    if (rl_scan_done(&w->rest) || rl_is_blank(*w->rest.at))
+        pass_blanks(w);
+    return w->status == RL_OK && !rl_scan_done(&w->rest);
+}
+
+bool rl_json_walk_has_more(rl_json_walk *w) {
+    return has_more(w);
 }
 
 char rl_json_walk_peek(rl_json_walk *w) {
-    do {
-        rl_slice window = rl_stream_window(w->stream);
-        size_t at = 0;
-        for (; at < window.length && rl_is_blank(window.data[at]); at++)
-            w->line += window.data[at] == '\n';
-        consume(w, at);
-        if (at < window.length && w->status == RL_OK)
-            return window.data[at];
-    } while (extend(w));
-    return '\0';
+    if (!has_more(w))
+        return '\0';
+    return *w->rest.at;
 }
 
 static bool take(rl_json_walk *w, char c) {
-    bool is_next = rl_json_walk_peek(w) == c;
-    consume(w, is_next);
-    return is_next;
+    return has_more(w) && rl_scan_take(&w->rest, c);
 }
 
 static bool expect(rl_json_walk *w, char c) {
@@ -62,56 +80,41 @@ static bool expect(rl_json_walk *w, char c) {
     return w->status == RL_OK;
 }
 
-/* How far a search for the end of a value has got. */
-typedef struct extent {
-    size_t length, depth;
-    int64_t lines;
-    bool is_quoted, is_escaped;
-} extent;
-
-/* Whether the value ends in `window`. */
-static bool measure(extent *out, rl_slice window) {
-    extent e = *out;
-    bool is_done = false;
-    for (; !is_done && e.length < window.length; e.length++) {
-        char c = window.data[e.length];
-        if (e.is_quoted) {
-            e.is_quoted = e.is_escaped || c != '"';
-            e.is_escaped = !e.is_escaped && c == '\\';
-            is_done = !e.is_quoted && !e.depth;
-        } else if (c == '"') {
-            e.is_quoted = true;
-        } else if (c == '{' || c == '[') {
-            e.depth++;
-        } else if (e.depth) {
-            e.lines += c == '\n';
-            is_done = (c == '}' || c == ']') && !--e.depth;
-        } else if (c == ',' || c == '}' || c == ']' || rl_is_blank(c)) {
-            is_done = true;
-            break;
-        }
+/* Scans afresh for as long as the window is too short. */
+static rl_json_extent measure(rl_json_walk *w, rl_json_tree *tree) {
+    for (size_t kept = tree ? tree->count : 0;;) {
+        rl_slice text = rl_scan_rest(&w->rest);
+        rl_json_extent e = tree ? rl_json_tree_add(tree, w->key, text) : rl_json_scan(text);
+        if (e.length + LONGEST_WORD < text.length || e.length > RL_MAX_RECORD_BYTES || !extend(w))
+            return e;
+        if (tree)
+            rl_json_tree_cut(tree, kept);
     }
-    *out = e;
-    return is_done;
 }
 
-/* Passes a value, whose text lasts until the next call. Empty after a failure. */
-static rl_slice pass(rl_json_walk *w) {
-    extent e = {0};
-    bool is_done = false;
-    if (rl_json_walk_peek(w)) {
-        do
-            is_done = measure(&e, rl_stream_window(w->stream));
-        while (!is_done && e.length <= RL_MAX_RECORD_BYTES && extend(w));
-    }
-    rl_slice text = {rl_stream_window(w->stream).data, e.length};
+/* The text lasts until the walk goes on. */
+static rl_slice pass(rl_json_walk *w, rl_json_tree *tree) {
+    rl_json_extent e = {.fault = RL_JSON_MALFORMED};
+    if (has_more(w))
+        e = measure(w, tree);
     if (e.length > RL_MAX_RECORD_BYTES)
         fail(w, "a JSON value is longer than 2 MB", "");
-    consume(w, e.length);
-    w->line += e.lines;
-    if (!is_done || !e.length)
+    if (w->status != RL_OK)
+        return (rl_slice){0};
+    rl_slice text = {w->rest.at, e.length};
+    advance(w, e);
+    w->bytes += e.length;
+    if (e.fault == RL_JSON_NO_MEMORY)
+        w->status = rl_fail(w->err, RL_ERR_SYSTEM, NULL, "out of memory");
+    else if (e.fault == RL_JSON_TOO_DEEP)
+        fail(w, "a JSON value is nested more than 100 levels deep", "");
+    else if (e.fault)
         unexpected(w);
-    return w->status == RL_OK ? text : (rl_slice){0};
+    return text;
+}
+
+void rl_json_walk_pass(rl_json_walk *w, rl_json_tree *tree) {
+    pass(w, tree);
 }
 
 static bool enter(rl_json_walk *w, bool is_first, char open, char close) {
@@ -129,33 +132,10 @@ bool rl_json_walk_member(rl_json_walk *w, bool is_first) {
         return false;
     if (rl_json_walk_peek(w) != '"')
         unexpected(w);
-    rl_slice quoted = pass(w);
-    if (!quoted.length)
+    rl_slice quoted = pass(w, NULL);
+    if (w->status != RL_OK || quoted.length < 2)
         return false;
-    size_t length = quoted.length - 2 < sizeof w->key ? quoted.length - 2 : sizeof w->key - 1;
-    memcpy(w->key, quoted.data + 1, length);
-    w->key[length] = '\0';
+    size_t length = quoted.length - 2 < sizeof w->key_text ? quoted.length - 2 : sizeof w->key_text;
+    w->key = (rl_slice){memcpy(w->key_text, quoted.data + 1, length), length};
     return expect(w, ':');
-}
-
-json_t *rl_json_walk_load(rl_json_walk *w) {
-    rl_json_walk_peek(w);
-    int64_t first_line = w->line;
-    rl_slice text = pass(w);
-    if (!text.length)
-        return NULL;
-    /* Slurm's marks for "no value" do not fit a signed integer. */
-    json_error_t error;
-    json_t *value =
-        json_loadb(text.data, text.length, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &error);
-    if (!value) {
-        char shown[RL_EXCERPT_SIZE];
-        w->line = first_line + (error.line > 0 ? error.line - 1 : 0);
-        fail(w, "malformed JSON: ", rl_excerpt(shown, rl_slice_of(error.text)));
-    }
-    return value;
-}
-
-void rl_json_walk_skip(rl_json_walk *w) {
-    pass(w);
 }
