@@ -1,4 +1,5 @@
 /* The rows of a dataset. "columns" maps each column to give to [file's column, reading]. */
+#include "plan/read.h"
 #include "plan/review.h"
 
 static const rl_parameter parameters[] = {
@@ -98,17 +99,23 @@ static const char *expression(rl_stage *stage, const rl_step *step, const char *
     return cell(stage, step, column);
 }
 
+rl_bounds rl_read_bounds(rl_stage *stage, const rl_step *read) {
+    if (!json_object_get(read->json, "near_range") || !rl_plan_has_range(stage->plan) ||
+        !rl_has_time(read))
+        return (rl_bounds){-RL_FOREVER, RL_FOREVER};
+    int64_t margin_us = rl_windows_us(stage, rl_step_list(stage->arena, read, "near_range"));
+    return (rl_bounds){stage->plan->from_us - margin_us, stage->plan->to_us + margin_us};
+}
+
 static const char *near_range(rl_stage *stage, const rl_step *step) {
-    bool is_span = rl_step_has(step, "_start");
-    if (!json_object_get(step->json, "near_range") || !rl_plan_has_range(stage->plan) ||
-        !(is_span || rl_step_has(step, "_time")))
+    rl_bounds bounds = rl_read_bounds(stage, step);
+    if (bounds.from_us <= -RL_FOREVER && bounds.to_us >= RL_FOREVER)
         return "TRUE";
-    int64_t margin_us = rl_windows_us(stage, rl_step_list(stage->arena, step, "near_range"));
+    bool is_span = rl_step_has(step, "_start");
     return rl_sql(stage, "%s >= %s AND %s < %s",
                   is_span ? span_end(stage, step) : cell(stage, step, "_time"),
-                  rl_integer(stage, stage->plan->from_us - margin_us),
-                  cell(stage, step, is_span ? "_start" : "_time"),
-                  rl_integer(stage, stage->plan->to_us + margin_us));
+                  rl_integer(stage, bounds.from_us),
+                  cell(stage, step, is_span ? "_start" : "_time"), rl_integer(stage, bounds.to_us));
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {

@@ -1,0 +1,16 @@
+/* What others need to know of a `read` step. */
+#ifndef RL_PLAN_READ_H
+#define RL_PLAN_READ_H
+
+#include "plan/stage.h"
+
+/* From is included and to is not. Each is RL_FOREVER or more from zero where there is no bound. */
+typedef struct rl_bounds {
+    int64_t from_us, to_us;
+} rl_bounds;
+
+/* The times that the step keeps, after its dataset's clock offset. It may measure intervals and ask
+ * about the step's inputs, so those must have run. */
+rl_bounds rl_read_bounds(rl_stage *stage, const rl_step *read);
+
+#endif
