@@ -69,8 +69,7 @@ static const struct {
 
 static const char *respell(rl_stage *stage, const char *name, size_t last) {
     for (size_t i = 0; i <= last; i++)
-        name = rl_say(stage, RL_SQL_REPLACE_ALL, name, rl_string(stage, spellings[i].pattern),
-                      rl_string(stage, spellings[i].replacement));
+        name = rl_replace_all(stage, name, spellings[i].pattern, spellings[i].replacement);
     return last + 1 == RL_COUNT_OF(spellings) ? rl_sql(stage, "lower(%s)", name) : name;
 }
 

@@ -1,6 +1,7 @@
 #include "plan/series.h"
 
 #include "base/number.h"
+#include "plan/binned.h"
 
 rl_series_input rl_series_of(rl_stage *stage, const rl_step *step) {
     return (rl_series_input){step, rl_input(stage, step, 0),
@@ -44,11 +45,23 @@ const char *rl_series_points(rl_stage *stage, rl_series_input series) {
                   key, series.from, key);
 }
 
-/* A kernel gives its rows again at little cost, and a window does not. */
+const char *rl_series_neighbours(rl_stage *stage, rl_series_input series, rl_strings lagged) {
+    if (stage->bins)
+        return rl_binned_neighbours(stage, series, lagged);
+    rl_text lags = {.arena = stage->arena};
+    RL_EACH (column, lagged)
+        rl_text_add(&lags, ", lag(%1$s) OVER w AS %1$s_before", *column);
+    return rl_sql(stage,
+                  "SELECT *, lag(_time) OVER w AS _before, lead(_time) OVER w AS _after%s\n"
+                  "FROM %s WINDOW w AS (%s ORDER BY _time)",
+                  rl_text_get(&lags), series.from, rl_partition_by(stage, series.key));
+}
+
+/* A kernel gives its rows again at little cost, as bins do, and a window does not. */
 static const char *name_pairs(rl_stage *stage, rl_series_input series, const char *query) {
     const char *name = rl_helper(stage, series.step, "pairs");
     stage->engine->keep(stage, name, query,
-                        stage->kernels ? RL_SQL_CREATE_VIEW : RL_SQL_CREATE_TABLE);
+                        stage->kernels || stage->bins ? RL_SQL_CREATE_VIEW : RL_SQL_CREATE_TABLE);
     return name;
 }
 
@@ -59,33 +72,31 @@ const char *rl_series_pairs(rl_stage *stage, rl_series_input series) {
             rl_sql(stage, "SELECT %st0 AS _start, t1 AS _end, v0 AS _first, v1 AS _last FROM %s",
                    kernel_key(stage, series.key),
                    rl_say(stage, RL_SQL_STEPS, load(stage, series, false))));
+    series.from = rl_sql(stage, "(%s)", rl_series_points(stage, series));
     return name_pairs(stage, series,
                       rl_sql(stage,
-                             "SELECT * FROM (\n"
-                             "SELECT %slag(_time) OVER w AS _start, _time AS _end,\n"
-                             "lag(_value) OVER w AS _first, _value AS _last\n"
-                             "FROM (%s) WINDOW w AS (%s ORDER BY _time))\n"
-                             "WHERE _start IS NOT NULL",
-                             rl_leading(stage, "", series.key), rl_series_points(stage, series),
-                             rl_partition_by(stage, series.key)));
+                             "SELECT %s_before AS _start, _time AS _end,\n"
+                             "_value_before AS _first, _value AS _last\n"
+                             "FROM (%s) WHERE _before IS NOT NULL",
+                             rl_leading(stage, "", series.key),
+                             rl_series_neighbours(stage, series, RL_NAMES("_value"))));
 }
 
 static const char *plain_increases(rl_stage *stage, rl_series_input series, const char *modulus,
                                    const char *residue) {
     const char *key = rl_leading(stage, "", series.key);
-    const char *largest = rl_sql(stage,
-                                 "SELECT *, row_number() OVER (PARTITION BY %s_time\n"
-                                 "ORDER BY _value DESC, _residue DESC) AS _rank\n"
-                                 "FROM %s WHERE _time IS NOT NULL AND _value IS NOT NULL",
-                                 key, series.from);
-    const char *steps =
-        rl_sql(stage,
-               "SELECT %slag(_time) OVER w AS _start, _time AS _end,\n"
-               "(_value - lag(_value) OVER w) + (_residue - lag(_residue) OVER w) AS _rise,\n"
-               "(_value + (%s - lag(_value) OVER w)) + (_residue - lag(_residue) OVER w + %s) AS "
-               "_wrapped\n"
-               "FROM (%s) WHERE _rank = 1 WINDOW w AS (%s ORDER BY _time)",
-               key, modulus, residue, largest, rl_partition_by(stage, series.key));
+    series.from = rl_sql(stage,
+                         "(SELECT * FROM (SELECT *, row_number() OVER (PARTITION BY %s_time\n"
+                         "ORDER BY _value DESC, _residue DESC) AS _rank\n"
+                         "FROM %s WHERE _time IS NOT NULL AND _value IS NOT NULL) WHERE _rank = 1)",
+                         key, series.from);
+    const char *steps = rl_sql(
+        stage,
+        "SELECT %s_before AS _start, _time AS _end,\n"
+        "(_value - _value_before) + (_residue - _residue_before) AS _rise,\n"
+        "(_value + (%s - _value_before)) + (_residue - _residue_before + %s) AS _wrapped\n"
+        "FROM (%s)",
+        key, modulus, residue, rl_series_neighbours(stage, series, RL_NAMES("_value", "_residue")));
     return rl_sql(stage,
                   "SELECT %s_start, _end, CASE WHEN _rise >= 0 THEN _rise\n"
                   "WHEN _wrapped >= 0 AND _wrapped < %s / 2 THEN _wrapped END AS _value,\n"
@@ -114,23 +125,37 @@ static const char *join_nearest(rl_stage *stage, const char *table, const char *
                          rl_same(stage, "r", alias, key), inequality));
 }
 
-rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const char *time,
-                         int64_t window_us) {
+/* `a` and `b` go before "_time" and "_value" to name the samples on either side. */
+static const char *interpolated(rl_stage *stage, const char *time, const char *window,
+                                const char *a, const char *b) {
+    return rl_sql(stage,
+                  "CASE WHEN %1$s - %3$s_time < %2$s AND %4$s_time - %1$s < %2$s\n"
+                  "AND %3$s_time < %4$s_time THEN %3$s_value + (%4$s_value - %3$s_value)\n"
+                  "* (CAST(%1$s - %3$s_time AS DOUBLE) / CAST(%4$s_time - %3$s_time AS DOUBLE))\n"
+                  "WHEN %1$s - %3$s_time < %2$s THEN %3$s_value\n"
+                  "WHEN %4$s_time - %1$s < %2$s THEN %4$s_value END",
+                  time, window, a, b);
+}
+
+rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const rl_step *rows,
+                         const char *column, int64_t window_us) {
     const char *window = rl_integer(stage, window_us);
+    const char *from = rl_sql(stage, "%s r", rl_relation(stage, rows));
+    const char *time = rl_sql(stage, "r.%s", column);
     if (stage->kernels)
         return (rl_probe){rl_say(stage, RL_SQL_INTERPOLATE, load(stage, series, false), window,
                                  time, probe_key(stage, series.key)),
-                          ""};
+                          from};
+    if (stage->bins) {
+        series.from = rl_sql(stage, "(%s)", rl_series_points(stage, series));
+        return (rl_probe){
+            interpolated(stage, time, window, "r._earlier", "r._later"),
+            rl_sql(stage, "(%s) r", rl_binned_nearest(stage, rows, column, series, window_us))};
+    }
     const char *points = rl_keep(stage, series.step, "points", rl_series_points(stage, series));
-    const char *before = rl_sql(stage, "%s - a._time < %s", time, window);
-    const char *after = rl_sql(stage, "b._time - %s < %s", time, window);
     return (rl_probe){
-        rl_sql(stage,
-               "CASE WHEN %s AND %s AND a._time < b._time THEN a._value + (b._value - a._value)\n"
-               "* (CAST(%s - a._time AS DOUBLE) / CAST(b._time - a._time AS DOUBLE))\n"
-               "WHEN %s THEN a._value WHEN %s THEN b._value END",
-               before, after, time, before, after),
-        rl_sql(stage, "%s%s",
+        interpolated(stage, time, window, "a.", "b."),
+        rl_sql(stage, "%s%s%s", from,
                join_nearest(stage, points, "a", series.key, rl_sql(stage, "%s >= a._time", time)),
                join_nearest(stage, points, "b", series.key, rl_sql(stage, "%s <= b._time", time)))};
 }
@@ -144,12 +169,15 @@ rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, 
         RL_PUSH(stage->arena, &edges,
                 rl_sql(stage, "SELECT %s%s AS _edge FROM %s", lead, ends[i], spans));
     rl_grid grid = {.key = key};
-    grid.table = rl_keep(stage, step, "grid",
-                         rl_sql(stage,
-                                "SELECT %srow_number() OVER w AS _segment, _edge AS _from,\n"
-                                "lead(_edge) OVER w AS _to\n"
-                                "FROM (%s) WINDOW w AS (ORDER BY %s_edge)",
-                                lead, rl_join(stage->arena, edges, "\nUNION "), lead));
+    const char *all = rl_sql(stage, "(%s)", rl_join(stage->arena, edges, "\nUNION "));
+    grid.table =
+        rl_keep(stage, step, "grid",
+                stage->bins ? rl_binned_grid(stage, (rl_series_input){step, all, key})
+                            : rl_sql(stage,
+                                     "SELECT %srow_number() OVER w AS _segment, _edge AS _from,\n"
+                                     "lead(_edge) OVER w AS _to\n"
+                                     "FROM %s WINDOW w AS (ORDER BY %s_edge)",
+                                     lead, all, lead));
     if (stage->kernels) {
         const char *starts =
             rl_sql(stage, "(SELECT %s_from AS _time, CAST(_segment AS DOUBLE) AS _value FROM %s)",
@@ -159,6 +187,7 @@ rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, 
     return grid;
 }
 
+/* Its `from` is only the joins that go after the rows. */
 static rl_probe locate(rl_stage *stage, rl_grid grid, const char *time, const char *alias) {
     if (stage->kernels)
         return (rl_probe){rl_say(stage, RL_SQL_LOCATE, grid.set, time, probe_key(stage, grid.key)),
@@ -169,10 +198,12 @@ static rl_probe locate(rl_stage *stage, rl_grid grid, const char *time, const ch
 }
 
 const char *rl_grid_place(rl_stage *stage, rl_grid grid, const rl_step *input) {
+    if (stage->bins)
+        return rl_binned_place(stage, grid, input);
     const char *rows = rl_relation(stage, input);
     if (rl_step_has(input, "_time")) {
         rl_probe at = locate(stage, grid, "r._time", "a");
-        return rl_sql(stage, "SELECT r.*, %s AS _segment FROM %s r%s", at.value, rows, at.joins);
+        return rl_sql(stage, "SELECT r.*, %s AS _segment FROM %s r%s", at.value, rows, at.from);
     }
     rl_stretch stretch = rl_stretch_of(stage, input, "");
     rl_probe first = locate(stage, grid, "r._earliest", "a");
@@ -181,5 +212,5 @@ const char *rl_grid_place(rl_stage *stage, rl_grid grid, const rl_step *input) {
                   "SELECT r.*, %s AS _segment\n"
                   "FROM (SELECT *, %s AS _earliest, %s AS _latest FROM %s) r%s%s",
                   rl_say(stage, RL_SQL_EACH_NUMBER, first.value, last.value), stretch.from,
-                  rl_last_instant(stage, stretch), rows, first.joins, last.joins);
+                  rl_last_instant(stage, stretch), rows, first.from, last.from);
 }

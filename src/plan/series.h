@@ -28,14 +28,19 @@ const char *rl_series_pairs(rl_stage *stage, rl_series_input series);
  * be NULL. */
 const char *rl_series_increases(rl_stage *stage, rl_series_input series, const char *wraps_at);
 
-/* An expression, and the joins that it needs after `FROM ... r`. */
+/* A query for the key, _time and `lagged` columns of a relation in which no series has a time
+ * twice, with the series' times _before and _after each row. A lagged column, such as _value, also
+ * comes from the row before, as _value_before. It has no kernel form. */
+const char *rl_series_neighbours(rl_stage *stage, rl_series_input series, rl_strings lagged);
+
+/* An expression, and what it needs after FROM, where the rows are `r`. */
 typedef struct rl_probe {
-    const char *value, *joins;
+    const char *value, *from;
 } rl_probe;
 
-/* The series' value at `time`, for rows `r` that have the key. */
-rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const char *time,
-                         int64_t window_us);
+/* The series' value at the time in `column`, for rows that have the key. */
+rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const rl_step *rows,
+                         const char *column, int64_t window_us);
 
 /* Time cut into numbered segments for each key, at every start and end in a relation. */
 typedef struct rl_grid {

@@ -18,6 +18,16 @@ const char *rl_integer(rl_stage *stage, int64_t integer) {
     return rl_sql(stage, integer < 0 ? "(%" PRId64 ")" : "%" PRId64, integer);
 }
 
+const char *rl_matches(rl_stage *stage, const char *text, const char *glob) {
+    return rl_say(stage, RL_SQL_MATCHES, text, stage->dialect->glob(stage->arena, glob));
+}
+
+const char *rl_replace_all(rl_stage *stage, const char *text, const char *pattern,
+                           const char *replacement) {
+    return rl_say(stage, RL_SQL_REPLACE_ALL, text, stage->dialect->pattern(stage->arena, pattern),
+                  stage->dialect->replacement(stage->arena, replacement));
+}
+
 /* By position, since ids that a user chose may differ only by case, which SQL ignores. */
 const char *rl_relation(rl_stage *stage, const rl_step *step) {
     return rl_sql(stage, "s%zu", step->index + 1);

@@ -21,7 +21,7 @@ typedef struct rl_stage_operations {
     int64_t (*interval_us)(rl_stage *stage, rl_plan_dataset *dataset);
     /* The statement as a subquery, if it is one SELECT. */
     const char *(*subquery)(rl_stage *stage, const char *sql);
-    /* The first `count` cells of a result as text; NULL where there is none. */
+    /* The first row, as text, of a result that has `count` columns; NULL where there is none. */
     const char **(*ask)(rl_stage *stage, size_t count, const char *query);
     /* A sentence for the reader of the answer. A repeated one is dropped. */
     void (*note)(rl_stage *stage, const char *sentence);
@@ -33,6 +33,7 @@ struct rl_stage {
     const rl_dialect *dialect;
     bool kernels;
     const rl_stage_operations *engine;
+    bool bins; /* plain SQL takes the forms in plan/binned.h */
 };
 
 /* The rest give SQL text. */
@@ -45,6 +46,11 @@ const char *rl_name(rl_stage *stage, const char *name);
 const char *rl_string(rl_stage *stage, const char *text);
 const char *rl_number(rl_stage *stage, double number);
 const char *rl_integer(rl_stage *stage, int64_t integer);
+/* That `text`, which is SQL, matches a glob. */
+const char *rl_matches(rl_stage *stage, const char *text, const char *glob);
+/* `text` with each match of an RE2 expression replaced. \1 is its first group. */
+const char *rl_replace_all(rl_stage *stage, const char *text, const char *pattern,
+                           const char *replacement);
 
 /* The names of a step's relation, of its inputs', and of a table that it keeps for itself. */
 const char *rl_relation(rl_stage *stage, const rl_step *step);

@@ -8,6 +8,9 @@ const rl_dialect rl_duckdb = {
     .name = rl_sql_name,
     .string = rl_sql_string,
     .number = rl_sql_number,
+    .glob = rl_sql_string,
+    .pattern = rl_sql_string,
+    .replacement = rl_sql_string,
     .phrases =
         {
             [RL_SQL_CREATE_TABLE] = "CREATE TABLE $1 AS\n$2",

@@ -14,7 +14,7 @@ typedef enum rl_phrase {
     RL_SQL_QUANTILE,      /* number, fraction: an aggregate that interpolates */
     RL_SQL_MATCHES,       /* text, glob */
     RL_SQL_NATURAL_ORDER, /* text: a key that sorts numbers inside it by value */
-    RL_SQL_REPLACE_ALL,   /* text, regular expression, replacement with \1 for a group */
+    RL_SQL_REPLACE_ALL,   /* text, pattern, replacement */
     RL_SQL_MEMBERS,       /* text: its distinct members, as a list */
     RL_SQL_AS_LIST,       /* text: an aggregate that gives a cell with these members, in order */
     RL_SQL_LENGTH,        /* list */
@@ -40,6 +40,10 @@ typedef struct rl_dialect {
     const char *(*name)(rl_arena *arena, const char *name);
     const char *(*string)(rl_arena *arena, const char *text);
     const char *(*number)(rl_arena *arena, double number);
+    /* Literals for RL_SQL_MATCHES and RL_SQL_REPLACE_ALL, from what a user would write. */
+    const char *(*glob)(rl_arena *arena, const char *glob);
+    const char *(*pattern)(rl_arena *arena, const char *re2);
+    const char *(*replacement)(rl_arena *arena, const char *re2);
     const char *phrases[RL_SQL_PHRASE_COUNT]; /* with $1 to $4 for the arguments */
 } rl_dialect;
 

@@ -87,7 +87,7 @@ static const char *condition(rl_stage *stage, const json_t *test) {
     if (takes_several(relation))
         return rl_sql(stage, "%s %s (%s)", column, *relation == '=' ? "IN" : "NOT IN", list);
     if (*relation == '~')
-        return rl_say(stage, RL_SQL_MATCHES, column, list);
+        return rl_matches(stage, column, json_string_value(json_array_get(values, 0)));
     if (json_is_string(json_array_get(values, 0)))
         return rl_sql(stage, "%s %s %s", rl_say(stage, RL_SQL_NATURAL_ORDER, column), relation,
                       rl_say(stage, RL_SQL_NATURAL_ORDER, list));

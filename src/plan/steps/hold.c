@@ -1,6 +1,6 @@
 /* Turns samples of labels into spans: at any time, a series has the rows of its nearest sample
  * within the window, the earlier on a tie. */
-#include "plan/stage.h"
+#include "plan/series.h"
 
 static const rl_parameter parameters[] = {
     {"series", RL_PARAMETER_COLUMNS, true},
@@ -31,15 +31,17 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                                rl_say(stage, RL_SQL_FLOOR_DIVIDE, "_before + _time", "2"), nudge);
     const char *end = rl_sql(stage, "least(_time + %s, %s + %d)", window,
                              rl_say(stage, RL_SQL_FLOOR_DIVIDE, "_time + _after", "2"), nudge);
-    return rl_sql(stage,
-                  "SELECT %s FROM %s r\n"
-                  "JOIN (SELECT %s_time, %s AS _start,\n%s AS _end\n"
-                  "FROM (SELECT *, lag(_time) OVER w AS _before, lead(_time) OVER w AS _after\n"
-                  "FROM (SELECT DISTINCT %s_time FROM %s) WINDOW w AS (%s ORDER BY _time))) m\n"
-                  "ON %s AND m._time = r._time",
-                  rl_output(stage, step, "r.", RL_NAMES("_start", "m._start", "_end", "m._end")),
-                  rl_input(stage, step, 0), lead, start, end, lead, rl_input(stage, step, 0),
-                  rl_partition_by(stage, series), rl_same(stage, "r", "m", series));
+    const char *times =
+        rl_sql(stage, "(SELECT DISTINCT %s_time FROM %s)", lead, rl_input(stage, step, 0));
+    return rl_sql(
+        stage,
+        "SELECT %s FROM %s r\n"
+        "JOIN (SELECT %s_time, %s AS _start,\n%s AS _end\nFROM (%s)) m\n"
+        "ON %s AND m._time = r._time",
+        rl_output(stage, step, "r.", RL_NAMES("_start", "m._start", "_end", "m._end")),
+        rl_input(stage, step, 0), lead, start, end,
+        rl_series_neighbours(stage, (rl_series_input){step, times, series}, (rl_strings){0}),
+        rl_same(stage, "r", "m", series));
 }
 
 const rl_step_kind rl_step_hold = {

@@ -29,11 +29,11 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_series_input series = {step, rl_input(stage, step, 1),
                               rl_step_list(stage->arena, step, "on")};
-    rl_probe probe = rl_series_probe(stage, series, rl_sql(stage, "r.%s", time_column(step)),
+    rl_probe probe = rl_series_probe(stage, series, step->inputs.items[0], time_column(step),
                                      rl_window_us(stage, rl_step_text(step, "clock")));
-    return rl_sql(stage, "SELECT %s\nFROM %s r%s",
+    return rl_sql(stage, "SELECT %s\nFROM %s",
                   rl_output(stage, step, "r.", RL_NAMES(rl_step_text(step, "into"), probe.value)),
-                  rl_input(stage, step, 0), probe.joins);
+                  probe.from);
 }
 
 static void review(rl_stage *stage, const rl_step *step) {

@@ -31,8 +31,7 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     RL_EACH_KEY (name, patterns) {
         rl_strings globs = rl_json_texts(stage->arena, patterns, name);
         RL_EACH (glob, globs)
-            rl_text_add(&cases, "\nWHEN %s THEN %s",
-                        rl_say(stage, RL_SQL_MATCHES, from, rl_string(stage, *glob)),
+            rl_text_add(&cases, "\nWHEN %s THEN %s", rl_matches(stage, from, *glob),
                         rl_string(stage, name));
     }
     const char *label =

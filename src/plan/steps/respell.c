@@ -38,28 +38,23 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_format(arena, "respell the host names of %s", step->subject);
 }
 
-static const char *replace(rl_stage *stage, const char *name, const char *pattern,
-                           const char *replacement) {
-    return rl_say(stage, RL_SQL_REPLACE_ALL, name, rl_string(stage, pattern),
-                  rl_string(stage, replacement));
-}
-
 static const char *respelled(rl_stage *stage, const rl_step *step) {
     const char *name = "_name";
     if (rl_step_flag(step, "drop_port"))
-        name = replace(stage, name, "^([^:]*|\\[.*\\]):[0-9]+$", "\\1");
+        name = rl_replace_all(stage, name, "^([^:]*|\\[.*\\]):[0-9]+$", "\\1");
     if (rl_step_flag(step, "drop_domain"))
-        name = replace(stage, name, "\\.[^:]*[A-Za-z][^:]*", "");
+        name = rl_replace_all(stage, name, "\\.[^:]*[A-Za-z][^:]*", "");
     if (rl_step_flag(step, "lowercase"))
         name = rl_sql(stage, "lower(%s)", name);
     if (rl_step_text(step, "pattern"))
-        name = replace(stage, name, rl_step_text(step, "pattern"), rl_step_text(step, "replace"));
+        name = rl_replace_all(stage, name, rl_step_text(step, "pattern"),
+                              rl_step_text(step, "replace"));
     int digits = (int)digits_of(step);
     if (!digits)
         return name;
-    name = replace(stage, name, "([0-9]+[^0-9]*)$", rl_sql(stage, "%0*d\\1", digits, 0));
-    return replace(stage, name, rl_sql(stage, "(^|[^0-9])0*([0-9]{%d,}[^0-9]*)$", digits),
-                   "\\1\\2");
+    name = rl_replace_all(stage, name, "([0-9]+[^0-9]*)$", rl_sql(stage, "%0*d\\1", digits, 0));
+    return rl_replace_all(stage, name, rl_sql(stage, "(^|[^0-9])0*([0-9]{%d,}[^0-9]*)$", digits),
+                          "\\1\\2");
 }
 
 static const char *with_aliases(rl_stage *stage, const rl_step *step, const char *names) {
