@@ -4,6 +4,12 @@
 
 #include <stdlib.h>
 
+const char rl_csv_open_note[] = "last line{s} with no line end counted, though perhaps cut short";
+
+bool rl_csv_ends_open(char last) {
+    return last != '\n' && last != '\r' && last != '"';
+}
+
 rl_line_end rl_csv_first_break(rl_slice head) {
     rl_scanner s = rl_scanner_of(head);
     return rl_scan_line(&s);
@@ -118,7 +124,7 @@ static rl_status refuse_quote(const record *r, rl_csv *csv, rl_error *err) {
 rl_status rl_csv_next(rl_csv *csv, rl_error *err) {
     record r;
     csv->field_count = 0;
-    csv->can_go_on = false;
+    csv->can_go_on = csv->is_open = false;
     do {
         csv->line = csv->lines_read + 1;
         rl_status status = read_record(&r, csv, err);
@@ -129,6 +135,8 @@ rl_status rl_csv_next(rl_csv *csv, rl_error *err) {
             rl_error_locate(err, &where);
             return status;
         }
+        csv->is_open =
+            r.length && rl_csv_ends_open(rl_stream_window(csv->stream).data[r.length - 1]);
         rl_stream_consume(csv->stream, r.length);
         csv->lines_read += r.inner_lines + 1;
         if (!csv->line_end)

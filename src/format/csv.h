@@ -18,6 +18,7 @@ typedef struct rl_csv {
     size_t field_count;
     int64_t line;   /* where it starts, from 1 */
     bool is_cut;    /* it has no line end, as while it is being written */
+    bool is_open;   /* that, and no quote closes its last field, which may have lost its end */
     bool can_go_on; /* it has a faulty quote, and its first line has been passed over */
 
     rl_line_end line_end; /* the file's first */
@@ -33,6 +34,11 @@ typedef struct rl_csv {
  * file and the line. */
 RL_MUST_CHECK rl_status rl_csv_next(rl_csv *csv, rl_error *err);
 void rl_csv_release(rl_csv *csv);
+
+/* Whether a file whose last byte is `last` ends in a record that `is_open`. */
+bool rl_csv_ends_open(char last);
+/* What to note of such a record, if its last field is used. */
+extern const char rl_csv_open_note[];
 
 /* The kind of the first line break in `head`, be it inside quotes or not. */
 rl_line_end rl_csv_first_break(rl_slice head);

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -291,6 +293,17 @@ bool rl_stream_is_converted(const rl_stream *stream) {
 
 bool rl_stream_has_guessed(const rl_stream *stream) {
     return stream->decoder.has_guessed;
+}
+
+char rl_stream_last_byte(const rl_stream *stream) {
+    if (stream->compression != RL_PLAIN)
+        return '\n';
+    int descriptor = fileno((stream->encoded ? stream->encoded : stream)->file);
+    struct stat facts;
+    char last = '\0';
+    if (fstat(descriptor, &facts) != 0 || pread(descriptor, &last, 1, facts.st_size - 1) != 1)
+        return '\0';
+    return last;
 }
 
 rl_slice rl_stream_window(const rl_stream *stream) {

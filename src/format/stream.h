@@ -40,6 +40,10 @@ void rl_stream_consume(rl_stream *stream, size_t length);
  * has been in the window, so a reader can add the line that it reached. */
 RL_MUST_CHECK rl_status rl_stream_extend(rl_stream *stream, rl_error *err);
 
+/* The last byte that a plain file has now. A compressed one is finished, and gives LF. NUL if there
+ * is none to be had. */
+char rl_stream_last_byte(const rl_stream *stream);
+
 /* A line of the stream's file, for an error. */
 rl_location rl_stream_location(const rl_stream *stream, int64_t line);
 

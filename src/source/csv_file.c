@@ -62,6 +62,13 @@ static bool settings_need_care(const rl_reader *reader) {
            rl_equal(rl_setting_text(reader->spec->settings, "decimal"), "comma");
 }
 
+static bool reads_last_field(const inspection *seen, const rl_reader *reader) {
+    for (size_t i = 0; i < reader->names.count; i++)
+        if (seen->layout.positions[i] == seen->layout.field_count - 1)
+            return true;
+    return false;
+}
+
 static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char *path,
                               inspection *seen, rl_error *err) {
     seen->first_break = rl_csv_first_break(rl_stream_window(seen->csv.stream));
@@ -79,10 +86,14 @@ static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char 
     status = locate(seen, reader, path, err);
     if (status != RL_OK)
         return status;
-    if (!settings_need_care(reader) && is_clean(seen, reader))
-        *out = rl_sql_scan_csv(reader, rl_stream_compression(seen->csv.stream), &seen->layout);
-    else
+    bool ends_with_header = seen->csv.is_cut;
+    if (settings_need_care(reader) || !is_clean(seen, reader)) {
         out->records = rl_record_format_named("csv");
+        return RL_OK;
+    }
+    *out = rl_sql_scan_csv(reader, rl_stream_compression(seen->csv.stream), &seen->layout);
+    out->may_be_cut = !ends_with_header && reads_last_field(seen, reader) &&
+                      rl_csv_ends_open(rl_stream_last_byte(seen->csv.stream));
     return RL_OK;
 }
 

@@ -2,19 +2,6 @@
 #include "format/readers/ldms/header.h"
 #include "source/scan_sql.h"
 
-#include <stdio.h>
-
-/* A compressed file is finished, but a plain one may be in the middle of a line. */
-static bool ends_a_line(const char *path, const rl_stream *stream) {
-    if (rl_stream_compression(stream) != RL_PLAIN)
-        return true;
-    FILE *file = fopen(path, "rbe");
-    bool ends = file && fseek(file, -1, SEEK_END) == 0 && getc(file) == '\n';
-    if (file)
-        fclose(file);
-    return ends;
-}
-
 static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
                          rl_error *err) {
     rl_strings names;
@@ -24,7 +11,7 @@ static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path
     rl_csv_layout layout = {.delimiter = ',',
                             .field_count = names.count,
                             .lacks_header = !rl_ldms_is_header(rl_stream_window(stream))};
-    if (rl_stream_is_complete(stream) || !ends_a_line(path, stream) ||
+    if (rl_stream_is_complete(stream) || rl_stream_last_byte(stream) != '\n' ||
         rl_reader_locate(&layout.positions, reader, names, path, NULL) != RL_OK) {
         out->records = rl_record_format_named("ldms");
         return RL_OK;

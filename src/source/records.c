@@ -62,6 +62,12 @@ static const char *words_for(rl_arena *arena, const tally *t) {
     return rl_text_get(&text);
 }
 
+void rl_note_files(const rl_reader *reader, const char *what, rl_strings paths) {
+    if (paths.count)
+        RL_PUSH(reader->arena, reader->notes,
+                words_for(reader->arena, &(tally){what, paths.items[0], (int64_t)paths.count}));
+}
+
 static rl_type type_of(rl_reading reading) {
     return reading <= RL_READ_LIST      ? RL_TYPE_TEXT
            : reading <= RL_READ_RESIDUE ? RL_TYPE_NUMBER

@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include "base/ascii.h"
+#include "format/csv.h"
 #include "format/paths.h"
 #include "source/database_rows.h"
 #include "source/integrity.h"
@@ -32,7 +33,7 @@ typedef struct opening {
     rl_arena *arena;
     rl_key_census census;
     RL_ARRAY(batch) batches;
-    rl_strings compressed;
+    rl_strings compressed, open_ended;
     rl_record_files records;
     bool can_be_careful;
     bool is_columnar;
@@ -117,7 +118,7 @@ static batch *batch_for(opening *o, const rl_scan *scan) {
             rl_equal(known->scan.after, scan->after) && rl_equal(known->scan.schema, scan->schema))
             return known;
     rl_scan kept = {keep(o->arena, scan->before), keep(o->arena, scan->after),
-                    keep(o->arena, scan->schema), NULL};
+                    .schema = keep(o->arena, scan->schema)};
     RL_PUSH(o->arena, &o->batches, {.scan = kept});
     return &o->batches.items[o->batches.count - 1];
 }
@@ -164,6 +165,8 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
     o->is_columnar &= format->is_columnar;
     if (is_packed)
         RL_PUSH(o->arena, &o->compressed, path);
+    if (scan.may_be_cut)
+        RL_PUSH(o->arena, &o->open_ended, path);
 
     const char *file = NULL;
     status = rl_sql_file(&file, o->arena, reader->db, path, err);
@@ -232,6 +235,7 @@ static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader 
     }
     if (status != RL_OK)
         return status;
+    rl_note_files(reader, rl_csv_open_note, o.open_ended);
     RL_EACH (each, o.batches)
         RL_PUSH(o.arena, &selects, rl_sql_select_files(o.arena, &each->scan, each->files));
     source->select = keep(arena, rl_sql_union(o.arena, selects));

@@ -46,6 +46,61 @@ def test_each_file_of_a_dataset_may_be_saved_its_own_way(racklens, write_catalog
     assert "4.csv:3" in notes
 
 
+OPEN_END = "with no line end counted, though perhaps cut short"
+ROWS = "time,node,watts\n" + "".join(f"{second},n1,5\n" for second in range(1, 20000))
+
+
+@pytest.mark.parametrize("settings", [{}, {"on_error": "skip"}], ids=["scanned", "careful"])
+@pytest.mark.parametrize(
+    ("text", "value", "answer", "is_noted"),
+    [
+        ("time,node,watts\n1,n1,12", "max(power)", "12", True),
+        (ROWS + "20000,n1,12", "max(power)", "12", True),
+        (ROWS + "20000,n1,", "max(power)", "5", True),
+        ("time,watts,node\r\n1,12,n", "max(power)", "12", True),
+        (ROWS + "20000,n1,12\n", "max(power)", "12", False),
+        (ROWS + '20000,n1,"12"', "max(power)", "12", False),
+        (ROWS + "20000,n1,12e", "max(power)", "5", False),
+        (ROWS + " ", "max(power)", "5", False),
+        (ROWS + "20000,n2,12", "count(node)", "2", False),
+        ("time,node,watts,fan\n1,n1,12,30", "max(power)", "12", False),
+        ("time,node,watts", "count(power)", "0", False),
+        (gzip.compress(b"time,node,watts\n1,n1,12", mtime=0), "max(power)", "12", False),
+    ],
+    ids=lambda value: repr(value[-12:]) if isinstance(value, str | bytes) else None,
+)
+def test_a_last_line_with_no_end_is_noted_where_a_cut_would_matter(
+    racklens, write_catalog, settings, text, value, answer, is_noted
+):
+    catalog = write_catalog(dataset("a.csv", **settings), {"a.csv": text})
+    rows, notes = ask(racklens, catalog, value)
+    assert rows == [[answer]]
+    assert notes.count(f"1 last line {OPEN_END} (") == is_noted
+
+
+@pytest.mark.parametrize(
+    ("text", "is_noted"),
+    [
+        ("time,node,metric,value\n1,n1,watts,12", True),
+        ("time,node,metric,value\n1,n1,watts,12\n1,n1,fan,30", False),
+        ("time,node,value,metric\n1,n1,12,watts\n2,n1,13,wat", True),
+        ("time,value,metric,node\n1,12,watts,n1\n1,30,fan,n", False),
+        ("time,n1-fan,n1-watts\n1,30,12", True),
+        ("time,n1-watts,n1-fan\n1,12,30", False),
+    ],
+)
+def test_so_is_that_of_a_long_or_wide_table(racklens, write_catalog, text, is_noted):
+    shape = {"long": ["metric", "value"]} if "metric" in text else {"wide": "{node}-{metric}"}
+    rows, notes = ask(racklens, write_catalog(dataset("a.csv", **shape), {"a.csv": text}), "power")
+    assert (rows, OPEN_END in notes) == ([["12"]], is_noted)
+
+
+def test_files_with_no_last_line_end_share_a_note(racklens, write_catalog):
+    files = {f"{node}.csv": f"time,node,watts\n1,{node},12" for node in "abc"}
+    _, notes = ask(racklens, write_catalog(dataset("*.csv"), files), "power")
+    assert f"3 last lines {OPEN_END} (first at " in notes
+
+
 @pytest.mark.parametrize(
     ("row", "named", "setting", "answer"),
     [

@@ -37,7 +37,7 @@ static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *
     return status;
 }
 
-static rl_status give_row(rl_speller *speller, const rl_table *table, rl_row_outcome outcome,
+static rl_status give_row(rl_speller *speller, rl_table *table, rl_row_outcome outcome,
                           rl_error *err) {
     rl_sink *sink = speller->sink;
     int64_t line = table->csv.line;
@@ -48,9 +48,13 @@ static rl_status give_row(rl_speller *speller, const rl_table *table, rl_row_out
         rl_error_locate(err, &where);
         return status;
     }
+    bool skips_faults = sink->skips_faults;
+    sink->skips_faults &= !table->csv.is_cut; /* such a line is not bad, only unfinished */
     status = status == RL_OK ? rl_sink_emit(sink, line, err) : rl_sink_fault(sink, line, err);
+    sink->skips_faults = skips_faults;
     if (status != RL_ERR_INPUT || !table->csv.is_cut)
         return status;
+    table->may_be_cut = false;
     rl_sink_note(sink, line, "cut-off last line{s} skipped");
     return RL_OK;
 }
@@ -81,6 +85,9 @@ static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) 
             rl_sink_note(sink, *line, "line{s} above the header skipped");
         status = give_rows(&speller, &table, err);
     }
+    /* A compressed file is finished, or else it is refused as cut short. */
+    if (table.may_be_cut && rl_stream_compression(input->stream) == RL_PLAIN)
+        rl_sink_note(sink, 0, rl_csv_open_note);
     for (size_t i = 0; i < fields.count; i++)
         sink->slots.items[i].is_found |= table.is_found[i];
     rl_table_release(&table);

@@ -266,6 +266,26 @@ static bool fill_wide(rl_table *table) {
     return is_wanted;
 }
 
+/* A long table's metric is used even if it is not wanted: it may be the start of one that is. */
+static bool uses(const rl_table *table, size_t position) {
+    if (table->is_long) {
+        size_t field = field_named(table, cell_at(table, table->metric_position));
+        bool is_wanted = field != RL_UNWANTED && table->positions[field] == RL_UNWANTED;
+        if (!is_wanted && !table->keeps_every_row)
+            return position == table->metric_position;
+        if (is_wanted && (position == table->metric_position || position == table->value_position))
+            return true;
+    }
+    for (size_t field = 0; field < table->fields.names.count; field++)
+        if (table->positions[field] == position)
+            return true;
+    RL_EACH (columns, table->wide.columns)
+        RL_EACH (column, *columns)
+            if (column->position == position)
+                return table->metric_fields[column->metric] != RL_UNWANTED;
+    return false;
+}
+
 rl_row_outcome rl_table_next(rl_table *table, rl_error *err) {
     for (;;) {
         if (!table->members_left) {
@@ -273,6 +293,7 @@ rl_row_outcome rl_table_next(rl_table *table, rl_error *err) {
             if (outcome != RL_ROW_READ)
                 return outcome;
             table->members_left = table->wide.columns.count;
+            table->may_be_cut = table->csv.is_open && uses(table, table->csv.field_count - 1);
         }
         for (size_t field = 0; field < table->fields.names.count; field++)
             table->cells[field] = cell_at(table, table->positions[field]);

@@ -17,6 +17,7 @@ typedef struct rl_table {
     rl_csv csv;
     rl_csv_header header;
     rl_status status;
+    bool may_be_cut; /* the file ends inside a field that decides some wanted cell */
 
     /* Fields are numbered as they were asked for. */
     rl_index fields;
