@@ -1,5 +1,5 @@
 /* Times reading simulated LDMS and sacct files, each at two sizes, against DuckDB's own CSV reader
- * on the same file and columns, and sacct's JSON against DuckDB's JSON reader. */
+ * on the same file and columns. sacct's JSON has no peer that streams. */
 #include "format/sacct_json.h"
 #include "source/source.h"
 
@@ -8,12 +8,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { RUNS = 3, COLUMNS = 5 };
+enum { RUNS = 3, COLUMNS = 5, JSON_JOBS = 20000 };
 
 typedef struct trial {
     const char *format;
     long rows;
-    const char *simulation, *csv_options; /* NULL for JSON */
+    const char *simulation, *csv_options;
     rl_source_column columns[COLUMNS];
     const char *peer_columns;
 } trial;
@@ -47,13 +47,6 @@ static const trial trials[] = {
       {.name = "end", .reading = RL_READ_EDGE},
       {.name = "cores", .reading = RL_READ_NUMBER}},
      "JobID, NodeList, Start, \"End\", AllocCPUS"},
-    {"sacct", 20000,
-     .columns = {{.name = "job"},
-                 {.name = "node", .reading = RL_READ_LIST},
-                 {.name = "start", .reading = RL_READ_EDGE},
-                 {.name = "end", .reading = RL_READ_EDGE},
-                 {.name = "cores", .reading = RL_READ_NUMBER}},
-     .peer_columns = "job.job_id, job.nodes, job.time.start, job.time.end, job.tres.allocated"},
 };
 
 static rl_error err;
@@ -65,24 +58,13 @@ static void check(rl_status status) {
     }
 }
 
-static const char *peer_rows(rl_arena *arena, const trial *t, const char *path) {
-    if (t->simulation)
-        return rl_format(arena, "read_csv('%s', header = true)", path);
-    return rl_format(
-        arena,
-        "(SELECT unnest(jobs) AS job FROM read_json('%s', maximum_object_size = 2e8, "
-        "columns = {jobs: 'STRUCT(job_id INT, nodes TEXT, time STRUCT(start BIGINT, "
-        "\"end\" BIGINT), tres STRUCT(allocated STRUCT(type TEXT, count INT)[]))[]'}))",
-        path);
-}
-
 static double time_reading(const trial *t, const char *path, bool is_peer) {
     rl_arena arena = {0};
     rl_db *db = NULL;
     check(rl_db_create(&db, NULL, &err));
     int64_t began_us = rl_time_now();
-    rl_source source = {.select = rl_format(&arena, "SELECT %s FROM %s", t->peer_columns,
-                                            peer_rows(&arena, t, path))};
+    rl_source source = {.select = rl_format(&arena, "SELECT %s FROM read_csv('%s', header = true)",
+                                            t->peer_columns, path)};
     rl_source_spec spec = {.dataset = t->format,
                            .paths = {&path, 1},
                            .format = t->format,
@@ -96,15 +78,7 @@ static double time_reading(const trial *t, const char *path, bool is_peer) {
     return took_s;
 }
 
-static void simulate_json(const char *path, long jobs) {
-    FILE *file = fopen(path, "we");
-    for (long n = 0; file && n < jobs; n++)
-        write_json_job(file, n);
-    if (!file || fputs(JSON_JOBS_END, file) < 0 || fclose(file) != 0)
-        check(rl_fail(&err, RL_ERR_SYSTEM, NULL, "cannot write %s", path));
-}
-
-static void simulate_text(const trial *t, const char *path, long rows) {
+static void compare(const trial *t, const char *path, long rows) {
     rl_arena arena = {0};
     rl_db *db = NULL;
     check(rl_db_create(&db, NULL, &err));
@@ -115,19 +89,27 @@ static void simulate_text(const trial *t, const char *path, long rows) {
                       &err));
     rl_db_destroy(db);
     rl_arena_release(&arena);
-}
 
-static void compare(const trial *t, const char *path, long rows) {
-    if (t->simulation)
-        simulate_text(t, path, rows);
-    else
-        simulate_json(path, rows);
     double best_s[] = {INFINITY, INFINITY};
     for (int i = 0; i < 2 * RUNS; i++)
         best_s[i % 2] = fmin(best_s[i % 2], time_reading(t, path, i % 2));
-    printf("%-10s %8ld rows: %.2f s, %.2f of DuckDB's %.2f s\n",
-           t->simulation ? t->format : "sacct JSON", rows, best_s[0], best_s[0] / best_s[1],
-           best_s[1]);
+    printf("%-5s %8ld rows: %.2f s, %.2f of DuckDB's %.2f s\n", t->format, rows, best_s[0],
+           best_s[0] / best_s[1], best_s[1]);
+}
+
+/* The same columns as of the text. */
+static void time_json(const trial *sacct, const char *path, long jobs) {
+    FILE *file = fopen(path, "we");
+    for (long n = 0; file && n < jobs; n++)
+        write_json_job(file, n);
+    double megabytes = file && fputs(JSON_JOBS_END, file) >= 0 ? (double)ftell(file) / 1e6 : 0;
+    if (!file || fclose(file) != 0)
+        check(rl_fail(&err, RL_ERR_SYSTEM, NULL, "cannot write %s", path));
+    double best_s = INFINITY;
+    for (int i = 0; i < RUNS; i++)
+        best_s = fmin(best_s, time_reading(sacct, path, false));
+    printf("sacct --json %5ld jobs, %.0f MB: %.2f s, %.0f MB/s, %.0f jobs and steps a second\n",
+           jobs, megabytes, best_s, megabytes / best_s, 2 * (double)jobs / best_s);
 }
 
 int main(void) {
@@ -140,5 +122,7 @@ int main(void) {
         compare(&trials[i], path, trials[i].rows / 10);
         compare(&trials[i], path, trials[i].rows);
     }
+    time_json(&trials[1], path, JSON_JOBS / 10);
+    time_json(&trials[1], path, JSON_JOBS);
     return unlink(path) != 0;
 }
