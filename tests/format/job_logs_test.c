@@ -26,6 +26,7 @@ static void each_recognises_only_its_own(void **state) {
         {"sacct", "f", "sacct: warning: x\njobid|user|start\n"},
         {"sacct", "f", "jobid,user,start,end\n1.batch,,1,2\n"},
         {"sacct", "f", "JOBID,USER,ALLOCCPUS\n"},
+        {NULL, "f", "jobid|nodelist|elapsed|period\n7|1,2|23|[1,24]\n"},
         {NULL, "f", "JobID,submitTime,user,startTime\n"},
         {NULL, "f", "job_id,name,user_name,nodes\n1,a.batch,u,\"a,b\"\n"},
         {NULL, "f", "1|u|Unknown\nJobID|User|Start\n"},

@@ -16,6 +16,13 @@ static bool holds(rl_slice head, const char *text) {
     return head.data;
 }
 
+static bool has_only_sacct_names(const rl_sacct_layout *layout) {
+    RL_EACH (column, layout->columns)
+        if (!rl_sacct_column_named(rl_slice_of(column->name), false))
+            return false;
+    return true;
+}
+
 /* Whether a table shows more of sacct than names that any table of jobs might have. */
 static bool has_sacct_marks(const rl_sacct_layout *layout, rl_slice head) {
     RL_EACH (column, layout->columns) {
@@ -24,7 +31,8 @@ static bool has_sacct_marks(const rl_sacct_layout *layout, rl_slice head) {
             rl_is_word(name, "jobidraw"))
             return true;
     }
-    return rl_slice_is(layout->delimiter, "|") || holds(head, ".batch") || holds(head, ".extern");
+    return (rl_slice_is(layout->delimiter, "|") && has_only_sacct_names(layout)) ||
+           holds(head, ".batch") || holds(head, ".extern");
 }
 
 /* A table from elsewhere may well have a JobID and a User, but hardly only sacct's columns, in
