@@ -2,8 +2,8 @@
  * it. With none yet, it goes by shape, and here the vocabulary corrects that. */
 #include "add/adder.h"
 
-#include "base/ascii.h"
 #include "base/number.h"
+#include "base/scanner.h"
 #include "format/csv_header.h"
 #include "format/spelling.h"
 
@@ -36,14 +36,34 @@ static bool is_job_record(rl_strings names) {
     return has_id && has_state;
 }
 
+static bool is_in_key(char c) {
+    return rl_is_letter(c) || rl_is_digit(c) || c == '_';
+}
+
+static bool is_pair(const char *name) {
+    rl_scanner s = rl_scanner_of(rl_slice_of(name));
+    return rl_scan_while(&s, is_in_key).length && rl_scan_take(&s, '=');
+}
+
 rl_status rl_check_header(rl_strings names, rl_error *err) {
     size_t data = 0;
-    RL_EACH (name, names)
+    size_t pairs = 0;
+    RL_EACH (name, names) {
         data += is_data(*name);
+        pairs += is_pair(*name);
+    }
+    if (names.count > 1 && pairs == names.count) {
+        rl_error_set(err, RL_ERR_INPUT, NULL,
+                     "its lines are KEY=VALUE pairs, of no format that racklens knows");
+        rl_error_hint(err, "convert it to CSV, with the keys as the header");
+        return RL_ERR_INPUT;
+    }
     if (!is_job_record(names) && (names.count < 2 || data * 4 <= names.count))
         return names.count < 2 ? rl_fail(err, RL_ERR_INPUT, NULL, rl_no_table) : RL_OK;
     rl_error_set(err, RL_ERR_INPUT, NULL, "it may be a table, but has no header");
-    rl_error_hint(err, "for sacct's output, write a dataset with 'format: sacct' and its 'fields'");
+    rl_error_hint(err,
+                  "%sfor sacct's output, write a dataset with 'format: sacct' and its 'fields'",
+                  is_job_record(names) ? "" : "add a line that names its columns or, ");
     return RL_ERR_INPUT;
 }
 

@@ -103,6 +103,16 @@ static bool try_offer(asker *a, const rl_offer *offer, rl_strings keys) {
            try_value(a, rl_format(a->arena, "%s.%s", chosen->name, offer->name), offer, keys);
 }
 
+/* Many sites leave LDMS's job at 0 throughout, and then a question by job has no rows. */
+static bool may_be_empty(const asker *a, const rl_dimension *key) {
+    RL_EACH (dataset, a->catalog->datasets) {
+        const rl_column *column = rl_dataset_column(*dataset, key);
+        if (column && !column->is_stand_in)
+            return false;
+    }
+    return rl_equal(key->name, "job");
+}
+
 /* A place with another that is around it says no more than the place alone. */
 static rl_strings keys_for(const asker *a, const question_kind *kind, const rl_offer *offer) {
     rl_strings keys = {0};
@@ -110,7 +120,8 @@ static rl_strings keys_for(const asker *a, const question_kind *kind, const rl_o
     for (rl_slice rest = rl_slice_of(kind->keys); rest.data && keys.count < kind->key_count;) {
         const char *name = rl_copy(a->arena, rl_slice_cut(&rest, ' '));
         const rl_dimension *key = rl_dictionary_find(&a->catalog->dictionary, name);
-        if (key && rl_strings_has(offer->reaches, name) && !has_kind[key->kind]) {
+        if (key && rl_strings_has(offer->reaches, name) && !has_kind[key->kind] &&
+            !may_be_empty(a, key)) {
             has_kind[key->kind] = true;
             RL_PUSH(a->arena, &keys, name);
         }

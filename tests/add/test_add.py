@@ -242,6 +242,15 @@ def test_sacct_with_no_header_is_pointed_to_its_fields(site):
     assert sent_to_sacct_fields(output)
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [("1709294400,n1,250\n", "add a line that names"), ("slot=2,cage=0,up='y'\n", "KEY=VALUE")],
+)
+def test_other_lines_with_no_header_get_their_own_advice(site, line, advice):
+    site.write({"a.txt": line * 3, "layout.csv": LAYOUT})
+    assert advice in site.add(".")
+
+
 @pytest.mark.parametrize("pattern", ["fox_*_noheader_*", "groningen_*", "xdmod_*"])
 def test_real_sacct_with_no_header_is_too(racklens, shared, tmp_path, pattern):
     result = racklens.run(

@@ -26,3 +26,16 @@ def catalog_for(write_catalog, format_name, *texts, **keys):
     files = {f"log{number}.txt": text for number, text in enumerate(texts)}
     dataset = {"path": list(files), "format": format_name, **keys}
     return write_catalog({"datasets": {"jobs": dataset}}, files)
+
+
+# The columns of the real exports that have no header.
+FOX = """JobID JobIDRaw User Account State Start End AveCPU AveDiskRead AveDiskWrite AveRSS
+AveVMSize ElapsedRaw ExitCode Layout MaxRSS MaxVMSize MinCPU ReqCPUS ReqMem ReqNodes Reservation
+Submit Suspended SystemCPU TimelimitRaw UserCPU NodeList Partition AllocTRES Priority JobName"""
+GRONINGEN = """JobID JobName User Partition NodeList NNodes NCPUS NTasks State Submit Start End
+Timelimit Elapsed TotalCPU CPUTime UserCPU SystemCPU ReqMem MaxRSS MaxVMSize ReqTRES AllocTRES
+TRESUsageInTot TRESUsageInMax TRESUsageOutTot MaxDiskRead MaxDiskWrite MaxRSSNode MaxRSSTask
+MaxVMSizeNode MaxVMSizeTask MaxDiskReadNode MaxDiskReadTask MaxDiskWriteNode MaxDiskWriteTask
+Comment"""
+XDMOD = """JobID JobIDRaw Cluster Partition QOS Account Group GID User UID Submit Eligible Start End
+Elapsed ExitCode State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName"""

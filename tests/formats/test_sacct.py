@@ -8,7 +8,7 @@ import re
 from datetime import datetime
 
 import pytest
-from job_logs import GIB, KIB, MIB, ask, catalog_for
+from job_logs import FOX, GIB, GRONINGEN, KIB, MIB, XDMOD, ask, catalog_for
 
 ONE, TWO = "2024-03-01T01:00:00", "2024-03-01T02:00:00"
 
@@ -320,17 +320,6 @@ def test_null_for_a_column_names_the_field_that_has_the_meaning(racklens, catalo
     path = catalog(CLEAN, columns={"user": None})
     assert "user" in racklens.refused("query", "--catalog", path, "cores", "--by", "user")
 
-
-FOX = """JobID JobIDRaw User Account State Start End AveCPU AveDiskRead AveDiskWrite AveRSS
-AveVMSize ElapsedRaw ExitCode Layout MaxRSS MaxVMSize MinCPU ReqCPUS ReqMem ReqNodes Reservation
-Submit Suspended SystemCPU TimelimitRaw UserCPU NodeList Partition AllocTRES Priority JobName"""
-GRONINGEN = """JobID JobName User Partition NodeList NNodes NCPUS NTasks State Submit Start End
-Timelimit Elapsed TotalCPU CPUTime UserCPU SystemCPU ReqMem MaxRSS MaxVMSize ReqTRES AllocTRES
-TRESUsageInTot TRESUsageInMax TRESUsageOutTot MaxDiskRead MaxDiskWrite MaxRSSNode MaxRSSTask
-MaxVMSizeNode MaxVMSizeTask MaxDiskReadNode MaxDiskReadTask MaxDiskWriteNode MaxDiskWriteTask
-Comment"""
-XDMOD = """JobID JobIDRaw Cluster Partition QOS Account Group GID User UID Submit Eligible Start End
-Elapsed ExitCode State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName"""
 
 # The files, the export whose lines the test counts, its columns and its delimiter.
 SAMPLES = {
