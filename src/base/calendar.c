@@ -1,23 +1,25 @@
 #include "base/calendar.h"
 
-/* Years are counted from March here, which puts the leap day last. */
-enum { DAYS_FROM_MARCH_0000_TO_1970 = 719468 };
-static const int days_before[12] = {0, 31, 61, 92, 122, 153, 184, 214, 245, 275, 306, 337};
-
 int rl_days_in_month(int64_t year, int month) {
     static const int days[12] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     return days[month - 1] + (month == 2 && year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
 }
 
-static int64_t first_of_march(int64_t year) {
-    int64_t leap_days =
-        rl_floor_divide(year, 4) - rl_floor_divide(year, 100) + rl_floor_divide(year, 400);
+/* Years are counted from March here, which puts the leap day last. */
+enum { DAYS_FROM_MARCH_0000_TO_1970 = 719468 };
+static const int days_before[12] = {0, 31, 61, 92, 122, 153, 184, 214, 245, 275, 306, 337};
+
+/* The shifts round down, and cost less than dividing. */
+static inline int64_t first_of_march(int64_t year) {
+    int64_t centuries = rl_floor_divide(year, 100);
+    int64_t leap_days = (year >> 2) - centuries + (centuries >> 2);
     return 365 * year + leap_days - DAYS_FROM_MARCH_0000_TO_1970;
 }
 
 int64_t rl_date_to_days(rl_date date) {
-    return first_of_march(date.year - (date.month < 3)) + days_before[(date.month + 9) % 12] +
-           date.day - 1;
+    bool is_before_march = date.month < 3;
+    return first_of_march(date.year - is_before_march) +
+           days_before[date.month + (is_before_march ? 9 : -3)] + date.day - 1;
 }
 
 rl_date rl_date_from_days(int64_t days) {

@@ -2,10 +2,10 @@
  * members out only when given somewhere to put them. */
 #include "base/list.h"
 
+#include "base/digits.h"
 #include "base/quoted.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -158,8 +158,7 @@ static void expand_pattern(members *m, pattern *p) {
         char *end = m->name;
         for (const group *g = p->groups; g < p->groups + p->group_count; g++) {
             end = append(end, g->prefix);
-            end += snprintf(end, g->ranges.length + 1, "%0*" PRIu64, g->current.width,
-                            g->current.first);
+            end = rl_write_digits(end, g->current.first, g->current.width);
         }
         end = append(end, p->suffix);
         add_member(m, (rl_slice){m->name, (size_t)(end - m->name)});

@@ -1,6 +1,6 @@
 #include "base/number.h"
 
-#include "base/scanner.h"
+#include "base/digits.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -22,6 +22,11 @@ enum {
 #define EXPONENT_CAP INT64_C(1000000000000)
 #define TWO_TO_53 (UINT64_C(1) << 53)
 #define TWO_TO_64 ((uint128)1 << 64)
+
+static const double tens[LARGEST_EXACT_TEN + 1] = {
+    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+};
 
 /* A number as written: whole.fraction times 10^exponent. */
 typedef struct decimal {
@@ -91,19 +96,38 @@ static bool append_digits(uint64_t *number, rl_slice digits) {
     return true;
 }
 
+static uint64_t power_of_five(int exponent) {
+    int half = exponent / 2;
+    int rest = exponent - half;
+    return (rl_powers_of_ten[half] >> half) * (rl_powers_of_ten[rest] >> rest);
+}
+
+/* Of an exponent within the range of normal numbers. */
+static double power_of_two(int exponent) {
+    uint64_t bits = (uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1);
+    double power = 0;
+    memcpy(&power, &bits, sizeof power);
+    return power;
+}
+
 /* digits / 10^places by one long division, for the 17 digits that programs print. The quotient
  * has ten bits to spare, so a remainder marked in the lowest makes it round as the true one. */
 static double divide_exactly(uint64_t digits, int places) {
-    uint64_t divisor = 1;
-    for (int i = 0; i < places; i++)
-        divisor *= 5;
+    uint64_t divisor = power_of_five(places);
     int digits_shift = __builtin_clzll(digits) + 63;
     int divisor_shift = __builtin_clzll(divisor);
     uint128 dividend = (uint128)digits << digits_shift;
     divisor <<= divisor_shift;
     uint64_t quotient = (uint64_t)(dividend / divisor);
     quotient |= (uint128)quotient * divisor != dividend;
-    return ldexp((double)quotient, divisor_shift - digits_shift - places);
+    return (double)quotient * power_of_two(divisor_shift - digits_shift - places);
+}
+
+/* digits / 10^places, correctly rounded, for up to LARGEST_EXACT_TEN places. */
+static inline double move_point(uint64_t digits, int places) {
+    /* One operation on two exact operands rounds once, and so correctly. */
+    return digits <= TWO_TO_53 ? (double)(int64_t)digits / tens[places]
+                               : divide_exactly(digits, places);
 }
 
 /* Any number at all. It is respelled without a point, which is all that the locale affects. */
@@ -126,19 +150,16 @@ static double convert_slowly(const decimal *d) {
 }
 
 static inline double magnitude(const decimal *d) {
-    static const double tens[LARGEST_EXACT_TEN + 1] = {
-        1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-    };
     uint64_t digits = 0;
     if (!append_digits(&digits, d->whole) || !append_digits(&digits, d->fraction))
         return convert_slowly(d);
     int64_t exponent = d->exponent - (int64_t)d->fraction.length;
     if (exponent == 0 || digits == 0)
         return (double)digits;
-    /* One operation on two exact operands rounds once, and so correctly. */
-    if (digits <= TWO_TO_53 && exponent >= -LARGEST_EXACT_TEN && exponent <= LARGEST_EXACT_TEN)
-        return exponent < 0 ? (double)digits / tens[-exponent] : (double)digits * tens[exponent];
+    if (exponent < 0 && exponent >= -LARGEST_EXACT_TEN)
+        return move_point(digits, (int)-exponent);
+    if (exponent > 0 && exponent <= LARGEST_EXACT_TEN && digits <= TWO_TO_53)
+        return (double)digits * tens[exponent];
     if (exponent < 0 && exponent >= -LARGEST_64_BIT_FIVE)
         return divide_exactly(digits, (int)-exponent);
     return convert_slowly(d);
@@ -156,12 +177,38 @@ size_t rl_number_prefix(double *out, rl_slice text) {
     return length;
 }
 
-bool rl_number_parse(double *out, rl_slice text) {
+/* Nearly every cell is a plain number: no blank, plus or exponent, and digits that fit 64 bits. */
+typedef struct plain {
+    bool is_negative;
+    uint64_t digits;
+    size_t places;
+} plain;
+
+__attribute__((always_inline)) static inline bool scan_plain(plain *out, rl_slice text) {
+    rl_scanner s = rl_scanner_of(text);
+    *out = (plain){.is_negative = rl_scan_take(&s, '-')};
+    size_t count = rl_scan_digits(&out->digits, &s);
+    if (rl_scan_take(&s, '.'))
+        out->places = rl_scan_digits(&out->digits, &s);
+    count += out->places;
+    return rl_scan_done(&s) && count > 0 && count <= RL_SAFE_DIGITS;
+}
+
+__attribute__((noinline)) static bool parse_any(double *out, rl_slice text) {
     text = rl_slice_trim(text);
     double number = 0;
     if (!text.length || rl_number_prefix(&number, text) != text.length)
         return false;
     *out = number;
+    return true;
+}
+
+bool rl_number_parse(double *out, rl_slice text) {
+    plain p;
+    if (!scan_plain(&p, text))
+        return parse_any(out, text);
+    double size = move_point(p.digits, (int)p.places);
+    *out = p.is_negative ? -size : size;
     return true;
 }
 
@@ -180,6 +227,9 @@ static uint128 leading_digits(const decimal *d, size_t count) {
 }
 
 double rl_number_residue(rl_slice text) {
+    plain p;
+    if (scan_plain(&p, text) && (p.digits < TWO_TO_53 || p.places >= 4))
+        return 0; /* 19 digits with 4 places leave 15 */
     decimal d;
     if (!scan_cell(&d, text))
         return 0;
@@ -217,6 +267,33 @@ static void restore_point(char *text) {
     }
 }
 
+/* size * 10^places, rounded half to even as printf does. That takes at most 53 + 47 bits. */
+static uint64_t round_to_places(double size, int places) {
+    int exponent = 0;
+    uint64_t significand = (uint64_t)(frexp(size, &exponent) * 0x1p53);
+    uint128 product = (uint128)significand * power_of_five(places);
+    int shift = DBL_MANT_DIG - exponent - places;
+    uint128 is_odd = product >> shift & 1;
+    return (uint64_t)((product + ((uint128)1 << (shift - 1)) - 1 + is_odd) >> shift);
+}
+
+/* What the loop in rl_number_format finds, for a size that %g writes without an exponent. */
+static char *write_fixed(char *out, double size) {
+    int places = DBL_DIG;
+    if (size < 1)
+        places += (size < 0.1) + (size < 0.01) + (size < 0.001);
+    for (int i = 0; size >= tens[i]; i++)
+        places--;
+    int most_places = places + DBL_DECIMAL_DIG - DBL_DIG;
+    uint64_t digits = round_to_places(size, places);
+    while (places < most_places && move_point(digits, places) != size)
+        digits = round_to_places(size, ++places);
+    /* The digits read back, so they have not been rounded up to the next whole number. */
+    uint64_t whole = (uint64_t)size;
+    uint64_t fraction = whole ? digits - whole * rl_powers_of_ten[places] : digits;
+    return rl_write_fraction(rl_write_digits(out, whole, 1), fraction, places);
+}
+
 char *rl_number_format(char out[RL_NUMBER_TEXT_SIZE], double number) {
     if (!isfinite(number)) {
         snprintf(out, RL_NUMBER_TEXT_SIZE, "%s",
@@ -225,12 +302,17 @@ char *rl_number_format(char out[RL_NUMBER_TEXT_SIZE], double number) {
                                : "inf");
         return out;
     }
-    if (fabs(number) < 1e15 && number == (double)(int64_t)number) {
-        snprintf(out, RL_NUMBER_TEXT_SIZE, "%" PRId64, (int64_t)number);
+    double size = fabs(number);
+    if (size == 0 || (size >= 1e-4 && size < 1e15)) {
+        char *start = out;
+        if (number < 0)
+            *start++ = '-';
+        bool is_whole = size == (double)(int64_t)size;
+        *(is_whole ? rl_write_digits(start, (uint64_t)size, 1) : write_fixed(start, size)) = '\0';
         return out;
     }
     /* %g drops trailing zeros, so 15 digits also finds any shorter form of a normal number. */
-    for (int digits = fabs(number) < DBL_MIN ? 1 : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+    for (int digits = size < DBL_MIN ? 1 : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(out, RL_NUMBER_TEXT_SIZE, "%.*g", digits < 17 ? digits : 17, number);
         restore_point(out);
         double read_back = 0;

@@ -1,6 +1,7 @@
 #include "base/time.h"
 
 #include "base/calendar.h"
+#include "base/digits.h"
 #include "base/number.h"
 
 #include <inttypes.h>
@@ -21,6 +22,15 @@ bool rl_time_in_range(int64_t time_us) {
     return time_us >= YEAR_1_US && time_us < YEAR_10000_US;
 }
 
+bool rl_times_in_range(const int64_t *times_us, size_t count) {
+    /* A time out of range makes one of the differences negative. */
+    uint64_t signs = 0;
+    for (size_t i = 0; i < count; i++)
+        signs |= ((uint64_t)times_us[i] - (uint64_t)YEAR_1_US) |
+                 ((uint64_t)YEAR_10000_US - 1 - (uint64_t)times_us[i]);
+    return signs >> 63 == 0;
+}
+
 int64_t rl_time_now(void) {
     struct timespec now = {0};
     timespec_get(&now, TIME_UTC);
@@ -28,7 +38,8 @@ int64_t rl_time_now(void) {
 }
 
 static bool is_date(int year, int month, int day) {
-    return month >= 1 && month <= 12 && day >= 1 && day <= rl_days_in_month(year, month);
+    return month >= 1 && month <= 12 && day >= 1 &&
+           (day <= 28 || day <= rl_days_in_month(year, month));
 }
 
 /* Whether `text` is `word` or its plural. Case matters: 1M is not a minute. */
@@ -92,6 +103,31 @@ bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit) {
     return true;
 }
 
+/* The numbers of each unit that are its own by size, in range, and unlike any date. All hold the
+ * years from 1980 to 2261. */
+static const struct usual_epochs {
+    int64_t first, last, factor;
+} usual_epochs[] = {
+    [RL_EPOCH_S] = {INT64_C(100000000), INT64_C(99999999999), RL_SECOND_US},
+    [RL_EPOCH_MS] = {INT64_C(300000000000), INT64_C(9999999999999), 1000},
+    [RL_EPOCH_US] = {INT64_C(100000000000000), INT64_C(99999999999999999), 1},
+    [RL_EPOCH_NS] = {INT64_C(100000000000000000), INT64_MAX, 1},
+};
+
+bool rl_times_from_usual_epochs(int64_t *out, const int64_t *numbers, size_t count,
+                                rl_epoch_unit unit) {
+    if (unit == RL_EPOCH_BY_SIZE && count > 0)
+        unit = unit_by_size(numbers[0]);
+    struct usual_epochs usual = usual_epochs[unit];
+    uint64_t signs = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t number = (uint64_t)numbers[i];
+        signs |= (number - (uint64_t)usual.first) | ((uint64_t)usual.last - number);
+        out[i] = (int64_t)(unit == RL_EPOCH_NS ? number / 1000 : number * (uint64_t)usual.factor);
+    }
+    return signs >> 63 == 0;
+}
+
 bool rl_time_from_real(int64_t *out, double number, rl_epoch_unit unit) {
     static const double unit_us[] = {[RL_EPOCH_S] = 1e6, [RL_EPOCH_MS] = 1e3};
     if (!(fabs(number) < 0x1p63) || !rl_time_from_epoch(out, (int64_t)number, unit))
@@ -103,13 +139,41 @@ bool rl_time_from_real(int64_t *out, double number, rl_epoch_unit unit) {
     return rl_time_in_range(*out);
 }
 
+/* Steps over digits, as the fraction of a unit of 10^`places` microseconds. */
+static inline size_t scan_places(int64_t *out_us, rl_scanner *s, size_t places) {
+    const char *start = s->at;
+    uint64_t digits = 0;
+    for (; (size_t)(s->at - start) < places && rl_is_digit(rl_scan_peek(s)); s->at++)
+        digits = digits * 10 + (unsigned)(*s->at - '0');
+    *out_us = (int64_t)(digits * rl_powers_of_ten[places - (size_t)(s->at - start)]);
+    rl_scan_while(s, rl_is_digit);
+    return (size_t)(s->at - start);
+}
+
+/* Digits, perhaps with a fraction. False says nothing of the text but that it is not usual. */
+static inline bool parse_usual_epoch(int64_t *out, rl_slice text, rl_epoch_unit unit) {
+    rl_scanner s = rl_scanner_of(text);
+    uint64_t digits = 0;
+    if (rl_scan_digits(&digits, &s) > RL_SAFE_DIGITS || digits > INT64_MAX)
+        return false;
+    int64_t number = (int64_t)digits;
+    if (unit == RL_EPOCH_BY_SIZE)
+        unit = unit_by_size(number);
+    int64_t fraction_us = 0;
+    if (rl_scan_take(&s, '.'))
+        scan_places(&fraction_us, &s, unit == RL_EPOCH_S ? 6 : unit == RL_EPOCH_MS ? 3 : 0);
+    const struct usual_epochs *usual = &usual_epochs[unit];
+    if (!rl_scan_done(&s) || number < usual->first || number > usual->last)
+        return false;
+    *out = unit == RL_EPOCH_NS ? number / 1000 : number * usual->factor + fraction_us;
+    return true;
+}
+
 static bool parse_epoch(int64_t *out, rl_slice text, rl_epoch_unit unit) {
     static const int places[] = {[RL_EPOCH_S] = 6, [RL_EPOCH_MS] = 3, [RL_EPOCH_NS] = -3};
+    rl_scanner s = rl_scanner_of(text);
     uint64_t digits = 0;
-    size_t length = 0;
-    for (; length < text.length && rl_is_digit(text.data[length]); length++)
-        digits = digits * 10 + (unsigned)(text.data[length] - '0');
-    if (length == text.length && length <= 19 && digits <= INT64_MAX)
+    if (rl_scan_digits(&digits, &s) <= RL_SAFE_DIGITS && rl_scan_done(&s) && digits <= INT64_MAX)
         return rl_time_from_epoch(out, (int64_t)digits, unit);
 
     /* Scaled as text, since a double holds too few digits for a fraction of a second. */
@@ -137,13 +201,8 @@ static bool scan_date(int64_t *out_days, rl_scanner *s, bool is_extended) {
     return true;
 }
 
-static bool scan_fraction(int64_t *out_us, rl_scanner *s) {
-    if (!rl_scan_take(s, '.') && !rl_scan_take(s, ','))
-        return true;
-    rl_slice digits = rl_scan_while(s, rl_is_digit);
-    for (size_t i = 0; i < 6; i++)
-        *out_us = *out_us * 10 + (i < digits.length ? digits.data[i] - '0' : 0);
-    return digits.length > 0;
+static inline bool scan_fraction(int64_t *out_us, rl_scanner *s) {
+    return (!rl_scan_take(s, '.') && !rl_scan_take(s, ',')) || scan_places(out_us, s, 6);
 }
 
 /* 24:00 is the end of the day, and a leap second is read as the second after it. */
@@ -169,6 +228,50 @@ static bool parse_suffix(int *out_offset_s, rl_scanner *s) {
            (rl_scan_offset(out_offset_s, s) && rl_scan_done(s));
 }
 
+/* What follows the clock places it in time. */
+static bool parse_place(int64_t *out, int64_t *local, int64_t local_us, rl_scanner s,
+                        const rl_zone *zone) {
+    if (rl_scan_done(&s)) {
+        *local = local_us;
+        return rl_time_from_epoch(out, rl_zone_from_local(zone, local_us), RL_EPOCH_US);
+    }
+    int offset_s = 0;
+    return parse_suffix(&offset_s, &s) &&
+           rl_time_from_epoch(out, local_us - offset_s * RL_SECOND_US, RL_EPOCH_US);
+}
+
+/* 2024-03-01T12:00:00, a word at a time, and whatever follows. False says nothing of the text but
+ * that it is not usual. */
+static inline bool parse_usual_iso(int64_t *out, int64_t *local, rl_slice text,
+                                   const rl_zone *zone) {
+    enum { LENGTH = sizeof "2024-03-01T12:00:00" - 1 };
+    uint64_t century = 0;
+    uint64_t date = 0;
+    uint64_t clock = 0;
+    if (text.length < LENGTH || !rl_match_digits(&century, text.data, "0000-00-") ||
+        !rl_match_digits(&date, text.data + 2, "00-00-00") ||
+        (text.data[10] != 'T' && text.data[10] != ' ') ||
+        !rl_match_digits(&clock, text.data + 11, "00:00:00"))
+        return false;
+    int year = rl_pair_at(century, 0) * 100 + rl_pair_at(date, 0);
+    int month = rl_pair_at(date, 3);
+    int day = rl_pair_at(date, 6);
+    int hour = rl_pair_at(clock, 0);
+    int minute = rl_pair_at(clock, 3);
+    int second = rl_pair_at(clock, 6);
+    rl_scanner s = {text.data + LENGTH, text.data + text.length};
+    int64_t local_us = 0;
+    if (year == 0 || !is_date(year, month, day) || hour > 23 || minute > 59 || second > 59 ||
+        !scan_fraction(&local_us, &s))
+        return false;
+    local_us += rl_date_to_days((rl_date){year, month, day}) * DAY_US +
+                (hour * 3600 + minute * 60 + second) * RL_SECOND_US;
+    if (s.end - s.at != 1 || *s.at != 'Z')
+        return parse_place(out, local, local_us, s, zone);
+    *out = local_us;
+    return true;
+}
+
 static bool parse_iso(int64_t *out, int64_t *local, rl_slice text, const rl_zone *zone,
                       bool is_extended) {
     rl_scanner s = rl_scanner_of(text);
@@ -181,14 +284,17 @@ static bool parse_iso(int64_t *out, int64_t *local, rl_slice text, const rl_zone
         if (!is_joined || !scan_clock(&clock_us, &s, is_extended))
             return false;
     }
-    int64_t local_us = days * DAY_US + clock_us;
-    if (rl_scan_done(&s)) {
-        *local = local_us;
-        return rl_time_from_epoch(out, rl_zone_from_local(zone, local_us), RL_EPOCH_US);
-    }
-    int offset_s = 0;
-    return parse_suffix(&offset_s, &s) &&
-           rl_time_from_epoch(out, local_us - offset_s * RL_SECOND_US, RL_EPOCH_US);
+    return parse_place(out, local, days * DAY_US + clock_us, s, zone);
+}
+
+__attribute__((noinline)) static bool parse_any(int64_t *out, int64_t *local_us, rl_slice text,
+                                                const rl_zone *zone, rl_epoch_unit unit) {
+    text = rl_slice_trim(text);
+    if (text.length >= 10 && text.data[4] == '-' && text.data[7] == '-')
+        return parse_iso(out, local_us, text, zone, true);
+    if (text.length >= 13 && text.data[8] == 'T')
+        return parse_iso(out, local_us, text, zone, false);
+    return text.length && parse_epoch(out, text, unit);
 }
 
 bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_unit unit) {
@@ -198,12 +304,8 @@ bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_un
 
 bool rl_time_parse_local(int64_t *out, int64_t *local_us, rl_slice text, const rl_zone *zone,
                          rl_epoch_unit unit) {
-    text = rl_slice_trim(text);
-    if (text.length >= 10 && text.data[4] == '-' && text.data[7] == '-')
-        return parse_iso(out, local_us, text, zone, true);
-    if (text.length >= 13 && text.data[8] == 'T')
-        return parse_iso(out, local_us, text, zone, false);
-    return text.length && parse_epoch(out, text, unit);
+    return parse_usual_iso(out, local_us, text, zone) || parse_usual_epoch(out, text, unit) ||
+           parse_any(out, local_us, text, zone, unit);
 }
 
 static rl_slice unquote(rl_slice text) {
@@ -238,20 +340,16 @@ RL_PRINTF(2, 3) static void append(char *out, const char *format, ...) {
     va_end(args);
 }
 
-static void append_fraction(char *out, int64_t fraction_us) {
-    int digits = 6;
-    if (fraction_us == 0)
-        return;
-    for (; fraction_us % 10 == 0; fraction_us /= 10)
-        digits--;
-    append(out, ".%0*" PRId64, digits, fraction_us);
+static char *write_pair(char *out, char mark, int number) {
+    *out = mark;
+    return rl_write_digits(out + 1, (uint64_t)number, 2);
 }
 
-static void append_offset(char *out, int offset_s) {
+static char *write_offset(char *out, int offset_s) {
     int size = abs(offset_s);
-    append(out, "%c%02d:%02d", offset_s < 0 ? '-' : '+', size / 3600, size / 60 % 60);
-    if (size % 60)
-        append(out, ":%02d", size % 60);
+    out = write_pair(out, offset_s < 0 ? '-' : '+', size / 3600);
+    out = write_pair(out, ':', size / 60 % 60);
+    return size % 60 ? write_pair(out, ':', size % 60) : out;
 }
 
 char *rl_time_format(char out[RL_TIME_TEXT_SIZE], int64_t time_us, const rl_zone *zone) {
@@ -260,14 +358,22 @@ char *rl_time_format(char out[RL_TIME_TEXT_SIZE], int64_t time_us, const rl_zone
     int64_t days = rl_floor_divide(local_s, RL_DAY_S);
     int clock_s = (int)(local_s - days * RL_DAY_S);
     rl_date date = rl_date_from_days(days);
-    out[0] = '\0';
-    append(out, "%04" PRId64 "-%02d-%02dT%02d:%02d:%02d", date.year, date.month, date.day,
-           clock_s / 3600, clock_s / 60 % 60, clock_s % 60);
-    append_fraction(out, (local_us % RL_SECOND_US + RL_SECOND_US) % RL_SECOND_US);
+    char *end = out;
+    if (date.year < 0)
+        *end++ = '-';
+    end = rl_write_digits(end, (uint64_t)llabs(date.year), date.year < 0 ? 3 : 4);
+    end = write_pair(end, '-', date.month);
+    end = write_pair(end, '-', date.day);
+    end = write_pair(end, 'T', clock_s / 3600);
+    end = write_pair(end, ':', clock_s / 60 % 60);
+    end = write_pair(end, ':', clock_s % 60);
+    int64_t fraction_us = (local_us % RL_SECOND_US + RL_SECOND_US) % RL_SECOND_US;
+    end = rl_write_fraction(end, (uint64_t)fraction_us, 6);
     if (zone)
-        append_offset(out, (int)((local_us - time_us) / RL_SECOND_US));
+        end = write_offset(end, (int)((local_us - time_us) / RL_SECOND_US));
     else
-        append(out, "Z");
+        *end++ = 'Z';
+    *end = '\0';
     return out;
 }
 
@@ -352,7 +458,8 @@ char *rl_duration_format(char out[RL_TIME_TEXT_SIZE], int64_t duration_us) {
         }
     if (duration_us || !out[0]) {
         append(out, "%" PRId64, duration_us / RL_SECOND_US);
-        append_fraction(out, llabs(duration_us % RL_SECOND_US));
+        uint64_t fraction_us = (uint64_t)llabs(duration_us % RL_SECOND_US);
+        *rl_write_fraction(out + strlen(out), fraction_us, 6) = '\0';
         append(out, "s");
     }
     return out;

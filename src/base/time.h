@@ -32,10 +32,15 @@ bool rl_time_parse_local(int64_t *out, int64_t *local_us, rl_slice text, const r
 /* What rl_time_parse gives for the text of `number`. With RL_EPOCH_BY_SIZE, both refuse a number
  * that is more likely a date without separators, such as 20240301 or 20240301120000. */
 bool rl_time_from_epoch(int64_t *out, int64_t number, rl_epoch_unit unit);
-/* The same for a binary number, which is rounded to the nearest microsecond. */
+/* The same for many, quickly, if all are of one unit and of our era. Else false, and `out` holds
+ * nothing of use. */
+bool rl_times_from_usual_epochs(int64_t *out, const int64_t *numbers, size_t count,
+                                rl_epoch_unit unit);
+/* As rl_time_from_epoch for a binary number, which is rounded to the nearest microsecond. */
 bool rl_time_from_real(int64_t *out, double number, rl_epoch_unit unit);
 /* Whether a time is in the years 1 to 9999. */
 bool rl_time_in_range(int64_t time_us);
+bool rl_times_in_range(const int64_t *times_us, size_t count);
 /* The two edges of `[start,end]`, without blanks or quotes. The closing bracket may be ')'. */
 bool rl_span_split(rl_slice out[2], rl_slice text);
 /* 2024-03-01T12:00:00Z, with a fraction only if there is one, and with the offset in place of Z

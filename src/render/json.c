@@ -1,6 +1,7 @@
 #include "render/json.h"
 
 #include "base/number.h"
+#include "base/scanner.h"
 #include "base/time.h"
 #include "render/display.h"
 #include "render/render.h"
@@ -12,8 +13,15 @@ typedef struct json_table {
     bool has_rows;
 } json_table;
 
+static bool is_plain(char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
 static void print_text(rl_printer *printer, rl_slice text) {
     rl_print_char(printer, '"');
+    rl_scanner s = rl_scanner_of(text);
+    rl_print_slice(printer, rl_scan_while(&s, is_plain));
+    text = rl_scan_rest(&s);
     while (text.length) {
         rl_glyph glyph = rl_glyph_take(&text);
         if (glyph.code == '"' || glyph.code == '\\')

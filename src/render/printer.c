@@ -1,5 +1,7 @@
 #include "render/printer.h"
 
+#include "base/digits.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -38,16 +40,11 @@ void rl_print_repeat(rl_printer *printer, const char *text, size_t count) {
 }
 
 void rl_print_integer(rl_printer *printer, int64_t integer) {
-    char digits[sizeof "-9223372036854775808"];
-    size_t start = sizeof digits;
-    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
-    do {
-        digits[--start] = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
+    char digits[RL_SAFE_DIGITS];
     if (integer < 0)
-        digits[--start] = '-';
-    rl_print_slice(printer, (rl_slice){digits + start, sizeof digits - start});
+        rl_print_char(printer, '-');
+    char *end = rl_write_digits(digits, integer < 0 ? -(uint64_t)integer : (uint64_t)integer, 1);
+    rl_print_slice(printer, (rl_slice){digits, (size_t)(end - digits)});
 }
 
 void rl_print_style(rl_printer *printer, rl_style style) {

@@ -51,6 +51,39 @@ static void numbers_round_as_libc_does(void **state) {
     }
 }
 
+static void plain_numbers_round_as_libc_does(void **state) {
+    (void)state;
+    uint64_t seed = 3;
+    for (int i = 0; i < 100000; i++) {
+        char text[32] = "-";
+        size_t length = 3 + next_random(&seed) % 21;
+        for (size_t at = 1; at < length; at++)
+            text[at] = (char)('0' + next_random(&seed) % 10);
+        text[1 + next_random(&seed) % 24] = '.';
+        text[length] = '\0';
+        expect_as_libc(text + i % 2);
+
+        char with_exponent[40];
+        snprintf(with_exponent, sizeof with_exponent, "%se0", text);
+        assert_true(rl_number_residue(rl_slice_of(text)) ==
+                    rl_number_residue(rl_slice_of(with_exponent)));
+    }
+}
+
+static void no_other_byte_passes_for_a_digit(void **state) {
+    (void)state;
+    for (size_t at = 1; at < 16; at++) {
+        for (int byte = 0; byte <= UINT8_MAX; byte++) {
+            char text[] = "19999999900000001";
+            text[at] = (char)byte;
+            double number = 0;
+            bool may_pass = byte && strchr("0123456789.eE", byte);
+            if (rl_number_parse(&number, (rl_slice){text, sizeof text - 1}) && !may_pass)
+                fail_msg("byte %d passed at %zu", byte, at);
+        }
+    }
+}
+
 static void other_text_is_refused_or_missing(void **state) {
     static const char *const refused[] = {"-",   ".",   "e5",    "1e", "1,5",  "1 2", "0x10",
                                           "inf", "--1", "1.2.3", "5W", "nano", "n"};
@@ -123,13 +156,46 @@ static void formatting_is_short_and_exact(void **state) {
     }
 }
 
+static void expect_as_printf(double number) {
+    char expected[RL_NUMBER_TEXT_SIZE];
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(expected, sizeof expected, "%.*g", digits, number);
+        if (strtod(expected, NULL) == number)
+            break;
+    }
+    char text[RL_NUMBER_TEXT_SIZE];
+    assert_string_equal(rl_number_format(text, number), expected);
+}
+
+static void formatting_rounds_as_libc_does(void **state) {
+    (void)state;
+    for (int exponent = -20; exponent <= 60; exponent++) {
+        const double edges[] = {pow(10, exponent), pow(2, exponent)};
+        for (size_t i = 0; i < RL_COUNT_OF(edges); i++) {
+            expect_as_printf(nextafter(edges[i], 0));
+            expect_as_printf(edges[i]);
+            expect_as_printf(nextafter(edges[i], INFINITY));
+        }
+    }
+    uint64_t seed = 4;
+    for (int i = 0; i < 30000; i++) {
+        uint64_t whole = next_random(&seed) >> 11;
+        whole = (whole >> next_random(&seed) % 53) + 1;
+        expect_as_printf(ldexp((double)whole, -(int)(next_random(&seed) % 70)));
+        expect_as_printf(-(double)whole / pow(10, (double)(next_random(&seed) % 20)));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_round_as_libc_does),
+        cmocka_unit_test(plain_numbers_round_as_libc_does),
+        cmocka_unit_test(no_other_byte_passes_for_a_digit),
         cmocka_unit_test(other_text_is_refused_or_missing),
         cmocka_unit_test(a_prefix_leaves_the_units),
         cmocka_unit_test(residues_restore_counters),
         cmocka_unit_test(formatting_is_short_and_exact),
+        cmocka_unit_test(formatting_rounds_as_libc_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

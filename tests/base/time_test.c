@@ -86,6 +86,65 @@ static void written_times_read_back(void **state) {
     rl_arena_release(&arena);
 }
 
+/* `text` starts with a blank, which keeps it from the shortcuts for usual times. */
+static void expect_same_without_blank(const char *text, rl_epoch_unit unit) {
+    int64_t slow[2] = {0};
+    int64_t quick[2] = {0};
+    bool is_time = rl_time_parse_local(slow, slow + 1, rl_slice_of(text), NULL, unit);
+    if (is_time != rl_time_parse_local(quick, quick + 1, rl_slice_of(text + 1), NULL, unit) ||
+        (is_time && memcmp(slow, quick, sizeof slow) != 0))
+        fail_msg("'%s' is read differently without its blank", text);
+}
+
+static void usual_times_are_read_as_others_are(void **state) {
+    static const char *const endings[] = {"",   "Z",     ".5Z",  ",123",      ".1234567Z",
+                                          ".Z", "+0130", " UTC", ".25-08:00", "ZZ"};
+    (void)state;
+    uint64_t seed = 5;
+    for (int i = 0; i < 100000; i++) {
+        char text[64];
+        uint64_t r = next_random(&seed);
+        snprintf(text, sizeof text, " %04d-%02d-%02d%c%02d:%02d:%02d%s",
+                 (int)(r % 10000) * (i % 50 != 0), (int)(r / 10000 % 14), (int)((r >> 20) % 33),
+                 "T "[i % 2], (int)((r >> 28) % 26), (int)((r >> 36) % 62), (int)((r >> 44) % 62),
+                 endings[(r >> 52) % RL_COUNT_OF(endings)]);
+        if (i % 3 == 0)
+            text[1 + r % 23] = (char)next_random(&seed);
+        expect_same_without_blank(text, RL_EPOCH_BY_SIZE);
+
+        size_t length = 2 + next_random(&seed) % 24;
+        for (size_t at = 1; at < length; at++)
+            text[at] = (char)('0' + next_random(&seed) % 10);
+        text[1 + r % 30] = '.';
+        text[length] = '\0';
+        expect_same_without_blank(text, (rl_epoch_unit)(i % (RL_EPOCH_NS + 1)));
+    }
+}
+
+static void epochs_together_are_read_as_they_are_alone(void **state) {
+    (void)state;
+    uint64_t seed = 6;
+    size_t usual = 0;
+    for (int i = 0; i < 100000; i++) {
+        rl_epoch_unit unit = (rl_epoch_unit)(i % (RL_EPOCH_NS + 1));
+        uint64_t shift = next_random(&seed) % 44;
+        int64_t numbers[3];
+        int64_t times[3];
+        for (size_t j = 0; j < RL_COUNT_OF(numbers); j++)
+            numbers[j] = (int64_t)(next_random(&seed) >> shift);
+        if (!rl_times_from_usual_epochs(times, numbers, RL_COUNT_OF(numbers), unit))
+            continue;
+        usual++;
+        assert_true(rl_times_in_range(times, RL_COUNT_OF(times)));
+        for (size_t j = 0; j < RL_COUNT_OF(numbers); j++) {
+            int64_t alone = 0;
+            assert_true(rl_time_from_epoch(&alone, numbers[j], unit));
+            assert_int_equal(times[j], alone);
+        }
+    }
+    assert_true(usual > 10000);
+}
+
 static void the_calendar_is_libcs(void **state) {
     (void)state;
     for (int64_t days = -RL_CYCLE_DAYS; days <= RL_CYCLE_DAYS; days++) {
@@ -167,6 +226,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_are_read_or_refused),
         cmocka_unit_test(written_times_read_back),
+        cmocka_unit_test(usual_times_are_read_as_others_are),
+        cmocka_unit_test(epochs_together_are_read_as_they_are_alone),
         cmocka_unit_test(the_calendar_is_libcs),
         cmocka_unit_test(durations_are_read_and_written),
         cmocka_unit_test(periods_follow_the_local_calendar),
