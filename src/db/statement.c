@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+/* Parsing is much of a small statement's cost, so it is not done twice where this settles it. */
+static bool may_be_several(const char *sql) {
+    return strchr(sql, ';') != NULL;
+}
+
 /* Parses `sql` and runs nothing. */
 static rl_status check_one_statement(rl_db *db, const char *sql, rl_error *err) {
     duckdb_extracted_statements statements = NULL;
@@ -15,7 +20,7 @@ static rl_status check_one_statement(rl_db *db, const char *sql, rl_error *err) 
     else if (count == 0)
         status = rl_fail(err, RL_ERR_INPUT, NULL, "the SQL holds no statement");
     /* The parser turns a PIVOT into several statements, though the user wrote one. */
-    else if (count > 1 && strchr(sql, ';'))
+    else if (count > 1 && may_be_several(sql))
         status = rl_fail(err, RL_ERR_INPUT, NULL, "the SQL holds more than one statement");
     duckdb_destroy_extracted(&statements);
     return status;
@@ -29,22 +34,25 @@ static rl_status result_failure(rl_db *db, duckdb_result *result, rl_error *err)
     return rl_db_fail(err, duckdb_result_error_type(result), duckdb_result_error(result));
 }
 
-/* `sql` is known to be one statement. */
+/* `sql` is known to be one statement at most. After a failure too, the caller destroys `out`. */
 static rl_status run(duckdb_result *out, rl_db *db, const char *sql, rl_error *err) {
     if (db->cancelled)
         return rl_db_fail_cancelled(err);
     db->out_of_memory = false;
-    if (duckdb_query(db->connection, sql, out) == DuckDBSuccess)
-        return RL_OK;
-    rl_status status = result_failure(db, out, err);
-    duckdb_destroy_result(out);
-    return status;
+    if (duckdb_query(db->connection, sql, out) != DuckDBSuccess)
+        return result_failure(db, out, err);
+    /* DuckDB is content to run nothing. */
+    return duckdb_column_count(out) ? RL_OK : check_one_statement(db, sql, err);
 }
 
 rl_status rl_db_query(duckdb_result *out, rl_db *db, const char *sql, rl_error *err) {
     *out = (duckdb_result){0};
-    rl_status status = check_one_statement(db, sql, err);
-    return status == RL_OK ? run(out, db, sql, err) : status;
+    rl_status status = may_be_several(sql) ? check_one_statement(db, sql, err) : RL_OK;
+    if (status == RL_OK)
+        status = run(out, db, sql, err);
+    if (status != RL_OK)
+        duckdb_destroy_result(out);
+    return status;
 }
 
 rl_status rl_db_fetch(duckdb_data_chunk *out, rl_db *db, duckdb_result *result, rl_error *err) {
@@ -127,21 +135,36 @@ static rl_status read_cells(rl_strings *out, rl_arena *arena, rl_db *db, duckdb_
     return status;
 }
 
-rl_status rl_db_ask(rl_strings *out, rl_arena *arena, rl_db *db, const char *sql, rl_error *err) {
-    *out = (rl_strings){0};
+/* The C API cannot turn every type into text, but SQL can. */
+static rl_status run_as_text(duckdb_result *out, rl_arena *arena, rl_db *db, const char *select,
+                             rl_error *err) {
+    return run(out, db, rl_format(arena, "SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (%s\n)", select),
+               err);
+}
+
+static rl_status run_for_text(duckdb_result *out, rl_arena *arena, rl_db *db, const char *sql,
+                              rl_error *err) {
+    if (!may_be_several(sql) && rl_slice_strip_start(&(rl_slice){sql, strlen(sql)}, "SELECT ")) {
+        rl_status status = run_as_text(out, arena, db, sql, err);
+        /* A fault of syntax is better told of the statement as it was written. */
+        if (status == RL_OK || duckdb_result_error_type(out) != DUCKDB_ERROR_PARSER)
+            return status;
+        duckdb_destroy_result(out);
+    }
     rl_status status = check_one_statement(db, sql, err);
     if (status != RL_OK)
         return status;
-
-    /* The C API cannot turn every type into text, but SQL can. An EXPLAIN is text already. */
+    /* An EXPLAIN is text already. */
     const char *select = as_subquery(arena, db, sql);
-    if (select)
-        sql = rl_format(arena, "SELECT CAST(COLUMNS(*) AS VARCHAR) FROM (%s)", select);
-    duckdb_result result;
-    status = run(&result, db, sql, err);
-    if (status != RL_OK)
-        return status;
-    status = read_cells(out, arena, db, &result, err);
+    return select ? run_as_text(out, arena, db, select, err) : run(out, db, sql, err);
+}
+
+rl_status rl_db_ask(rl_strings *out, rl_arena *arena, rl_db *db, const char *sql, rl_error *err) {
+    *out = (rl_strings){0};
+    duckdb_result result = {0};
+    rl_status status = run_for_text(&result, arena, db, sql, err);
+    if (status == RL_OK)
+        status = read_cells(out, arena, db, &result, err);
     duckdb_destroy_result(&result);
     return status;
 }
