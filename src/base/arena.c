@@ -49,6 +49,15 @@ void rl_arena_release(rl_arena *arena) {
     }
 }
 
+void rl_arena_clear(rl_arena *arena) {
+    if (!arena->blocks || arena->blocks->next || arena->size != BLOCK_BYTES) {
+        rl_arena_release(arena);
+        return;
+    }
+    memset(arena->blocks->bytes, 0, arena->used);
+    arena->used = 0;
+}
+
 /* The capacity is implied: the count rounded up to a power of two. */
 void *rl_arena_grow(rl_arena *arena, void *items, size_t count, size_t size) {
     if (count == 0)

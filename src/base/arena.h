@@ -18,6 +18,8 @@ typedef struct rl_arena {
 /* Zeroed, and aligned for any type. */
 __attribute__((returns_nonnull)) void *rl_arena_alloc(rl_arena *arena, size_t count, size_t size);
 void rl_arena_release(rl_arena *arena);
+/* Ends the life of all that it holds, but may keep a block for what comes next. */
+void rl_arena_clear(rl_arena *arena);
 
 #define RL_NEW(arena, type) ((type *)rl_arena_alloc(arena, 1, sizeof(type)))
 #define RL_NEW_ARRAY(arena, type, count) ((type *)rl_arena_alloc(arena, count, sizeof(type)))

@@ -13,40 +13,41 @@ static bool append_members(const rl_call *call, size_t row, rl_strings members) 
         return false;
     }
     duckdb_vector child = duckdb_list_vector_get_child(call->output);
+    duckdb_string_t *slots = duckdb_vector_get_data(child);
     for (size_t i = 0; i < members.count; i++)
-        duckdb_vector_assign_string_element(child, offset + i, members.items[i]);
+        rl_vector_set_text(child, slots, offset + i, rl_slice_of(members.items[i]));
     ((duckdb_list_entry *)call->results)[row] = (duckdb_list_entry){offset, members.count};
     return true;
 }
 
-static bool expand_list(const rl_call *call, size_t row, rl_slice text) {
+static bool expand_list(const rl_call *call, rl_arena *scratch, size_t row, rl_slice text) {
     /* One batch of long lists can take seconds. */
     if (rl_db_cancelled(call->db)) {
         rl_call_fail(call, "cancelled");
         return false;
     }
-    rl_arena scratch = {0};
     rl_strings members;
     rl_error err;
-    bool ok = rl_list_expand(&members, &scratch, text, &err) == RL_OK;
-    if (ok)
-        ok = append_members(call, row, members);
-    else
-        rl_call_fail(call, "%s", err.message);
-    rl_arena_release(&scratch);
-    return ok;
+    if (rl_list_expand(&members, scratch, text, &err) == RL_OK)
+        return append_members(call, row, members);
+    rl_call_fail(call, "%s", err.message);
+    return false;
 }
 
 static void list(const rl_call *call) {
     rl_argument texts = rl_call_argument(call, 0);
-    for (size_t row = 0; row < call->rows; row++) {
+    rl_arena scratch = {0};
+    bool ok = true;
+    for (size_t row = 0; ok && row < call->rows; row++) {
         if (rl_argument_is_null(texts, row)) {
             ((duckdb_list_entry *)call->results)[row] = (duckdb_list_entry){0};
             rl_call_set_null(call, row);
-        } else if (!expand_list(call, row, rl_argument_text(texts, row))) {
-            return;
+        } else {
+            ok = expand_list(call, &scratch, row, rl_argument_text(texts, row));
+            rl_arena_clear(&scratch);
         }
     }
+    rl_arena_release(&scratch);
 }
 
 /* A lone digit grows the most, to a mark, a length and itself. */
