@@ -1,5 +1,6 @@
 #include "db/cell_functions.h"
 
+#include "base/digits.h"
 #include "base/json_object.h"
 #include "base/list.h"
 #include "base/number.h"
@@ -50,15 +51,56 @@ static inline void read_texts(const rl_call *call, rl_slice (*text_at)(rl_argume
     }
 }
 
+/* Whether the first `length` bytes of `word` are printable ASCII other than the space. */
+static inline bool is_bare_word(uint64_t word, size_t length) {
+    uint64_t is_odd = ((word - RL_EVERY_BYTE('!')) | word) & RL_EVERY_BYTE(0x80);
+    return length >= 8 ? !is_odd : !(is_odd & ((UINT64_C(1) << 8 * length) - 1));
+}
+
+/* Whether a name is what read_texts would make of it. A short one lies in a slot of 12 bytes. */
+static inline bool is_tidy(rl_slice name) {
+    if (name.length <= 8 && is_bare_word(rl_word_at(name.data), name.length))
+        return name.length > 0;
+    return !rl_is_blank(name.data[0]) && !rl_is_blank(name.data[name.length - 1]) &&
+           !memchr(name.data, '\0', name.length);
+}
+
+/* No word for a missing value has over four letters. */
+static inline bool is_tidy_label(rl_slice label) {
+    return is_tidy(label) && (label.length > 4 || !rl_is_missing(label));
+}
+
+static inline bool are_all(const rl_call *call, bool (*test)(rl_slice)) {
+    rl_argument cells = rl_call_argument(call, 0);
+    for (size_t row = 0; row < call->rows; row++)
+        if (!rl_argument_is_null(cells, row) && !test(rl_argument_text(cells, row)))
+            return false;
+    return true;
+}
+
 static void read_names(const rl_call *call) {
-    read_texts(call, name_at);
+    if (are_all(call, is_tidy))
+        rl_call_pass_on(call);
+    else
+        read_texts(call, name_at);
 }
 
 static void read_labels(const rl_call *call) {
-    read_texts(call, label_at);
+    if (are_all(call, is_tidy_label))
+        rl_call_pass_on(call);
+    else
+        read_texts(call, label_at);
+}
+
+static inline bool is_tidy_list(rl_slice list) {
+    return is_tidy_label(list) && rl_list_check(list, NULL) == RL_OK;
 }
 
 static void read_lists(const rl_call *call) {
+    if (are_all(call, is_tidy_list)) {
+        rl_call_pass_on(call);
+        return;
+    }
     rl_argument cells = rl_call_argument(call, 0);
     rl_error err;
     for (size_t row = 0; row < call->rows; row++) {
@@ -104,8 +146,25 @@ static void read_numbers(const rl_call *call) {
     }
 }
 
+/* Only the highest exponent carries into the sign when one is added to it. */
+static bool are_finite(const double *numbers, size_t count) {
+    const uint64_t one = UINT64_C(1) << 52;
+    uint64_t signs = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &numbers[i], sizeof bits);
+        signs |= (bits & 0x7FF * one) + one;
+    }
+    return signs >> 63 == 0;
+}
+
+/* Here and below, the garbage under a NULL can only send a batch the slow way. */
 static void check_numbers(const rl_call *call) {
     rl_argument cells = rl_call_argument(call, 0);
+    if (are_finite(cells.data, call->rows)) {
+        rl_call_pass_on(call);
+        return;
+    }
     double *numbers = call->results;
     for (size_t row = 0; row < call->rows; row++) {
         numbers[row] = rl_argument_is_null(cells, row) ? NAN : rl_argument_double(cells, row);
@@ -177,6 +236,10 @@ static void read_whole_epochs(const rl_call *call) {
         return;
     rl_argument cells = rl_call_argument(call, 0);
     int64_t *times = call->results;
+    if (rl_times_from_usual_epochs(times, cells.data, call->rows, unit)) {
+        rl_call_copy_nulls(call, cells);
+        return;
+    }
     for (size_t row = 0; row < call->rows; row++) {
         if (rl_argument_is_null(cells, row)) {
             rl_call_set_null(call, row);
@@ -206,10 +269,15 @@ static void read_real_epochs(const rl_call *call) {
 
 static void read_local_times(const rl_call *call) {
     const rl_zone *zone = NULL;
-    if (!rl_call_zone(&zone, call, 1))
+    if (call->argument_count > 1 && !rl_call_zone(&zone, call, 1))
         return;
     rl_argument cells = rl_call_argument(call, 0);
     int64_t *times = call->results;
+    if (!zone && rl_times_in_range(cells.data, call->rows)) {
+        memcpy(times, cells.data, call->rows * sizeof *times);
+        rl_call_copy_nulls(call, cells);
+        return;
+    }
     for (size_t row = 0; row < call->rows; row++) {
         if (rl_argument_is_null(cells, row)) {
             rl_call_set_null(call, row);
@@ -301,6 +369,12 @@ bool rl_db_register_cell_functions(rl_db *db) {
         {"rl_cell_epoch", {WHOLE, WHOLE}, WHOLE, .run = read_whole_epochs},
         {"rl_cell_epoch", {REAL, WHOLE}, WHOLE, .run = read_real_epochs},
         {"rl_cell_local", {WHOLE, TEXT}, WHOLE, .sees_null = true, .run = read_local_times},
+        {"rl_cell_local",
+         {DUCKDB_TYPE_TIMESTAMP, TEXT},
+         WHOLE,
+         .sees_null = true,
+         .run = read_local_times},
+        {"rl_cell_local", {DUCKDB_TYPE_TIMESTAMP_TZ}, WHOLE, .run = read_local_times},
         {"rl_cell_nonzero", {WHOLE}, WHOLE, .run = drop_zeros},
         /* Volatile, or DuckDB would parse each line again for every filter that it pushes down. */
         {"rl_json_cells",

@@ -9,7 +9,8 @@
  *   rl_cell_residue(text) -> DOUBLE            see rl_number_residue
  *   rl_cell_time(text, unit, zone) -> BIGINT   see rl_time_parse; NULL if missing
  *   rl_cell_epoch(BIGINT or DOUBLE, unit) -> BIGINT     NULL if NaN
- *   rl_cell_local(microseconds, zone) -> BIGINT         the time of a wall-clock reading
+ *   rl_cell_local(microseconds or TIMESTAMP, zone) -> BIGINT    the time of a wall-clock reading
+ *   rl_cell_local(TIMESTAMPTZ) -> BIGINT
  *   rl_cell_nonzero(BIGINT) -> BIGINT          NULL if 0; nullif would read its cell twice
  *   rl_cell_edge(text, 0 or 1) -> VARCHAR      see rl_span_split; NULL if missing
  *   rl_json_cells(line, key, ...) -> VARCHAR[] see rl_json_object_pick; NULL for a blank line */

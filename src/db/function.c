@@ -86,6 +86,18 @@ void rl_vector_set_null(duckdb_vector vector, size_t row) {
     duckdb_validity_set_row_invalid(duckdb_vector_get_validity(vector), row);
 }
 
+void rl_call_pass_on(const rl_call *call) {
+    duckdb_vector_reference_vector(call->output, duckdb_data_chunk_get_vector(call->input, 0));
+}
+
+void rl_call_copy_nulls(const rl_call *call, rl_argument argument) {
+    if (!argument.validity)
+        return;
+    duckdb_vector_ensure_validity_writable(call->output);
+    memcpy(duckdb_vector_get_validity(call->output), argument.validity,
+           (call->rows + 63) / 64 * sizeof *argument.validity);
+}
+
 void rl_call_set_null(const rl_call *call, size_t row) {
     rl_vector_set_null(call->output, row);
 }
@@ -119,9 +131,22 @@ static bool same_text(rl_slice a, rl_slice b) {
     return a.data == b.data || memcmp(a.data, b.data, a.length) == 0;
 }
 
+/* Whether every row holds the same bits, as in a constant that DuckDB has spread over the batch. */
+static bool is_repeated(rl_argument argument, size_t rows) {
+    const duckdb_string_t *texts = argument.data;
+    if (!argument.validity)
+        return memcmp(texts, texts + 1, (rows - 1) * sizeof *texts) == 0;
+    uint64_t present = rows % 64 ? argument.validity[rows / 64] << (64 - rows % 64) : 0;
+    for (size_t i = 0; i < rows / 64; i++)
+        present |= argument.validity[i];
+    return !present;
+}
+
 bool rl_call_constant(rl_slice *out, const rl_call *call, size_t index) {
     rl_argument argument = rl_call_argument(call, index);
     *out = text_or_null(argument, 0);
+    if (is_repeated(argument, call->rows))
+        return true;
     for (size_t row = 1; row < call->rows; row++) {
         if (!same_text(*out, text_or_null(argument, row))) {
             rl_call_fail(call, "argument %zu must be the same in every row", index + 1);

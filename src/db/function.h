@@ -80,6 +80,10 @@ static inline void rl_vector_set_text(duckdb_vector vector, duckdb_string_t *slo
     }
 }
 
+/* Gives the first argument as the result, which must be of its type, without copying it. */
+void rl_call_pass_on(const rl_call *call);
+/* Makes the result NULL wherever `argument` is, and only there. */
+void rl_call_copy_nulls(const rl_call *call, rl_argument argument);
 void rl_call_set_null(const rl_call *call, size_t row);
 /* Copies `text`, which must be UTF-8 unless the result is a BLOB. */
 void rl_call_set_text(const rl_call *call, size_t row, rl_slice text);

@@ -135,7 +135,10 @@ static const char *zone_of(const rl_reader *reader) {
 /* DuckDB would round nanoseconds rather than drop them, and turn infinity into NULL. */
 static const char *timestamp_as_time(const rl_reader *reader, const cell *c) {
     bool has_zone = strstr(c->type, "ZONE") || strstr(c->type, "TZ");
-    const char *form = ends_with(c->type, "_NS")
+    if (rl_equal(c->type, "TIMESTAMP WITH TIME ZONE"))
+        return fill(reader->arena, "rl_cell_local($)", c);
+    const char *form = rl_equal(c->type, "TIMESTAMP") ? "$"
+                       : ends_with(c->type, "_NS")
                            ? "epoch_ns($) // 1000"
                            : "CASE WHEN isinf($) THEN 9223372036854775807 ELSE epoch_us($) END";
     return rl_format(reader->arena, "rl_cell_local(%s, %s)", fill(reader->arena, form, c),

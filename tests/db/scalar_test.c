@@ -63,6 +63,39 @@ static void natural_order_puts_numbers_by_value(void **state) {
     "SELECT make_timestamp(rl_period_start(rl_period(epoch_us(TIMESTAMP '" time "'), '" period     \
     "', " zone "), '" period "', " zone "))"
 
+/* A batch with nothing to mend is passed on whole, so each fault stands alone among sound cells. */
+static void one_odd_cell_is_noticed(void **state) {
+#define AMONG(call, sound, odd)                                                                    \
+    "SELECT count(c), count(DISTINCT c) FROM (SELECT " call " AS c FROM (SELECT CASE i"            \
+    " WHEN 7 THEN NULL WHEN 4099 THEN " odd " ELSE " sound " END AS x FROM range(5000) t(i)))"
+    static const sql_case cases[] = {
+        {AMONG("rl_cell_name(x)", "'n1'", "'n1 '"), "4999 1"},
+        {AMONG("rl_cell_name(x)", "'node001'", "chr(9) || 'node001'"), "4999 1"},
+        {AMONG("rl_cell_name(x)", "'a name of some length'", "'a name of some length '"), "4999 1"},
+        {AMONG("rl_cell_name(x)", "'é'", "''"), "4998 1"},
+        {AMONG("rl_cell_label(x)", "'nano'", "'None'"), "4998 1"},
+        {AMONG("rl_cell_list(x)", "'n[1-2]'", "'n[1-'"),
+         "error: cannot read the list 'n[1-': a '[' is not closed"},
+        {AMONG("rl_cell_number(x)", "1.7e308", "'nan'::DOUBLE"), "4998 1"},
+        {AMONG("rl_cell_number(x)", "1e0", "'-inf'::DOUBLE"), "error: '-inf' is not a number"},
+        {AMONG("rl_cell_epoch(x, 0)", "1709251200", "1709251200000"), "4999 1"},
+        {AMONG("rl_cell_epoch(x, 0)", "1709251200000", "202403011200"),
+         "error: '202403011200' is not a time"},
+        {AMONG("rl_cell_local(x, NULL)", "TIMESTAMP '9999-12-31 23:59:59.999999'",
+               "TIMESTAMP '0001-01-01'"),
+         "4999 2"},
+        {AMONG("rl_cell_local(x, NULL)", "TIMESTAMP '2024-03-01'", "TIMESTAMP '10000-01-01'"),
+         "error: a time is outside the years 1 to 9999"},
+        {AMONG("rl_cell_local(x)", "TIMESTAMPTZ '2024-03-01'", "TIMESTAMPTZ '-infinity'"),
+         "error: a time is outside the years 1 to 9999"},
+    };
+    expect_answers(*state, cases, RL_COUNT_OF(cases));
+    assert_int_equal(
+        rl_db_execute(*state, AMONG("rl_cell_name(x)", "'n1'", "'n' || chr(0) || '1'"), NULL),
+        RL_ERR_INPUT);
+#undef AMONG
+}
+
 static void periods_follow_the_zone(void **state) {
     static const sql_case cases[] = {
         {START_OF("day", "'UTC'", "2024-03-10 03:00:00"), "2024-03-10 00:00:00"},
@@ -94,6 +127,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         db_test(lists_expand),
         db_test(natural_order_puts_numbers_by_value),
+        db_test(one_odd_cell_is_noticed),
         db_test(periods_follow_the_zone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
