@@ -207,11 +207,14 @@ static rl_status unknown_zone(const char *name, rl_error *err) {
     return RL_ERR_INPUT;
 }
 
+const char *rl_zone_path(rl_arena *arena, const char *name) {
+    const char *folder = getenv("TZDIR");
+    return rl_format(arena, "%s/%s", folder && *folder ? folder : "/usr/share/zoneinfo", name);
+}
+
 static rl_status load_file(const rl_zone **out, rl_arena *arena, rl_arena *scratch,
                            const char *name, rl_error *err) {
-    const char *folder = getenv("TZDIR");
-    const char *path =
-        rl_format(scratch, "%s/%s", folder && *folder ? folder : "/usr/share/zoneinfo", name);
+    const char *path = rl_zone_path(scratch, name);
     FILE *file = fopen(path, "rbe");
     if (!file)
         return unknown_zone(name, err);

@@ -15,6 +15,8 @@ typedef struct rl_zone rl_zone;
  * Fails with RL_ERR_INPUT and no location. */
 RL_MUST_CHECK rl_status rl_zone_load(const rl_zone **out, rl_arena *arena, const char *name,
                                      rl_error *err);
+/* Where the rules of a zone of that name would be. */
+const char *rl_zone_path(rl_arena *arena, const char *name);
 int64_t rl_zone_to_local(const rl_zone *zone, int64_t time_us);
 /* A repeated local time is the first one. A skipped one takes the offset from before the change. */
 int64_t rl_zone_from_local(const rl_zone *zone, int64_t local_us);

@@ -70,6 +70,8 @@ typedef struct rl_record_format {
     rl_status (*survey)(rl_findings *findings, const rl_input *input, rl_error *err);
     /* Gives every row of one table to the sink, in memory that does not grow with the file. */
     rl_status (*read)(rl_sink *sink, const rl_input *input, rl_error *err);
+    /* The other file that reading `path` may open, or NULL. A cache watches it too. May be NULL. */
+    const char *(*side_file)(rl_arena *arena, const char *path);
 } rl_record_format;
 
 /* Ends with NULL. The build generates it. */

@@ -13,7 +13,7 @@ typedef struct rl_reader {
     rl_db *db;
     rl_arena *arena; /* scratch, for one file */
     struct rl_key_census *census;
-    rl_strings *notes;
+    rl_tallies *tallies;
 } rl_reader;
 
 /* For formats whose every row names its own columns: the names met so far, in all files. */

@@ -7,19 +7,13 @@
 #include <assert.h>
 #include <inttypes.h>
 
-/* How often something was noted, and where first. */
-typedef struct tally {
-    const char *what, *first;
-    int64_t count;
-} tally;
-
 typedef struct loader {
     rl_sink sink; /* first, so that an operation can find the loader */
     const rl_reader *reader;
     rl_appender *appender;
     size_t *slots; /* of each column */
     rl_cell *row;
-    RL_ARRAY(tally) tallies;
+    rl_tallies tallies;
 } loader;
 
 static rl_status take_row(rl_sink *sink, rl_error *err) {
@@ -50,22 +44,10 @@ static void take_note(rl_sink *sink, const char *what, int64_t line, const char 
     RL_PUSH(arena, &l->tallies, {rl_copy(arena, rl_slice_of(what)), first, 1});
 }
 
-static const char *words_for(rl_arena *arena, const tally *t) {
-    rl_text text = {.arena = arena};
-    rl_text_add(&text, "%" PRId64 " ", t->count);
-    for (rl_slice rest = rl_slice_of(t->what); rest.length;)
-        if (rl_slice_strip_start(&rest, "{s}"))
-            rl_text_add(&text, "%s", t->count == 1 ? "" : "s");
-        else
-            rl_text_add(&text, "%c", (rest.length--, *rest.data++));
-    rl_text_add(&text, " (%s%s)", t->count == 1 ? "" : "first at ", t->first);
-    return rl_text_get(&text);
-}
-
 void rl_note_files(const rl_reader *reader, const char *what, rl_strings paths) {
     if (paths.count)
-        RL_PUSH(reader->arena, reader->notes,
-                words_for(reader->arena, &(tally){what, paths.items[0], (int64_t)paths.count}));
+        rl_tallies_add(reader->arena, reader->tallies,
+                       (rl_tally){what, paths.items[0], (int64_t)paths.count});
 }
 
 static rl_type type_of(rl_reading reading) {
@@ -113,7 +95,7 @@ rl_status rl_records_load(const char **out, const rl_reader *reader, rl_producer
     status = rl_appender_finish(l.appender, produce(context, &l.sink, err), err);
     *out = rl_format(reader->arena, "SELECT * FROM %s", rl_appender_table(l.appender));
     RL_EACH (each, l.tallies)
-        RL_PUSH(reader->arena, reader->notes, words_for(reader->arena, each));
+        rl_tallies_add(reader->arena, reader->tallies, *each);
     return status;
 }
 

@@ -7,7 +7,7 @@
 /* Gives every row to the sink, whose slots are `reader->names`. */
 typedef rl_status rl_producer(void *context, rl_sink *sink, rl_error *err);
 
-/* Gives a SELECT of the spec's columns, in the reader's arena, and adds to the reader's notes. */
+/* Gives a SELECT of the spec's columns, in the reader's arena, and adds to the reader's tallies. */
 RL_MUST_CHECK rl_status rl_records_load(const char **out, const rl_reader *reader,
                                         rl_producer *produce, void *context, rl_error *err);
 

@@ -273,13 +273,14 @@ rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_so
     rl_status status = read_spec(state, arena, spec, err);
     if (status == RL_OK) {
         rl_reader reader = new_reader(out, &scratch, db);
-        rl_strings notes = {0};
-        reader.notes = &notes;
+        rl_tallies tallies = {0};
+        reader.tallies = &tallies;
         status = (spec->relation                         ? open_relation
                   : rl_database_kind_named(spec->format) ? rl_open_database_rows
                                                          : open_files)(out, arena, &reader, err);
-        RL_EACH (note, notes)
-            RL_PUSH(arena, &out->notes, keep(arena, *note));
+        RL_EACH (tally, tallies)
+            rl_tallies_add(arena, &out->tallies, *tally);
+        out->notes = rl_tallies_words(arena, out->tallies);
     }
     if (status == RL_ERR_INPUT)
         rl_error_locate(err, &spec->declared);

@@ -6,6 +6,7 @@
 #include "database/fetch.h"
 #include "db/db.h"
 #include "format/settings.h"
+#include "source/tally.h"
 
 /* How to read a cell. Blanks around it are dropped, and an empty one is always NULL;
  * "missing" is rl_is_missing. */
@@ -50,6 +51,7 @@ typedef struct rl_source {
     bool is_columnar; /* cheap to scan again, so not worth copying into a table */
     rl_strings files;
     rl_strings notes;    /* "1 cut-off last line skipped (a.csv:7)" */
+    rl_tallies tallies;  /* that those put into words */
     bool can_be_careful; /* opening it again with `is_careful` would read some file another way */
     const struct rl_source_state *state;
 } rl_source;

@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 /* NULL if the job has none. One that is there but cannot be reached fails when it is opened. */
-static const char *find_data(const rl_input *input) {
+static const char *find_data(rl_arena *arena, const char *meta) {
     static const char *const names[] = {"data.json.gz", "data.json"};
-    const char *slash = strrchr(input->path, '/');
-    int folder_length = slash ? (int)(slash + 1 - input->path) : 0;
+    const char *slash = strrchr(meta, '/');
+    int folder_length = slash ? (int)(slash + 1 - meta) : 0;
     for (size_t i = 0; i < RL_COUNT_OF(names); i++) {
-        const char *path = rl_format(input->arena, "%.*s%s", folder_length, input->path, names[i]);
+        const char *path = rl_format(arena, "%.*s%s", folder_length, meta, names[i]);
         if (access(path, F_OK) == 0 || errno != ENOENT)
             return path;
     }
@@ -60,7 +60,8 @@ static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *
     if (status == RL_OK) {
         rl_cockpit_job_survey(findings, &job);
         const char *wanted = rl_setting_text(input->settings, "table");
-        const char *path = may_add_fields(findings, &job, wanted) ? find_data(input) : NULL;
+        const char *path =
+            may_add_fields(findings, &job, wanted) ? find_data(input->arena, input->path) : NULL;
         if (path)
             status = load_data(&data, path, err);
     }
@@ -74,7 +75,7 @@ static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *
 
 static rl_status read_samples(rl_sink *sink, const rl_cockpit_job *job, const rl_input *input,
                               const char *scope, rl_error *err) {
-    const char *path = find_data(input);
+    const char *path = find_data(input->arena, input->path);
     if (!path) {
         rl_sink_note(sink, 0, "job{s} with no data.json");
         return RL_OK;
@@ -112,4 +113,10 @@ static bool recognises(rl_slice head, const char *path) {
            memmem(head.data, head.length, key, sizeof key - 1);
 }
 
-const rl_record_format rl_format_clustercockpit = {"clustercockpit", recognises, survey, read_rows};
+const rl_record_format rl_format_clustercockpit = {
+    .name = "clustercockpit",
+    .recognises = recognises,
+    .survey = survey,
+    .read = read_rows,
+    .side_file = find_data,
+};

@@ -172,4 +172,9 @@ static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) 
     return rl_points_read(sink, &protocol, input, err);
 }
 
-const rl_record_format rl_format_influx = {"influx", recognises, survey, read_rows};
+const rl_record_format rl_format_influx = {
+    .name = "influx",
+    .recognises = recognises,
+    .survey = survey,
+    .read = read_rows,
+};

@@ -90,4 +90,10 @@ static rl_status read_file(rl_sink *sink, const rl_input *input, rl_error *err) 
     return status == RL_OK ? lines.status : status;
 }
 
-const rl_record_format rl_format_ldms = {"ldms", recognises, survey, read_file};
+const rl_record_format rl_format_ldms = {
+    .name = "ldms",
+    .recognises = recognises,
+    .survey = survey,
+    .read = read_file,
+    .side_file = rl_ldms_header_path,
+};

@@ -119,4 +119,9 @@ static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) 
     return rl_points_read(sink, &protocol, input, err);
 }
 
-const rl_record_format rl_format_prometheus = {"prometheus", recognises, survey, read_rows};
+const rl_record_format rl_format_prometheus = {
+    .name = "prometheus",
+    .recognises = recognises,
+    .survey = survey,
+    .read = read_rows,
+};
