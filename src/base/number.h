@@ -22,6 +22,9 @@ double rl_number_residue(rl_slice text);
  * number or the result does not fit. */
 bool rl_number_scaled(int64_t *out, rl_slice text, int places);
 
+/* A positive number of bytes, with a unit in any case: 500MB, 1.5 GiB. */
+bool rl_size_parse(int64_t *bytes, const char *text);
+
 /* The shortest text that reads back exactly; whole numbers under 1e15 have no point or exponent.
  * Returns `out`. */
 char *rl_number_format(char out[RL_NUMBER_TEXT_SIZE], double number);

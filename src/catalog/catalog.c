@@ -23,12 +23,14 @@ static const char *const catalog_keys[] = {[UNITS] = "units",
                                            [RULES] = "rules",
                                            "version",
                                            "include",
+                                           "cache",
                                            NULL};
 
 typedef struct gathering {
     rl_reader reader;
     rl_strings files; /* real paths, so that each is taken in once */
     rl_section sections[SECTION_COUNT];
+    rl_cache_settings *cache;
 } gathering;
 
 static bool gather_file(gathering *g, const char *path, const char *text, rl_location asked);
@@ -62,6 +64,8 @@ static bool gather(gathering *g, rl_slice yaml, const char *file, const char *fo
                          **path == '/' ? *path : rl_format(reader->arena, "%s/%s", folder, *path),
                          NULL, include->value->where))
             return false;
+    if (!rl_load_cache(g->cache, reader, (rl_declaration){rl_node_get(root, "cache"), folder}))
+        return false;
 
     for (int i = 0; i < SECTION_COUNT; i++) {
         const rl_entry *section = rl_node_get(root, catalog_keys[i]);
@@ -187,7 +191,7 @@ static bool gather_format_names(gathering *g, rl_catalog *catalog) {
 }
 
 static bool load(rl_catalog *catalog, const char *path, const char *yaml, rl_error *err) {
-    gathering g = {.reader = {&catalog->arena, err}};
+    gathering g = {.reader = {&catalog->arena, err}, .cache = &catalog->cache};
     const rl_reader *reader = &g.reader;
     if (rl_catalog_find(&catalog->file, reader->arena, path, err) != RL_OK)
         return false;

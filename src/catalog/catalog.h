@@ -3,6 +3,7 @@
 #define RL_CATALOG_CATALOG_H
 
 #include "base/time.h"
+#include "cache/settings.h"
 #include "format/settings.h"
 #include "meaning/dictionary.h"
 
@@ -83,6 +84,7 @@ struct rl_catalog {
     const char *file;
     rl_dictionary dictionary;
     rl_datasets datasets;
+    rl_cache_settings cache;
     bool shadows; /* it has its own meaning for some name in format_names.yaml */
 };
 

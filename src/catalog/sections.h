@@ -42,6 +42,9 @@ void rl_drop_stand_ins(rl_catalog *catalog);
 const rl_dimension *rl_read_dimension(const rl_dictionary *dictionary, const rl_reader *reader,
                                       const rl_entry *entry);
 
+/* cache.c. Replaces `*out`, unless the entry is NULL. */
+bool rl_load_cache(rl_cache_settings *out, const rl_reader *reader, rl_declaration item);
+
 /* databases.c. Checks which keys the dataset has, given its format and paths. */
 bool rl_check_database(const rl_dataset *dataset, const rl_reader *reader, const rl_node *node);
 

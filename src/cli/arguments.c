@@ -22,6 +22,8 @@ const rl_cli_flag rl_cli_flags[] = {
     {RL_CLI_PLOT, "--plot", NULL, NULL, "draw bars, or sparklines if the answer is by time"},
     {RL_CLI_SEED, "--seed", NULL, "N", "simulate another centre; one seed gives one set of files"},
     {RL_CLI_QUIET, "--quiet", "-q", NULL, "leave out notes, warnings and progress"},
+    {RL_CLI_CACHE, "--cache", NULL, NULL, "keep parsed files and results for later questions"},
+    {RL_CLI_NO_CACHE, "--no-cache", NULL, NULL, "use no cache, whatever the catalog says"},
     {RL_CLI_NO_KERNELS, "--no-kernels", NULL, NULL, "run every step as plain SQL"},
     {RL_CLI_THREADS, "--threads", NULL, "N", "use N threads rather than all cores"},
     {RL_CLI_NO_COLOR, "--no-color", NULL, NULL, "never use colour"},
@@ -91,6 +93,10 @@ static rl_status set_option(rl_invocation *call, const rl_cli_flag *flag, const 
         break;
     case RL_CLI_IF_EXISTS:
         call->if_exists = value;
+        break;
+    case RL_CLI_CACHE:
+    case RL_CLI_NO_CACHE:
+        call->caching = flag->option;
         break;
     case RL_CLI_SEED:
         call->seed = value;

@@ -18,10 +18,13 @@ typedef enum rl_cli_option {
     RL_CLI_HELP = 1 << 9,
     RL_CLI_TABLE = 1 << 10,
     RL_CLI_IF_EXISTS = 1 << 11,
+    RL_CLI_CACHE = 1 << 13,
+    RL_CLI_NO_CACHE = 1 << 14,
 
     RL_CLI_EVERYWHERE = RL_CLI_NO_COLOR | RL_CLI_HELP,
     RL_CLI_WRITING = RL_CLI_FORMAT | RL_CLI_OUTPUT,
     RL_CLI_STORING = RL_CLI_TABLE | RL_CLI_IF_EXISTS,
+    RL_CLI_CACHING = RL_CLI_CACHE | RL_CLI_NO_CACHE,
     RL_CLI_RUNNING = RL_CLI_QUIET | RL_CLI_NO_KERNELS | RL_CLI_THREADS,
 } rl_cli_option;
 
@@ -38,6 +41,7 @@ typedef struct rl_invocation {
     const char *seed;
     int threads;
     bool plot, quiet, no_kernels, no_color, help;
+    rl_cli_option caching; /* the last of RL_CLI_CACHING that was given, or 0 */
     bool json_errors;
 } rl_invocation;
 
@@ -56,7 +60,7 @@ struct rl_command {
 };
 
 extern const rl_command rl_command_add, rl_command_query, rl_command_explain, rl_command_run,
-    rl_command_list, rl_command_check, rl_command_demo, rl_command_help;
+    rl_command_list, rl_command_check, rl_command_cache, rl_command_demo, rl_command_help;
 
 /* In the order of the help; ends with NULL. */
 extern const rl_command *const rl_commands[];

@@ -76,6 +76,8 @@ static rl_status compute(rl_answer **out, const rl_invocation *call, rl_plan *pl
     bool carries_notes = rl_equal(call->format, "json") || rl_equal(call->format, "parquet");
     rl_engine_options options = rl_progress_begin(call);
     options.no_notes = call->quiet && !carries_notes;
+    if (call->caching)
+        options.cache = call->caching == RL_CLI_CACHE ? RL_CACHE_ON : RL_CACHE_OFF;
     rl_status status = rl_engine_run(out, plan, &options, err);
     rl_progress_end();
     return status;

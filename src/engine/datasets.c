@@ -1,5 +1,5 @@
 /* A plan's datasets as relations: each opened once, with the cells that any step needs. */
-#include "engine/session.h"
+#include "engine/caching.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +84,7 @@ void rl_session_note_doubts(rl_session *session, const char *subject) {
     for (rl_doubt doubt = RL_REPEATED; doubt < RL_DOUBT_COUNT; doubt++) {
         int64_t local_us = rl_db_take_doubt(session->answer->db, doubt);
         char text[RL_TIME_TEXT_SIZE];
+        session->has_doubts |= local_us != 0;
         if (local_us)
             RL_PUSH(
                 session->stage.arena, &session->read_notes,
@@ -94,9 +95,12 @@ void rl_session_note_doubts(rl_session *session, const char *subject) {
 }
 
 static bool open_and_load(rl_session *session, rl_opened *opened) {
-    if (rl_session_check(session, rl_source_open(&opened->source, session->stage.arena,
+    bool is_cached = !opened->spec.is_careful && rl_caching_supply_source(session, opened);
+    if (is_cached ||
+        rl_session_check(session, rl_source_open(&opened->source, session->stage.arena,
                                                  session->answer->db, &opened->spec, session->err)))
         load(session, opened);
+    opened->is_sound |= is_cached;
     return session->status == RL_OK;
 }
 
@@ -174,20 +178,30 @@ static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dat
                   rl_same(stage, "r", "s", key));
 }
 
-int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
+/* 0 if no series has two samples. */
+static int64_t measure_interval_us(rl_session *session, rl_plan_dataset *dataset) {
     rl_stage *stage = &session->stage;
-    if (dataset->has_interval)
-        return dataset->interval_us;
     const char *relation = rl_is_narrowed(stage, dataset)
                                ? rl_fetch_series_to_measure(session, dataset)
                                : rl_session_open(session, dataset)->relation;
     const char *median = *stage->engine->ask(stage, 1, median_step_query(stage, dataset, relation));
+    return median ? strtoll(median, NULL, 10) : 0;
+}
+
+int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
+    rl_stage *stage = &session->stage;
+    int64_t interval_us = 0;
+    bool is_cached = rl_caching_supply_interval(&interval_us, session, dataset);
+    if (dataset->has_interval)
+        return dataset->interval_us;
+    if (!is_cached)
+        interval_us = measure_interval_us(session, dataset);
     if (session->status != RL_OK)
         return 0;
-    rl_plan_set_interval(dataset, median ? strtoll(median, NULL, 10) : 0);
+    rl_plan_set_interval(dataset, interval_us);
     RL_PUSH(stage->arena, &session->measured,
-            median ? rl_sql(stage, "%s every %s", dataset->name,
-                            rl_json_text(dataset->json, "interval"))
-                   : rl_sql(stage, "%s only once in each series", dataset->name));
+            interval_us ? rl_sql(stage, "%s every %s", dataset->name,
+                                 rl_json_text(dataset->json, "interval"))
+                        : rl_sql(stage, "%s only once in each series", dataset->name));
     return dataset->interval_us;
 }

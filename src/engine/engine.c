@@ -1,5 +1,5 @@
 /* Deciding which steps to keep as tables, running them in order, and gathering the notes. */
-#include "engine/session.h"
+#include "engine/caching.h"
 
 typedef struct schedule {
     bool *is_needed, *is_kept;
@@ -24,12 +24,13 @@ static schedule make_schedule(rl_session *session, const rl_step *last, bool kee
     for (size_t i = count; i-- > 0;) {
         const rl_step *step = session->stage.plan->steps.items[i];
         const rl_step_kind *kind = step->kind;
-        s.is_needed[i] = reads[i] > 0;
+        s.is_needed[i] = reads[i] > 0 && !rl_caching_supply_step(session, step);
         if (!s.is_needed[i])
             continue;
         bool is_reread = reads[i] > 1 || (kind->reviews_itself && wants_reviews(session));
         s.is_kept[i] = (step == last && keeps_last) || kind->effort == RL_EFFORT_SMALL ||
                        (kind->effort == RL_EFFORT_HEAVY && is_reread);
+        s.is_kept[i] = rl_caching_keeps(session, step, s.is_kept[i]);
         bool runs_twice = is_reread && kind->effort == RL_EFFORT_LIGHT && !s.is_kept[i];
         for (size_t j = 0; j < step->inputs.count; j++) {
             size_t input = step->inputs.items[j]->index;
@@ -85,6 +86,7 @@ const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_
     for (size_t i = 0; i <= last->index && session->status == RL_OK; i++) {
         session->answer->tasks_done = i;
         session->is_dry = session->rehearses && !s.feeds_rule[i];
+        rl_caching_reach(session, session->stage.plan->steps.items[i]);
         if (s.is_needed[i])
             run_step(session, session->stage.plan->steps.items[i], s.is_kept[i]);
     }
@@ -103,9 +105,10 @@ static void gather_notes(rl_session *session, const bool *is_needed) {
         stage->engine->note(stage, *note);
     RL_EACH (each, stage->plan->steps) {
         const rl_step *step = *each;
-        if (session->status != RL_OK || !is_needed[step->index] || !step->kind->review)
+        if (session->status != RL_OK || rl_caching_recall_review(session, step) ||
+            !is_needed[step->index] || !step->kind->review)
             continue;
-        step->kind->review(stage, step);
+        rl_caching_review(session, step);
         if (session->status != RL_OK)
             explain_failure(session, step);
     }
@@ -140,9 +143,11 @@ rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options 
         return status;
     rl_answer *answer = *out;
     rl_session session = rl_session_begin(answer, plan, err ? err : &ignored);
+    rl_caching_begin(&session, wants_reviews(&session));
     const bool *is_needed = rl_session_run(&session, last_step(plan), true);
     if (session.status == RL_OK)
         gather_notes(&session, is_needed);
+    rl_caching_end(&session);
     answer->table = rl_relation(&session.stage, last_step(plan));
     answer->fields = fields_of(&answer->arena, last_step(plan));
     rl_session_announce(&session, NULL);

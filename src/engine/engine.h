@@ -10,11 +10,14 @@ typedef struct rl_progress {
     double done;          /* of the whole run, from 0 to 1 */
 } rl_progress;
 
+typedef enum rl_cache_choice { RL_CACHE_AS_PLANNED, RL_CACHE_ON, RL_CACHE_OFF } rl_cache_choice;
+
 /* Zero gives the defaults. */
 typedef struct rl_engine_options {
     bool no_kernels; /* use each time step's plain SQL form */
     bool no_notes;   /* skip the queries behind the notes */
     int threads;     /* 0 for all cores */
+    rl_cache_choice cache;
     /* Polled from another thread about 20 times a second, until the answer is destroyed; `progress`
      * is NULL once the answer is ready. Returning false cancels. May be NULL. */
     bool (*watch)(void *context, const rl_progress *progress);

@@ -25,6 +25,8 @@ typedef struct rl_session {
     rl_strings measured;        /* "bmc every 5m" */
     rl_strings read_notes;      /* on what reading the files left out or assumed */
     size_t series_sets;
+    bool has_doubts;            /* of local times, among those notes */
+    struct rl_caching *caching; /* or NULL */
 
     bool rehearses; /* statements go into the script... */
     bool is_dry;    /* ...and for now nowhere else */

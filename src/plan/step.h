@@ -19,6 +19,7 @@
 #define RL_PLAN_STEP_H
 
 #include "base/time.h"
+#include "cache/settings.h"
 #include "format/settings.h"
 #include "plan/json.h"
 #include "plan/plan.h"
@@ -108,6 +109,8 @@ typedef struct rl_plan_dataset {
     bool is_clock;                /* some step needs its interval */
     bool has_interval;
     int64_t interval_us; /* 0 if no series has two samples */
+
+    RL_ARRAY(rl_plan_cell) catalog_cells; /* that other questions may need; none if saved */
 } rl_plan_dataset;
 
 typedef RL_ARRAY(const rl_step *) rl_steps;
@@ -122,6 +125,8 @@ struct rl_plan {
     int64_t now_us;
     int64_t from_us, to_us; /* RL_FOREVER from zero where not given */
     int64_t max_gap_us;     /* 0 if not given */
+
+    rl_cache_settings cache; /* the catalog's, which a saved plan does not have */
 };
 
 /* These three take `json`. A plan starts from its settings, with no datasets or steps. */

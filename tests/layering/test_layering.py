@@ -21,6 +21,7 @@ OUTSIDE = {
     "udunits": ("udunits2.h", "ut_", "udunits2"),
     "yaml": ("yaml.h", "yaml_", "yaml-0"),
     "zlib": ("zlib.h", "inflate", "z"),
+    "xxhash": ("xxhash.h", "XXH", "xxhash"),
     "zstd": ("zstd.h", "ZSTD_", "zstd"),
 }
 SYSTEM_LIBRARIES = re.compile(r"ld-linux.*|lib(c|m|pthread|gcc_s|asan|ubsan)")

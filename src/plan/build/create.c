@@ -98,8 +98,12 @@ rl_status rl_plan_create(rl_plan **out, const rl_catalog *catalog, rl_strings wo
     if (status == RL_OK)
         status =
             rl_plan_begin(&b.plan, settings_json(&arena, b.dictionary, &design, principal), err);
-    if (status == RL_OK)
+    if (status == RL_OK) {
+        b.plan->cache = catalog->cache;
+        if (catalog->cache.folder)
+            b.plan->cache.folder = rl_copy(&b.plan->arena, rl_slice_of(catalog->cache.folder));
         rl_build_answer(&b, &design);
+    }
     return finish(out, &b, status);
 }
 

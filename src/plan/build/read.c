@@ -71,11 +71,23 @@ static json_t *dataset_json(const rl_dataset *dataset) {
         dataset->sql ? dataset->where.line : dataset->paths_where.line, "columns");
 }
 
+static void list_cells(rl_plan_dataset *entry, rl_arena *arena, const rl_dataset *dataset) {
+    RL_EACH (column, dataset->columns) {
+        const char *name = rl_copy(arena, rl_slice_of(column->name));
+        RL_PUSH(arena, &entry->catalog_cells, {name, reading_of(column)});
+        if (column->form == RL_FORM_COUNTER || column->form == RL_FORM_SPAN)
+            RL_PUSH(arena, &entry->catalog_cells,
+                    {name, column->form == RL_FORM_SPAN ? "span_end" : "residue"});
+    }
+}
+
 rl_plan_dataset *rl_need_dataset(rl_builder *b, const rl_dataset *dataset) {
     rl_plan_dataset *found = rl_plan_find_dataset(b->plan, dataset->name);
     if (!found && !b->failed)
         found = rl_plan_add_dataset(b->plan, dataset->name, dataset_json(dataset), b->err);
     b->failed = b->failed || !found;
+    if (found && !found->catalog_cells.count)
+        list_cells(found, &b->plan->arena, dataset);
     return found;
 }
 

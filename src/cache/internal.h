@@ -1,0 +1,38 @@
+/* What the files of this layer share: the cache's state, and the names in its folder. */
+#ifndef RL_CACHE_INTERNAL_H
+#define RL_CACHE_INTERNAL_H
+
+#include "cache/cache.h"
+#include "cache/digest.h"
+
+#include <sys/stat.h>
+
+/* A file's name is the prefix, a key, and one of these. A draft has a random key. */
+#define RL_CACHE_PREFIX "racklens-"
+#define RL_CACHE_FACTS ".facts"
+#define RL_CACHE_ROWS ".parquet"
+#define RL_CACHE_DRAFT ".draft"
+
+struct rl_cache {
+    rl_arena *arena;
+    int folder; /* a descriptor */
+    int64_t cap_bytes;
+    rl_stopper stopper;
+    const char *build;
+    RL_ARRAY(rl_cache_draft *) open; /* drafts, and rows that are held, which have no name */
+    bool has_grown;
+};
+
+const char *rl_cache_file_name(rl_arena *arena, const char *key, const char *suffix);
+/* A plain file that this user owns, for reading; else -1. */
+int rl_cache_open_file(int folder, const char *name);
+/* Leaves the time of its last use alone. */
+bool rl_cache_read_entry(rl_cache_entry *out, rl_arena *arena, int folder, const char *key);
+/* Removes litter, and then the least recently used entries until the rest fit. */
+void rl_cache_trim(int folder, int64_t cap_bytes);
+
+static inline int64_t rl_timespec_us(struct timespec time) {
+    return (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
+#endif

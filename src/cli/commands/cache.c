@@ -1,0 +1,146 @@
+#include "cache/folder.h"
+#include "catalog/catalog.h"
+#include "cli/diagnostic.h"
+#include "cli/show.h"
+#include "render/sheet.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+/* With no catalog, it is the one that --cache would use. */
+static rl_status find_settings(rl_cache_settings *out, const rl_invocation *call, rl_error *err) {
+    const char *file = NULL;
+    rl_catalog *catalog = NULL;
+    rl_status status = rl_catalog_find(&file, call->arena, call->catalog, err);
+    if (status == RL_OK && file)
+        status = rl_catalog_open(&catalog, file, err);
+    *out = rl_cache_resolve(call->arena, catalog ? catalog->cache : (rl_cache_settings){0});
+    if (out->folder)
+        out->folder = rl_copy(call->arena, rl_slice_of(out->folder));
+    rl_catalog_destroy(catalog);
+    if (status != RL_OK || out->folder)
+        return status;
+    rl_error_set(err, RL_ERR_SYSTEM, NULL, "there is no home folder to hold the cache");
+    rl_error_hint(err, "set HOME, or give the catalog's 'cache' a 'folder'");
+    return RL_ERR_SYSTEM;
+}
+
+static const char *size_words(rl_arena *arena, int64_t bytes) {
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 999.5; unit++)
+        amount /= 1000;
+    return rl_format(arena, "%.3g %s", amount, units[unit]);
+}
+
+static const char *total_words(rl_arena *arena, rl_cache_items items) {
+    int64_t bytes = 0;
+    RL_EACH (item, items)
+        bytes += item->bytes;
+    return rl_format(arena, "%zu %s (%s)", items.count, items.count == 1 ? "entry" : "entries",
+                     size_words(arena, bytes));
+}
+
+static rl_cursor *as_rows(rl_arena *arena, rl_cache_items items) {
+    static const rl_field fields[] = {
+        {.name = "kind", .is_key = true},
+        {.name = "bytes", .type = RL_TYPE_INTEGER},
+        {.name = "used", .type = RL_TYPE_TIME},
+        {.name = "holds"},
+    };
+    rl_sheet *sheet = rl_sheet_create(arena, fields, RL_COUNT_OF(fields));
+    RL_EACH (item, items) {
+        rl_sheet_add_text(sheet, item->kind ? item->kind : "unfinished");
+        rl_sheet_add(sheet, (rl_cell){.integer = item->bytes});
+        rl_sheet_add(sheet, (rl_cell){.integer = item->used_us - item->used_us % RL_SECOND_US});
+        rl_sheet_add_text(sheet, item->subject);
+    }
+    return &sheet->cursor;
+}
+
+/* A question says nothing of a cache that it cannot write, so this is where to find out. */
+static void warn_if_unwritable(const rl_invocation *call, const char *folder) {
+    char *nearest = rl_copy(call->arena, rl_slice_of(folder));
+    while (access(nearest, F_OK) != 0 && errno == ENOENT && strrchr(nearest, '/') > nearest)
+        *strrchr(nearest, '/') = '\0';
+    if (access(nearest, W_OK | X_OK) == 0)
+        return;
+    const char *warning =
+        rl_format(call->arena, "nothing can be added to %s: %s", folder, strerror(errno));
+    rl_report_warnings(call, (rl_strings){&warning, 1});
+}
+
+static rl_status show(const rl_invocation *call, rl_cache_settings settings, rl_error *err) {
+    rl_output output;
+    rl_cache_items items;
+    rl_status status = rl_output_prepare(&output, call, err);
+    if (status == RL_OK)
+        status = rl_cache_list(&items, call->arena, settings.folder, err);
+    if (status != RL_OK)
+        return status;
+    const char *total =
+        rl_format(call->arena, "%s in %s, which may hold %s", total_words(call->arena, items),
+                  settings.folder, size_words(call->arena, settings.cap_bytes));
+    rl_render_options options = {.notes = {&total, 1}};
+    status = rl_output_open(&output, err);
+    if (status == RL_OK)
+        status = rl_show_rows(call, &output, as_rows(call->arena, items), options, err);
+    status = rl_output_finish(&output, status, err);
+    if (status == RL_OK) {
+        rl_report_notes(call, options.notes);
+        warn_if_unwritable(call, settings.folder);
+    }
+    return status;
+}
+
+static rl_status clear(const rl_invocation *call, const char *folder, rl_error *err) {
+    rl_cache_items removed;
+    rl_cache_items left;
+    rl_status status = rl_cache_clear(&removed, call->arena, folder, err);
+    if (status == RL_OK)
+        status = rl_cache_list(&left, call->arena, folder, err);
+    if (status != RL_OK)
+        return status;
+    rl_strings notes = {0};
+    RL_PUSH(
+        call->arena, &notes,
+        rl_format(call->arena, "removed %s from %s", total_words(call->arena, removed), folder));
+    if (left.count)
+        RL_PUSH(call->arena, &notes,
+                rl_format(call->arena, "left %s in use by a running question",
+                          total_words(call->arena, left)));
+    rl_report_notes(call, notes);
+    return RL_OK;
+}
+
+static rl_status run_cache(const rl_invocation *call, rl_error *err) {
+    const char *action = call->words.count ? call->words.items[0] : NULL;
+    if (action && !rl_equal(action, "clear")) {
+        rl_error_set(err, RL_ERR_USAGE, NULL, "cache has no action '%s'", action);
+        rl_error_hint(err, "'racklens cache' shows it, and 'racklens cache clear' empties it");
+        return RL_ERR_USAGE;
+    }
+    if (action && call->output)
+        return rl_fail(err, RL_ERR_USAGE, NULL, "'cache clear' has nothing to write to a file");
+    rl_cache_settings settings;
+    rl_status status = find_settings(&settings, call, err);
+    if (status != RL_OK)
+        return status;
+    return action ? clear(call, settings.folder, err) : show(call, settings, err);
+}
+
+const rl_command rl_command_cache = {
+    .name = "cache",
+    .operands = "[clear]",
+    .summary = "show or clear the cache",
+    .examples = "  racklens cache\n"
+                "  racklens cache clear\n",
+    .details = "The cache is the catalog's, or else the one that --cache uses: racklens in\n"
+               "$XDG_CACHE_HOME or ~/.cache. Clearing leaves any other files in its folder.\n",
+    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_QUIET,
+    .formats = rl_row_formats,
+    .most_operands = 1,
+    .run = run_cache,
+};

@@ -1,0 +1,39 @@
+/* The forms in which the engine keeps things: facts as JSON, and rows as Parquet. */
+#include "engine/caching/internal.h"
+
+json_t *rl_recall(rl_cache_entry *out, rl_session *session, const char *key) {
+    return key && rl_cache_find(out, session->caching->cache, key) ? json_loads(out->facts, 0, NULL)
+                                                                   : NULL;
+}
+
+/* A note with a file's name may not be UTF-8, which JSON cannot hold. Jansson then gives no text,
+ * or only the start of it, and the entry is never recalled. */
+void rl_remember(rl_session *session, rl_cache_entry entry, json_t *facts, rl_cache_draft *rows) {
+    entry.facts = facts ? rl_json_dump(session->stage.arena, facts, JSON_COMPACT) : "";
+    json_decref(facts);
+    rl_cache_publish(session->caching->cache, entry, rows);
+}
+
+bool rl_is_remembered(rl_session *session, const char *key) {
+    return rl_cache_find(&(rl_cache_entry){0}, session->caching->cache, key);
+}
+
+rl_strings rl_recalled_texts(rl_arena *arena, const json_t *object, const char *key) {
+    rl_strings texts = rl_json_texts(arena, object, key);
+    RL_EACH (text, texts)
+        *text = rl_copy(arena, rl_slice_of(*text));
+    return texts;
+}
+
+const char *rl_sql_write_rows(rl_stage *stage, const char *from, const rl_cache_draft *draft) {
+    return rl_sql(stage, "COPY %s TO %s (FORMAT parquet, USE_TMP_FILE false)", from,
+                  rl_string(stage, draft->path));
+}
+
+const char *rl_sql_read_rows(rl_stage *stage, rl_strings paths) {
+    rl_strings files = {0};
+    RL_EACH (path, paths)
+        RL_PUSH(stage->arena, &files, rl_string(stage, *path));
+    return rl_sql(stage, "read_parquet([%s], hive_partitioning = false)",
+                  rl_join(stage->arena, files, ", "));
+}

@@ -1,0 +1,105 @@
+/* A step's key: its parameters, its inputs' keys, the datasets that it reads or takes intervals
+ * from, and the run's settings. Ids and positions are left out, so other plans share it. */
+#include "engine/caching/internal.h"
+
+#include <inttypes.h>
+
+static bool is_read(const rl_step *step) {
+    return rl_equal(step->kind->op, "read");
+}
+
+rl_strings rl_clocks_of(rl_arena *arena, const rl_step *step) {
+    rl_strings names = {0};
+    for (const rl_parameter *parameter = step->kind->parameters; parameter->name; parameter++) {
+        if (parameter->type == RL_PARAMETER_CLOCK && rl_step_text(step, parameter->name))
+            RL_PUSH(arena, &names, rl_step_text(step, parameter->name));
+        if (parameter->type == RL_PARAMETER_CLOCKS)
+            RL_EACH_JSON (name, json_object_get(step->json, parameter->name))
+                RL_PUSH(arena, &names, json_string_value(name));
+    }
+    return names;
+}
+
+/* A user's SQL may read any file, the clock or a random number. */
+static const char *timeless_key(rl_session *session, const rl_step *step) {
+    rl_arena *arena = session->stage.arena;
+    rl_strings datasets = rl_clocks_of(arena, step);
+    if (is_read(step))
+        RL_PUSH(arena, &datasets, step->subject);
+    rl_strings keys = {0};
+    RL_EACH (name, datasets)
+        RL_PUSH(arena, &keys, rl_rows_key(session, rl_watched_named(session, *name)));
+    RL_EACH (input, step->inputs)
+        RL_PUSH(arena, &keys, session->caching->memos[(*input)->index].key);
+    if (rl_equal(step->kind->op, "sql") || rl_strings_has(keys, NULL))
+        return NULL;
+
+    /* The order of an object's members is that of the columns, so they are not sorted. */
+    json_t *parameters = json_copy(step->json);
+    json_object_del(parameters, "id");
+    json_object_del(parameters, "in");
+    const char *key =
+        rl_cache_key(session->caching->cache, "step %s %s %s", session->caching->settings,
+                     rl_join(arena, keys, " "), rl_json_dump(arena, parameters, JSON_COMPACT));
+    json_decref(parameters);
+    return key;
+}
+
+/* "Now" is only where a span with no end stops. */
+static bool may_need_now(const rl_step *step) {
+    return is_read(step) && rl_step_has(step, "_end");
+}
+
+static const char *closed_spans_key(rl_session *session, const char *read_key) {
+    return rl_cache_key(session->caching->cache, "closed spans %s", read_key);
+}
+
+static const char *key_of(rl_session *session, const rl_step *step) {
+    const rl_plan *plan = session->stage.plan;
+    const char *key = timeless_key(session, step);
+    if (!key || !may_need_now(step) || rl_is_remembered(session, closed_spans_key(session, key)))
+        return key;
+    /* Only a saved plan, which has a folder, will have the same "now" again. */
+    return plan->folder
+               ? rl_cache_key(session->caching->cache, "at %" PRId64 " %s", plan->now_us, key)
+               : NULL;
+}
+
+void rl_key_steps(rl_session *session) {
+    RL_EACH (step, session->stage.plan->steps)
+        session->caching->memos[(*step)->index].key = key_of(session, *step);
+}
+
+static size_t cell_for(const rl_plan_dataset *dataset, const rl_step *read, const char *role) {
+    const json_t *cell = json_object_get(json_object_get(read->json, "columns"), role);
+    return rl_plan_find_cell(dataset, (rl_plan_cell){json_string_value(json_array_get(cell, 0)),
+                                                     json_string_value(json_array_get(cell, 1))});
+}
+
+static bool has_only_closed_spans(rl_session *session, const rl_opened *opened,
+                                  const rl_step *read) {
+    const char *query =
+        rl_sql(&session->stage, "SELECT 1 FROM %s WHERE c%zu IS NOT NULL AND c%zu IS NULL LIMIT 1",
+               opened->relation, cell_for(opened->dataset, read, "_start"),
+               cell_for(opened->dataset, read, "_end"));
+    rl_strings found;
+    return rl_db_ask(&found, session->stage.arena, session->answer->db, query, NULL) == RL_OK &&
+           !found.count;
+}
+
+static void learn_of(rl_session *session, const rl_opened *opened, const rl_step *read) {
+    const char *key = timeless_key(session, read);
+    key = key ? closed_spans_key(session, key) : NULL;
+    if (!key || rl_is_remembered(session, key) || !has_only_closed_spans(session, opened, read))
+        return;
+    const char *subject = rl_sql(&session->stage, "every span of %s has an end", read->subject);
+    rl_remember(session, (rl_cache_entry){.key = key, .kind = "finding", .subject = subject}, NULL,
+                NULL);
+}
+
+void rl_learn_closed_spans(rl_session *session) {
+    RL_EACH (step, session->stage.plan->steps)
+        RL_EACH (opened, session->opened)
+            if (may_need_now(*step) && rl_equal((*opened)->dataset->name, (*step)->subject))
+                learn_of(session, *opened, *step);
+}
