@@ -202,3 +202,11 @@ def test_threads_share_a_catalog(library, centre):
     with library.catalog(centre) as catalog, ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(energy, [*expected] * 3))
     assert answers == pytest.approx([*expected.values()] * 3)
+
+
+def test_a_catalogs_cache_is_used(library, centre):
+    plain = library.table(centre, "power --by rack,time --every 1h")
+    centre.write_text(centre.read_text() + "cache: {folder: kept}\n")
+    for _ in range(2):
+        assert library.table(centre, "power --by rack,time --every 1h") == plain
+        assert list(centre.with_name("kept").glob("*.parquet"))
