@@ -100,9 +100,9 @@ static rl_status start(rl_db *db, rl_error *err) {
     if (status != RL_OK)
         return status;
 
-    if (!rl_db_register_text_functions(db) || !rl_db_register_period_functions(db) ||
-        !rl_db_register_cell_functions(db) || !rl_db_register_series_functions(db) ||
-        !rl_db_register_series_tables(db))
+    if (!rl_db_register_text_functions(db) || !rl_db_register_csv_table(db) ||
+        !rl_db_register_period_functions(db) || !rl_db_register_cell_functions(db) ||
+        !rl_db_register_series_functions(db) || !rl_db_register_series_tables(db))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "DuckDB %s refused racklens's SQL functions",
                        duckdb_library_version());
     if (db->options.watch && !rl_db_start_watcher(db))

@@ -8,6 +8,9 @@
  *   rl_natural(text) -> BLOB                    sorts numbers inside names in numeric order
  *   rl_period(time, period, zone) -> BIGINT     see rl_period_index; the last two are names
  *   rl_period_start(index, period, zone) -> BIGINT
+ *   rl_read_csv(files, delimiter's code, header lines, field count) -> TABLE(f0, ...)
+ *       text, NULL if empty. Fails unless the files are plain (see csv_block.h) and every line has
+ *       that many fields or is empty. Where its order must be kept, one thread reads it.
  *
  * The kernels work on a set of series, named by the number that rl_db_load_series gave it:
  *
@@ -55,6 +58,8 @@ int64_t rl_db_take_doubt(rl_db *db, rl_doubt doubt);
 /* Each function that takes SQL takes exactly one statement, and refuses more without running any.
  * SQL that does not parse or bind, and data that DuckDB rejects, fail with RL_ERR_INPUT. */
 RL_MUST_CHECK rl_status rl_db_execute(rl_db *db, const char *sql, rl_error *err);
+/* The same, for a statement whose rows may be stored in any order. */
+RL_MUST_CHECK rl_status rl_db_execute_unordered(rl_db *db, const char *sql, rl_error *err);
 /* Every cell of a small result as text, row after row; NULL for NULL. */
 RL_MUST_CHECK rl_status rl_db_ask(rl_strings *out, rl_arena *arena, rl_db *db, const char *sql,
                                   rl_error *err);

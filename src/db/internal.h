@@ -35,6 +35,7 @@ struct rl_db {
     const char *spill_folder;
 
     rl_watcher watcher;
+    _Atomic double scan_done; /* rl_read_csv's progress, which DuckDB cannot be told; else 0 */
     atomic_bool cancelled;
     /* DuckDB takes any failure of our functions for bad input; this says that it was not. */
     atomic_bool out_of_memory;
@@ -64,6 +65,7 @@ RL_MUST_CHECK bool rl_db_start_watcher(rl_db *db);
 void rl_db_stop_watcher(rl_db *db);
 
 RL_MUST_CHECK bool rl_db_register_text_functions(rl_db *db);
+RL_MUST_CHECK bool rl_db_register_csv_table(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_period_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_tables(rl_db *db);

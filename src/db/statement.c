@@ -72,6 +72,15 @@ rl_status rl_db_execute(rl_db *db, const char *sql, rl_error *err) {
     return status;
 }
 
+rl_status rl_db_execute_unordered(rl_db *db, const char *sql, rl_error *err) {
+    rl_status status = rl_db_execute(db, "SET preserve_insertion_order = false", err);
+    if (status == RL_OK)
+        status = rl_db_execute(db, sql, err);
+    rl_status restored =
+        rl_db_execute(db, "SET preserve_insertion_order = true", status == RL_OK ? err : NULL);
+    return status == RL_OK ? restored : status;
+}
+
 /* Only a SELECT, with no semicolon after it, is still a statement when put in parentheses. */
 static bool is_bare_select(rl_db *db, rl_slice sql) {
     rl_arena scratch = {0};

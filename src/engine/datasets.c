@@ -71,7 +71,11 @@ static void load(rl_session *session, rl_opened *opened) {
     const char *statement =
         rl_say(&session->stage, is_copied ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW,
                opened->relation, query);
-    rl_session_execute(session, statement);
+    if (opened->source.is_slow_in_order && !is_numbered)
+        rl_session_check(session,
+                         rl_db_execute_unordered(session->answer->db, statement, session->err));
+    else
+        rl_session_execute(session, statement);
     if (session->rehearses && session->status == RL_OK)
         rl_text_add(&session->script, "%s;\n\n", statement);
     opened->is_sound = is_copied && session->status == RL_OK;

@@ -1,8 +1,11 @@
-/* CSV files. DuckDB's scanner takes those that look clean, and format/readers/csv.c the others.
- * Whatever that reader would take differently must be seen here, or else make the scan fail. */
+/* CSV files. A scanner takes those that look clean, and format/readers/csv.c the others. Whatever
+ * that reader would take differently must be seen here, or else make the scan fail. */
 #include "base/utf8.h"
 #include "format/csv_sample.h"
 #include "source/scan_sql.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 typedef struct inspection {
     rl_csv csv;
@@ -69,6 +72,21 @@ static bool reads_last_field(const inspection *seen, const rl_reader *reader) {
     return false;
 }
 
+/* The file's size if rl_read_csv should scan it in place of DuckDB, else 0. That may give up the
+ * order of rows, which only samples can spare, and it takes a path as it is, not as a pattern. */
+static int64_t plain_size(const rl_csv *csv, const rl_reader *reader, const char *path) {
+    bool has_samples = false;
+    RL_EACH (column, reader->spec->columns)
+        has_samples |= column->reading == RL_READ_TIME;
+    rl_slice rows = rl_stream_window(csv->stream);
+    struct stat facts;
+    bool suits = has_samples && rl_stream_compression(csv->stream) == RL_PLAIN &&
+                 (csv->line_end == RL_LF || csv->line_end == RL_CRLF) && rows.length &&
+                 !memchr(rows.data, '"', rows.length) && !strpbrk(path, "*?[") &&
+                 stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+    return suits ? facts.st_size : 0;
+}
+
 static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char *path,
                               inspection *seen, rl_error *err) {
     seen->first_break = rl_csv_first_break(rl_stream_window(seen->csv.stream));
@@ -87,11 +105,14 @@ static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char 
     if (status != RL_OK)
         return status;
     bool ends_with_header = seen->csv.is_cut;
+    int64_t plain_bytes = plain_size(&seen->csv, reader, path);
+    seen->layout.plain_header_lines = plain_bytes ? seen->csv.lines_read : 0;
     if (settings_need_care(reader) || !is_clean(seen, reader)) {
         out->records = rl_record_format_named("csv");
         return RL_OK;
     }
     *out = rl_sql_scan_csv(reader, rl_stream_compression(seen->csv.stream), &seen->layout);
+    out->plain_bytes = plain_bytes;
     out->may_be_cut = !ends_with_header && reads_last_field(seen, reader) &&
                       rl_csv_ends_open(rl_stream_last_byte(seen->csv.stream));
     return RL_OK;

@@ -29,7 +29,8 @@ typedef struct rl_scan {
     const char *before, *after;      /* NULL for a file with nothing in it */
     const char *schema;              /* whatever else must be equal, or NULL */
     const rl_record_format *records; /* in place of all that: our own reader for this file */
-    bool may_be_cut; /* the file ends, with no line end, inside a field that is read */
+    bool may_be_cut;     /* the file ends, with no line end, inside a field that is read */
+    int64_t plain_bytes; /* the file's size, if rl_read_csv scans it */
 } rl_scan;
 
 typedef struct rl_file_format {

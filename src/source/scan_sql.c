@@ -238,6 +238,23 @@ static const char *filler_test(const rl_reader *reader, const rl_csv_layout *lay
     return rl_text_get(&test);
 }
 
+/* Fields go by position, since DuckDB's names ignore case. It is left to see the line end for
+ * itself: told that it is CR LF, it drops rows. */
+static void add_csv_options(rl_text *after, rl_compression compression,
+                            const rl_csv_layout *layout) {
+    rl_arena *arena = after->arena;
+    rl_text_add(after,
+                ", %s, strict_mode = true, header = %s, skip = %" PRId64
+                ", delim = %s, quote = '\"', escape = '\"', columns = {",
+                text_options(arena, compression), layout->lacks_header ? "false" : "true",
+                layout->lines_above_header,
+                rl_sql_string(arena, (char[]){layout->delimiter, '\0'}));
+    for (size_t i = 0; i < layout->field_count; i++)
+        rl_text_add(after, "%sf%zu: 'VARCHAR'", i ? ", " : "", i);
+    /* A thread that starts inside a cell may take its lines for rows, and then DuckDB gives up. */
+    rl_text_add(after, "}%s)", layout->has_multiline_cells ? ", parallel = false" : "");
+}
+
 rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
                         const rl_csv_layout *layout) {
     rl_arena *arena = reader->arena;
@@ -245,19 +262,12 @@ rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
     for (size_t i = 0; i < reader->names.count; i++)
         cells[i].sql = rl_format(arena, "f%zu", layout->positions[i]);
 
-    /* Fields go by position, since DuckDB's names ignore case. It is left to see the line end for
-     * itself: told that it is CR LF, it drops rows. */
     rl_text after = {.arena = arena};
-    rl_text_add(&after,
-                ", %s, strict_mode = true, header = %s, skip = %" PRId64
-                ", delim = %s, quote = '\"', escape = '\"', columns = {",
-                text_options(arena, compression), layout->lacks_header ? "false" : "true",
-                layout->lines_above_header,
-                rl_sql_string(arena, (char[]){layout->delimiter, '\0'}));
-    for (size_t i = 0; i < layout->field_count; i++)
-        rl_text_add(&after, "%sf%zu: 'VARCHAR'", i ? ", " : "", i);
-    /* A thread that starts inside a cell may take its lines for rows, and then DuckDB gives up. */
-    rl_text_add(&after, "}%s)", layout->has_multiline_cells ? ", parallel = false" : "");
+    if (layout->plain_header_lines)
+        rl_text_add(&after, ", %d, %" PRId64 ", %zu)", layout->delimiter,
+                    layout->plain_header_lines, layout->field_count);
+    else
+        add_csv_options(&after, compression, layout);
     /* With one column, DuckDB takes an empty line for a row. */
     const char *is_row = layout->field_count == 1 ? "f0 IS NOT NULL" : "true";
     if (layout->header.count)
@@ -266,7 +276,8 @@ rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
     else if (layout->field_count == 1)
         rl_text_add(&after, " WHERE %s", is_row);
     return (rl_scan){
-        .before = rl_format(arena, "SELECT %s FROM read_csv(", select_list(reader, cells)),
+        .before = rl_format(arena, "SELECT %s FROM %s(", select_list(reader, cells),
+                            layout->plain_header_lines ? "rl_read_csv" : "read_csv"),
         .after = rl_text_get(&after),
     };
 }

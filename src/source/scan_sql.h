@@ -8,6 +8,7 @@
 typedef struct rl_csv_layout {
     char delimiter;
     int64_t lines_above_header;
+    int64_t plain_header_lines; /* to the header's end, if rl_read_csv suits the file; else 0 */
     size_t field_count;
     bool lacks_header, has_multiline_cells;
     /* If there are any, the scan fails at a row that may be empty or these names again. */

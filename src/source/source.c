@@ -11,6 +11,8 @@
 
 #include <string.h>
 
+enum { MOST_BYTES_FOR_ONE_THREAD = 4 * 1024 * 1024 };
+
 /* The first is the default. */
 static const rl_file_format *const formats[] = {&rl_csv_file, &rl_parquet_file, &rl_jsonl_file,
                                                 &rl_ldms_file};
@@ -35,6 +37,7 @@ typedef struct opening {
     RL_ARRAY(batch) batches;
     rl_strings compressed, open_ended;
     rl_record_files records;
+    int64_t plain_bytes;
     bool can_be_careful;
     bool is_columnar;
 } opening;
@@ -163,6 +166,7 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
     if (status != RL_OK || !scan.before || scan.records)
         return status;
     o->is_columnar &= format->is_columnar;
+    o->plain_bytes += scan.plain_bytes;
     if (is_packed)
         RL_PUSH(o->arena, &o->compressed, path);
     if (scan.may_be_cut)
@@ -240,6 +244,7 @@ static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader 
         RL_PUSH(o.arena, &selects, rl_sql_select_files(o.arena, &each->scan, each->files));
     source->select = keep(arena, rl_sql_union(o.arena, selects));
     source->is_columnar = o.is_columnar;
+    source->is_slow_in_order = o.plain_bytes > MOST_BYTES_FOR_ONE_THREAD;
     source->can_be_careful = o.can_be_careful;
     return RL_OK;
 }

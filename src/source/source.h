@@ -48,7 +48,8 @@ typedef struct rl_source {
     /* A SELECT of every row, with the spec's columns as c0, c1, ... (or one dummy column if there
      * are none). Running it fails on a cell that cannot be read: then call rl_source_blame. */
     const char *select;
-    bool is_columnar; /* cheap to scan again, so not worth copying into a table */
+    bool is_columnar;      /* cheap to scan again, so not worth copying into a table */
+    bool is_slow_in_order; /* to copy it on all cores takes rl_db_execute_unordered */
     rl_strings files;
     rl_strings notes;    /* "1 cut-off last line skipped (a.csv:7)" */
     rl_tallies tallies;  /* that those put into words */
