@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RUNS = 3, NODES = 100, EPOCH = 1700000000 };
+enum { RUNS = 5, NODES = 100, EPOCH = 1700000000 };
 
 /* Each writes the nth piece of a file. As in a real log, the nodes recur and the jobs do not. */
 
@@ -278,7 +278,7 @@ static bool compare(const trial *t) {
     cost small, large;
     if (!measure(&small, t, 1) || !measure(&large, t, 10))
         return false;
-    printf("%-14s %5.1f MB: %.3f s, %4.1f MiB; ten times that: %.3f s (%4.1f times), %4.1f MiB, "
+    printf("%-14s %5.2f MB: %.3f s, %4.1f MiB; ten times that: %.3f s (%4.1f times), %4.1f MiB, "
            "%4.0f MB/s\n",
            t->title, small.megabytes, small.cpu_s, small.peak_mib, large.cpu_s,
            large.cpu_s / small.cpu_s, large.peak_mib, large.megabytes / large.cpu_s);

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { RUNS = 3, COLUMNS = 5, JSON_JOBS = 20000 };
@@ -97,7 +98,7 @@ static void compare(const trial *t, const char *path, long rows) {
            best_s[0] / best_s[1], best_s[1]);
 }
 
-/* The same columns as of the text. */
+/* The same columns as of the text. The time includes starting DuckDB. */
 static void time_json(const trial *sacct, const char *path, long jobs) {
     FILE *file = fopen(path, "we");
     for (long n = 0; file && n < jobs; n++)
@@ -106,10 +107,14 @@ static void time_json(const trial *sacct, const char *path, long jobs) {
     if (!file || fclose(file) != 0)
         check(rl_fail(&err, RL_ERR_SYSTEM, NULL, "cannot write %s", path));
     double best_s = INFINITY;
-    for (int i = 0; i < RUNS; i++)
-        best_s = fmin(best_s, time_reading(sacct, path, false));
-    printf("sacct --json %5ld jobs, %.0f MB: %.2f s, %.0f MB/s, %.0f jobs and steps a second\n",
-           jobs, megabytes, best_s, megabytes / best_s, 2 * (double)jobs / best_s);
+    for (int i = 0; i < RUNS; i++) {
+        clock_t began = clock();
+        time_reading(sacct, path, false);
+        best_s = fmin(best_s, (double)(clock() - began) / CLOCKS_PER_SEC);
+    }
+    printf(
+        "sacct --json %5ld jobs, %.0f MB: %.2f s of CPU, %.0f MB/s, %.0f jobs and steps a second\n",
+        jobs, megabytes, best_s, megabytes / best_s, 2 * (double)jobs / best_s);
 }
 
 int main(void) {
