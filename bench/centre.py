@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from bench.workloads import INTERVALS_S
+
 SEED = 1
 EPOCH_S = 1_709_251_200  # 2024-03-01
 NODES = 1000
@@ -24,9 +26,10 @@ OUTAGE_STEPS = 20
 RESETS = 0.00005  # of a counter's steps
 
 Integers = NDArray[np.int64]
+Columns = dict[str, NDArray[np.generic]]
 Random = np.random.Generator
 # Gives a block's columns from its times, a row for each step and a column for each series.
-Measure = Callable[[Random, Integers], dict[str, NDArray[np.generic]]]
+Measure = Callable[[Random, Integers], Columns]
 
 
 def as_time(name: str, unit_us: int) -> pl.Expr:
@@ -120,7 +123,7 @@ def measure_power() -> Measure:
 def measure_system() -> Measure:
     carried: Integers | int = 0
 
-    def measure(random: Random, times_ms: Integers) -> dict[str, NDArray[np.generic]]:
+    def measure(random: Random, times_ms: Integers) -> Columns:
         nonlocal carried
         totals = carried + random.integers(1, 2_000_000_000, times_ms.shape).cumsum(axis=0)
         lost = np.where(random.random(times_ms.shape) < RESETS, totals, 0)
@@ -132,7 +135,7 @@ def measure_system() -> Measure:
 
 
 def measure_air() -> Measure:
-    def measure(random: Random, times_ms: Integers) -> dict[str, NDArray[np.generic]]:
+    def measure(random: Random, times_ms: Integers) -> Columns:
         in_hot_aisle = np.arange(times_ms.shape[1]) % 2 == 0
         return {"celsius": (gauge(random, times_ms, 20, 2) + 12 * in_hot_aisle).round(1)}
 
@@ -157,9 +160,9 @@ class Sampler:
 
 ROWS_PER_SECOND = 100
 SAMPLERS = {
-    "bmc": Sampler(1, 10, lambda: layout().select("node"), measure_power),
-    "system": Sampler(2, 10, lambda: layout().select("node"), measure_system),
-    "air": Sampler(3, 3, air_sensors, measure_air),
+    "bmc": Sampler(1, INTERVALS_S["bmc"], lambda: layout().select("node"), measure_power),
+    "system": Sampler(2, INTERVALS_S["system"], lambda: layout().select("node"), measure_system),
+    "air": Sampler(3, INTERVALS_S["air"], air_sensors, measure_air),
 }
 
 
@@ -175,13 +178,13 @@ def clocked(
         times_ms = (block * steps + np.arange(steps))[:, None] * step_ms + offsets.astype(np.int64)
         down = random.random((steps // OUTAGE_STEPS + 1, len(series))) < OUTAGES
         kept = ~down.repeat(OUTAGE_STEPS, axis=0)[:steps] & (random.random(shape) >= MISSED)
-        columns = {"time": times_ms, "series": np.broadcast_to(series, shape)}
-        columns |= measure(random, times_ms)  # type: ignore[arg-type]
+        columns: Columns = {"time": times_ms, "series": np.broadcast_to(series, shape)}
+        columns |= measure(random, times_ms)
         yield pl.DataFrame({name: column[kept] for name, column in columns.items()})
 
 
 def samples(sampler: Sampler, block_s: int, hot: bool = False) -> Iterator[pl.DataFrame]:
-    """Blocks in time order, without end. A hot first series has over half the others' rows."""
+    """Blocks in time order, without end. If hot, the first series has a third of the rows."""
     random = np.random.default_rng([SEED, sampler.seed])
     names = sampler.series()
     series = np.arange(len(names))

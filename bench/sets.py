@@ -1,12 +1,17 @@
-"""Writes the simulated centre as sets of files with their catalogs, and keeps them between runs."""
+"""Writes the simulated centre as sets of files with their catalogs, and keeps them between runs.
+
+python -m bench.sets FOLDER SET [SAMPLED DATASET]...
+"""
 
 import hashlib
+import json
+import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -16,6 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bench import centre
+from bench.workloads import MONTH, Set
 
 JOBS = 50_000
 BLOCK_ROWS = 1_000_000
@@ -57,19 +63,6 @@ rules:
 """
 
 
-@dataclass(frozen=True)
-class Set:
-    """Each sampled dataset has `rows` rows. `order` is ordered, shuffled, or hot (and ordered)."""
-
-    rows: int
-    format: str = "parquet"
-    order: str = "ordered"
-
-    @property
-    def name(self) -> str:
-        return f"{self.rows / 1e6:g}m-{self.format}-{self.order}"
-
-
 def entry(dataset: str, path: str, sampler: centre.Sampler | None = None) -> str:
     interval = f"    interval: {sampler.interval_s}s\n" if sampler else ""
     return f"  {dataset}:\n    path: {path}\n{interval}    columns:{DATASETS[dataset]}\n"
@@ -91,6 +84,8 @@ def write(path: Path, blocks: Iterable[pl.DataFrame]) -> None:
             with pq.ParquetWriter(file, first.schema) as writer:
                 for table in chain([first], tables):
                     writer.write_table(table)
+        file.flush()
+        os.fsync(file.fileno())  # now, and not while something is being timed
     partial.rename(path)
 
 
@@ -132,7 +127,7 @@ def current_folder(folder: Path) -> Path:
     return folder
 
 
-def prepare(data: Path, wanted: Set, sampled: Iterable[str] = centre.SAMPLERS) -> Path:
+def prepare(data: Path, wanted: Set, sampled: Iterable[str]) -> None:
     """Writes what the set's folder lacks of the jobs, the layout and those sampled datasets."""
     folder = current_folder(data / wanted.name)
     hot = wanted.order == "hot"
@@ -157,20 +152,43 @@ def prepare(data: Path, wanted: Set, sampled: Iterable[str] = centre.SAMPLERS) -
         if (path := folder / f"{dataset}.{wanted.format}").exists()
     ]
     (folder / "racklens.yaml").write_text(f"version: 1\ndatasets:\n{''.join(entries)}{RULES}")
-    return folder
 
 
-def prepare_month(data: Path) -> Path:
+def describe_job(folder: Path, jobs: pl.DataFrame) -> dict[str, int]:
+    """The first job on 16 nodes after the middle of the log, and the bytes that bear on it."""
+    job = jobs[len(jobs) // 2 :].filter(pl.col("cores") == 16 * 64).row(0, named=True)
+    needed = (folder / "jobs.parquet").stat().st_size
+    for path in folder.glob("bmc/*.parquet"):
+        metadata = pq.read_metadata(path)
+        for group in map(metadata.row_group, range(metadata.num_row_groups)):
+            times = group.column(0).statistics
+            if times.max >= job["start"] and times.min < job["end"]:
+                needed += sum(
+                    group.column(i).total_compressed_size for i in range(group.num_columns)
+                )
+    total = sum(path.stat().st_size for path in folder.glob("**/*.parquet"))
+    return {"job": job["job"], "needed_bytes": needed, "total_bytes": total}
+
+
+def prepare_month(data: Path) -> None:
     """A month of power, sampled each minute, in a file a day and a row group for four hours."""
-    folder = current_folder(data / "month")
+    folder = current_folder(data / MONTH)
     if (folder / "racklens.yaml").exists():
-        return folder
+        return
     sampler = replace(centre.SAMPLERS["bmc"], interval_s=60)
     blocks = centre.samples(sampler, block_s=4 * 3600)
     (folder / "bmc").mkdir(exist_ok=True)
     for day in range(MONTH_DAYS):
         write(folder / f"bmc/2024-03-{day + 1:02}.parquet", islice(blocks, 6))
-    write(folder / "jobs.parquet", [centre.jobs(JOBS, MONTH_DAYS * 86_400)])
+    jobs = centre.jobs(JOBS, MONTH_DAYS * 86_400)
+    write(folder / "jobs.parquet", [jobs])
+    (folder / "job.json").write_text(json.dumps(describe_job(folder, jobs)))
     entries = entry("jobs", "jobs.parquet") + entry("bmc", "bmc/*.parquet", sampler)
     (folder / "racklens.yaml").write_text(f"version: 1\ndatasets:\n{entries}")
-    return folder
+
+
+if __name__ == "__main__":
+    if sys.argv[2] == MONTH:
+        prepare_month(Path(sys.argv[1]))
+    else:
+        prepare(Path(sys.argv[1]), Set.named(sys.argv[2]), sys.argv[3:])

@@ -10,6 +10,7 @@ duckdb_header_sha256=5bb967dcbcd517670ba5f169f238fb9d6787e53752c60ebe24386169d76
 duckdb_stamp="$duckdb_version $duckdb_header_version $(uname -m)"
 
 python=.deps/venv/bin/python
+bench_python=.deps/bench-venv/bin/python
 
 # purpose, Debian package, and a command that succeeds if it has come from somewhere else
 requirements='
@@ -148,12 +149,14 @@ fetch_duckdb() {
     mv "$staging" .deps/duckdb
 }
 
-set_up_python() {
-    local wanted=tests/requirements.txt installed=.deps/venv/requirements.txt
-    [[ -x $python && -f $installed && $(<"$installed") == "$(<"$wanted")" ]] && return
-    step "Installing the Python test tools into .deps/venv"
-    python3 -m venv --clear .deps/venv
-    "$python" -m pip install --quiet --disable-pip-version-check -r "$wanted" >&2
+# set_up_venv PYTHON REQUIREMENTS
+set_up_venv() {
+    local program=$1 wanted=$2 folder=${1%/bin/python}
+    local installed=$folder/requirements.txt
+    [[ -x $program && -f $installed && $(<"$installed") == "$(<"$wanted")" ]] && return
+    step "Installing $wanted into $folder"
+    python3 -m venv --clear "$folder"
+    "$program" -m pip install --quiet --disable-pip-version-check -r "$wanted" >&2
     cp "$wanted" "$installed"
 }
 
@@ -165,5 +168,6 @@ set_up() {
         set_up_packages "$@" duckdb
         fetch_duckdb
     fi
-    [[ " $* " != *" python "* ]] || set_up_python
+    [[ " $* " != *" python "* ]] || set_up_venv "$python" tests/requirements.txt
+    [[ " $* " != *" bench "* ]] || set_up_venv "$bench_python" bench/requirements.txt
 }
