@@ -36,6 +36,10 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Generated.cmake)
 
+# These check whole batches in loops that GCC vectorises only when asked.
+set_source_files_properties(src/base/time.c src/db/cell_functions.c
+    PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+
 add_executable(racklens $<TARGET_OBJECTS:rl_cli>)
 target_link_libraries(racklens PRIVATE rl_cli)
 

@@ -26,7 +26,7 @@ bool rl_epoch_unit_parse(rl_epoch_unit *out, const char *name);
  * are a date, or a date and a time joined by T or a space, with optional seconds, fraction and
  * offset. `zone` applies when there is no offset. Digits past the microsecond are dropped. */
 bool rl_time_parse(int64_t *out, rl_slice text, const rl_zone *zone, rl_epoch_unit unit);
-/* The same, and sets `*local_us` too if the time had no offset. */
+/* The same, and sets `*local_us` too if the time had no offset, even if it is out of range. */
 bool rl_time_parse_local(int64_t *out, int64_t *local_us, rl_slice text, const rl_zone *zone,
                          rl_epoch_unit unit);
 /* What rl_time_parse gives for the text of `number`. With RL_EPOCH_BY_SIZE, both refuse a number

@@ -29,15 +29,19 @@ struct rl_zone {
     int64_t cycle_end_s;      /* from here on, the 400 years before repeat */
 };
 
-static int64_t offset_us(const rl_zone *zone, clock_kind kind, int64_t reading_us) {
-    int64_t reading_s = rl_floor_divide(reading_us, RL_SECOND_US);
-    if (reading_s >= zone->cycle_end_s)
-        reading_s = zone->cycle_end_s - CYCLE_S + (reading_s - zone->cycle_end_s) % CYCLE_S;
+static const change *find_change(const rl_zone *zone, clock_kind kind, int64_t reading_s) {
     const change *found = zone->changes.items;
     for (size_t count = zone->changes.count; count > 1; count -= count / 2)
         if (found[count / 2].from_s[kind] <= reading_s)
             found += count / 2;
-    return found->offset_s * RL_SECOND_US;
+    return found;
+}
+
+static int64_t offset_us(const rl_zone *zone, clock_kind kind, int64_t reading_us) {
+    int64_t reading_s = rl_floor_divide(reading_us, RL_SECOND_US);
+    if (reading_s >= zone->cycle_end_s)
+        reading_s = zone->cycle_end_s - CYCLE_S + (reading_s - zone->cycle_end_s) % CYCLE_S;
+    return find_change(zone, kind, reading_s)->offset_s * RL_SECOND_US;
 }
 
 static int64_t shift(int64_t time_us, int64_t by_us) {
@@ -74,6 +78,28 @@ static rl_zone *new_zone(rl_arena *arena, int offset_s) {
 
 static const change *last_change(const rl_zone *zone) {
     return &zone->changes.items[zone->changes.count - 1];
+}
+
+static int64_t bounded_us(int64_t time_s, int64_t margin_s) {
+    const int64_t limit_s = FARTHEST_S / 4;
+    return ((time_s > limit_s    ? limit_s
+             : time_s < -limit_s ? -limit_s
+                                 : time_s) +
+            margin_s) *
+           RL_SECOND_US;
+}
+
+/* Farther from both changes than any offset reaches, a reading can only mean a time between them.
+ */
+rl_season rl_zone_season(const rl_zone *zone, int64_t local_us) {
+    if (!zone)
+        return (rl_season){INT64_MIN, INT64_MAX, 0};
+    const change *found = find_change(zone, WALL, rl_floor_divide(local_us, RL_SECOND_US));
+    int64_t end_s = zone->cycle_end_s;
+    if (found != last_change(zone) && found[1].from_s[UNIVERSAL] < end_s)
+        end_s = found[1].from_s[UNIVERSAL];
+    return (rl_season){bounded_us(found->from_s[UNIVERSAL], LARGEST_OFFSET_S),
+                       bounded_us(end_s, -LARGEST_OFFSET_S), found->offset_s * RL_SECOND_US};
 }
 
 static void add_change(rl_zone *zone, rl_arena *arena, int64_t time_s, int offset_s) {

@@ -26,4 +26,12 @@ typedef enum rl_doubt { RL_NO_DOUBT, RL_REPEATED, RL_SKIPPED, RL_DOUBT_COUNT } r
 
 rl_doubt rl_zone_doubt(const rl_zone *zone, int64_t local_us);
 
+/* Local times, from `first_us` and before `end_us`, that share one offset and are in no doubt. */
+typedef struct rl_season {
+    int64_t first_us, end_us, offset_us;
+} rl_season;
+
+/* The season nearest a local time, which lies outside it within a day or so of a change. */
+rl_season rl_zone_season(const rl_zone *zone, int64_t local_us);
+
 #endif

@@ -1,6 +1,6 @@
 #include "db/cell_functions.h"
 
-#include "base/digits.h"
+#include "base/ascii.h"
 #include "base/json_object.h"
 #include "base/list.h"
 #include "base/number.h"
@@ -11,6 +11,10 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 /* A NULL reads as an empty cell. */
 static inline rl_slice cell_at(rl_argument cells, size_t row) {
@@ -51,18 +55,34 @@ static inline void read_texts(const rl_call *call, rl_slice (*text_at)(rl_argume
     }
 }
 
-/* Whether the first `length` bytes of `word` are printable ASCII other than the space. */
-static inline bool is_bare_word(uint64_t word, size_t length) {
-    uint64_t is_odd = ((word - RL_EVERY_BYTE('!')) | word) & RL_EVERY_BYTE(0x80);
-    return length >= 8 ? !is_odd : !(is_odd & ((UINT64_C(1) << 8 * length) - 1));
+/* Whether a name is what read_texts would make of it. */
+static inline bool is_tidy(rl_slice name) {
+    return name.length && !rl_is_blank(name.data[0]) && !rl_is_blank(name.data[name.length - 1]) &&
+           !memchr(name.data, '\0', name.length);
 }
 
-/* Whether a name is what read_texts would make of it. A short one lies in a slot of 12 bytes. */
-static inline bool is_tidy(rl_slice name) {
-    if (name.length <= 8 && is_bare_word(rl_word_at(name.data), name.length))
-        return name.length > 0;
-    return !rl_is_blank(name.data[0]) && !rl_is_blank(name.data[name.length - 1]) &&
-           !memchr(name.data, '\0', name.length);
+/* True only for a short text of ASCII that is all above the space, which is thus tidy. Such a text
+ * lies in its slot, after the length and before zeros. */
+static inline bool is_short_word(const duckdb_string_t *slot) {
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const __m128i *)slot);
+    unsigned graphic = (unsigned)_mm_movemask_epi8(_mm_cmpgt_epi8(bytes, _mm_set1_epi8(' ')));
+    uint32_t length = slot->value.inlined.length;
+    return length - 1 < sizeof slot->value.inlined.inlined && graphic + 16 == 16U << length;
+#else
+    (void)slot;
+    return false;
+#endif
+}
+
+static bool are_tidy_names(const rl_call *call) {
+    rl_argument cells = rl_call_argument(call, 0);
+    const duckdb_string_t *slots = cells.data;
+    for (size_t row = 0, rows = call->rows; row < rows; row++)
+        if (!is_short_word(&slots[row]) && !rl_argument_is_null(cells, row) &&
+            !is_tidy(rl_argument_text(cells, row)))
+            return false;
+    return true;
 }
 
 /* No word for a missing value has over four letters. */
@@ -79,7 +99,7 @@ static inline bool are_all(const rl_call *call, bool (*test)(rl_slice)) {
 }
 
 static void read_names(const rl_call *call) {
-    if (are_all(call, is_tidy))
+    if (are_tidy_names(call))
         rl_call_pass_on(call);
     else
         read_texts(call, name_at);
@@ -201,6 +221,26 @@ static bool get_unit(rl_epoch_unit *out, const rl_call *call) {
     return true;
 }
 
+/* The time of a wall-clock reading. `season` starts as zero, and saves searching the zone. */
+static inline int64_t from_local(const rl_call *call, const rl_zone *zone, rl_season *season,
+                                 int64_t local_us) {
+    if (local_us >= season->first_us && local_us < season->end_us)
+        return local_us - season->offset_us;
+    *season = rl_zone_season(zone, local_us);
+    rl_db_meet_local_time(call->db, zone, local_us);
+    return rl_zone_from_local(zone, local_us);
+}
+
+static inline bool read_time(int64_t *out, const rl_call *call, const rl_zone *zone,
+                             rl_season *season, rl_slice cell, rl_epoch_unit unit) {
+    int64_t local_us = INT64_MIN;
+    bool is_time = rl_time_parse_local(out, &local_us, cell, NULL, unit);
+    if (!zone || local_us == INT64_MIN)
+        return is_time;
+    *out = from_local(call, zone, season, local_us);
+    return rl_time_in_range(*out);
+}
+
 static void read_times(const rl_call *call) {
     rl_epoch_unit unit = RL_EPOCH_BY_SIZE;
     const rl_zone *zone = NULL;
@@ -211,14 +251,12 @@ static void read_times(const rl_call *call) {
     /* Samples of many series are usually written together, with one time. */
     rl_slice known = {0};
     int64_t time_us = 0;
+    rl_season season = {0};
     for (size_t row = 0; row < call->rows; row++) {
         rl_slice cell = cell_at(cells, row);
         bool is_known = known.data && cell.length == known.length &&
                         memcmp(cell.data, known.data, cell.length) == 0;
-        int64_t local_us = 0;
-        if (is_known || rl_time_parse_local(&time_us, &local_us, cell, zone, unit)) {
-            if (zone)
-                rl_db_meet_local_time(call->db, zone, local_us);
+        if (is_known || read_time(&time_us, call, zone, &season, cell, unit)) {
             times[row] = time_us;
             known = cell;
         } else if (rl_is_missing(cell)) {
@@ -278,14 +316,13 @@ static void read_local_times(const rl_call *call) {
         rl_call_copy_nulls(call, cells);
         return;
     }
+    rl_season season = {0};
     for (size_t row = 0; row < call->rows; row++) {
         if (rl_argument_is_null(cells, row)) {
             rl_call_set_null(call, row);
             continue;
         }
-        times[row] = rl_zone_from_local(zone, rl_argument_bigint(cells, row));
-        if (zone)
-            rl_db_meet_local_time(call->db, zone, rl_argument_bigint(cells, row));
+        times[row] = from_local(call, zone, &season, rl_argument_bigint(cells, row));
         if (!rl_time_in_range(times[row])) {
             rl_call_fail(call, "a time is outside the years 1 to 9999");
             return;

@@ -140,11 +140,42 @@ static void files_in_tzdir_are_read_by_their_rule(void **state) {
     rl_arena_release(&arena);
 }
 
+static void a_season_has_one_offset_and_no_doubt(void **state) {
+    static const char *const names[] = {"America/Chicago",   "Pacific/Apia", "Australia/Lord_Howe",
+                                        "Africa/Casablanca", "+05:30",       "UTC"};
+    const int64_t year_us = INT64_C(31556952000000);
+    (void)state;
+    uint64_t seed = 7;
+    rl_arena arena = {0};
+    for (size_t i = 0; i < RL_COUNT_OF(names); i++) {
+        const rl_zone *zone = NULL;
+        assert_int_equal(rl_zone_load(&zone, &arena, names[i], NULL), RL_OK);
+        int inside = 0;
+        for (int j = 0; j < 5000; j++) {
+            int64_t local_us =
+                (int64_t)(next_random(&seed) % (uint64_t)(700 * year_us)) - 150 * year_us;
+            rl_season season = rl_zone_season(zone, local_us);
+            const int64_t readings[] = {season.first_us, local_us, season.end_us - 1};
+            if (local_us < season.first_us || local_us >= season.end_us)
+                continue;
+            inside++;
+            for (size_t k = 0; k < RL_COUNT_OF(readings); k++) {
+                assert_int_equal(rl_zone_from_local(zone, readings[k]),
+                                 readings[k] - season.offset_us);
+                assert_int_equal(rl_zone_doubt(zone, readings[k]), RL_NO_DOUBT);
+            }
+        }
+        assert_true(inside > 4000);
+    }
+    rl_arena_release(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_zone_agrees_with_libc),
         cmocka_unit_test(names_are_offsets_or_stay_in_the_folder),
         cmocka_unit_test(files_in_tzdir_are_read_by_their_rule),
+        cmocka_unit_test(a_season_has_one_offset_and_no_doubt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
