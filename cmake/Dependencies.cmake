@@ -23,6 +23,11 @@ rl_outside_package(yaml yaml-0.1)
 rl_outside_package(sqlite3 sqlite3)
 rl_outside_package(pq libpq)
 
+# libcurl is loaded at run time, so only its headers are wanted.
+pkg_check_modules(curl REQUIRED libcurl>=7.66)
+rl_outside(curl ${CMAKE_DL_LIBS})
+target_include_directories(outside::curl INTERFACE ${curl_INCLUDE_DIRS})
+
 # Neither project's own releases come with a pkg-config file.
 find_path(UDUNITS_INCLUDE_DIR udunits2.h PATH_SUFFIXES udunits2 REQUIRED)
 find_library(UDUNITS_LIBRARY udunits2 REQUIRED)

@@ -26,6 +26,7 @@ build   libjansson-dev   pkg-config jansson
 build   libyaml-dev      pkg-config yaml-0.1
 build   libsqlite3-dev   pkg-config sqlite3
 build   libpq-dev        pkg-config libpq
+build   libcurl4-openssl-dev  pkg-config libcurl
 build   libudunits2-dev  has_header udunits2.h udunits2/udunits2.h
 build   tzdata           test -f /usr/share/zoneinfo/America/Chicago
 duckdb  npm              has npm

@@ -46,6 +46,13 @@ bool rl_utf8_is_valid(rl_slice text) {
     return rl_utf8_valid_length(text) == text.length;
 }
 
+uint32_t rl_utf8_take(rl_slice *rest) {
+    uint32_t code = 0;
+    size_t length = decode(&code, *rest, 0);
+    *rest = (rl_slice){rest->data + (length ? length : 1), rest->length - (length ? length : 1)};
+    return length ? code : 0xFFFD;
+}
+
 char *rl_excerpt(char out[RL_EXCERPT_SIZE], rl_slice text) {
     size_t used = 0;
     size_t at = 0;

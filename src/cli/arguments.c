@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "cli/engine.h"
 #include "plan/plan.h"
 
 #include <errno.h>
@@ -26,6 +27,12 @@ const rl_cli_flag rl_cli_flags[] = {
     {RL_CLI_NO_CACHE, "--no-cache", NULL, NULL, "use no cache, whatever the catalog says"},
     {RL_CLI_NO_KERNELS, "--no-kernels", NULL, NULL, "run every step as plain SQL"},
     {RL_CLI_THREADS, "--threads", NULL, "N", "use N threads rather than all cores"},
+    {RL_CLI_ENGINE, "--engine", NULL, "ENGINE",
+     "duckdb (the default), a Spark Connect server as sc://HOST:PORT, or spark for a script"},
+    {RL_CLI_WORK_FOLDER, "--work-folder", NULL, "FOLDER",
+     "for Spark: a folder that this machine and the cluster share"},
+    {RL_CLI_LEAVE_IN, "--leave-in", NULL, "FOLDER",
+     "for Spark: leave the answer in a new folder, as Parquet, rather than fetch it"},
     {RL_CLI_NO_COLOR, "--no-color", NULL, NULL, "never use colour"},
     {RL_CLI_HELP, "--help", "-h", NULL, "show this help"},
     {0},
@@ -100,6 +107,15 @@ static rl_status set_option(rl_invocation *call, const rl_cli_flag *flag, const 
         break;
     case RL_CLI_SEED:
         call->seed = value;
+        break;
+    case RL_CLI_ENGINE:
+        call->engine = rl_equal(value, "duckdb") ? NULL : value;
+        break;
+    case RL_CLI_WORK_FOLDER:
+        call->work_folder = value;
+        break;
+    case RL_CLI_LEAVE_IN:
+        call->leave_in = value;
         break;
     case RL_CLI_THREADS:
         status = rl_argument_number(&threads, flag->name, value, 1, MOST_THREADS, err);
@@ -208,6 +224,8 @@ rl_status rl_arguments_parse(rl_invocation *call, const char *const *words, rl_e
         }
         status = status == RL_OK ? result : status;
     }
+    if (status == RL_OK)
+        status = rl_cli_check_engine(call, err);
     if (!call->format && call->command->formats)
         call->format = implied_format(call);
     if (status == RL_OK && call->plot && !rl_equal(call->format, "table"))

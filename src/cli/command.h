@@ -20,7 +20,11 @@ typedef enum rl_cli_option {
     RL_CLI_IF_EXISTS = 1 << 11,
     RL_CLI_CACHE = 1 << 13,
     RL_CLI_NO_CACHE = 1 << 14,
+    RL_CLI_ENGINE = 1 << 16,
+    RL_CLI_WORK_FOLDER = 1 << 17,
+    RL_CLI_LEAVE_IN = 1 << 18,
 
+    RL_CLI_SPARK = RL_CLI_ENGINE | RL_CLI_WORK_FOLDER | RL_CLI_LEAVE_IN,
     RL_CLI_EVERYWHERE = RL_CLI_NO_COLOR | RL_CLI_HELP,
     RL_CLI_WRITING = RL_CLI_FORMAT | RL_CLI_OUTPUT,
     RL_CLI_STORING = RL_CLI_TABLE | RL_CLI_IF_EXISTS,
@@ -39,6 +43,7 @@ typedef struct rl_invocation {
     const char *format; /* one of the command's */
     const char *table, *if_exists;
     const char *seed;
+    const char *engine, *work_folder, *leave_in; /* `engine` is NULL for DuckDB */
     int threads;
     bool plot, quiet, no_kernels, no_color, help;
     rl_cli_option caching; /* the last of RL_CLI_CACHING that was given, or 0 */

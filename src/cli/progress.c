@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include "cli/engine.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "render/display.h"
@@ -62,9 +63,12 @@ rl_engine_options rl_progress_begin(const rl_invocation *call) {
     meter.began_s = now_s();
     meter.next_draw_s = meter.began_s + SILENCE_S;
     pthread_mutex_unlock(&meter.lock);
+    if (call->engine)
+        rl_signals_allow_longer();
     return (rl_engine_options){
         .no_kernels = call->no_kernels,
         .threads = call->threads,
+        .spark = rl_cli_spark_choice(call),
         .watch = watch,
     };
 }

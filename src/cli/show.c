@@ -109,7 +109,18 @@ static rl_status store_answer(const rl_invocation *call, rl_plan *plan, rl_error
     return status;
 }
 
+static rl_status leave_answer(const rl_invocation *call, rl_plan *plan, rl_error *err) {
+    rl_answer *answer = NULL;
+    rl_status status = compute(&answer, call, plan, err);
+    if (status == RL_OK)
+        rl_report_notes(call, notes_of(call, answer));
+    rl_answer_destroy(answer);
+    return status;
+}
+
 rl_status rl_show_answer(const rl_invocation *call, rl_plan *plan, rl_error *err) {
+    if (call->leave_in)
+        return leave_answer(call, plan, err);
     if (call->table || call->if_exists)
         return store_answer(call, plan, err);
     rl_output output;

@@ -7,10 +7,11 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { TICK_US = 100000, TICKS_OF_GRACE = 8 };
+enum { TICK_US = 100000, TICKS_OF_GRACE = 8, TICKS_OF_LONGER_GRACE = 100 };
 
 static atomic_int stop_signal;
 static atomic_int ticks;
+static atomic_int grace = TICKS_OF_GRACE;
 static atomic_bool pipe_closed;
 static atomic_bool has_guarded_file;
 static char guarded_file[PATH_MAX];
@@ -18,7 +19,7 @@ static char guarded_file[PATH_MAX];
 /* No handler restarts system calls, so each tick also frees a read or write that is blocked. */
 static void on_tick(int number) {
     (void)number;
-    if (++ticks < TICKS_OF_GRACE)
+    if (++ticks < grace)
         return;
     if (has_guarded_file)
         unlink(guarded_file);
@@ -53,6 +54,10 @@ void rl_signals_install(void) {
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
         handle(SIGHUP, on_stop);
+}
+
+void rl_signals_allow_longer(void) {
+    grace = TICKS_OF_LONGER_GRACE;
 }
 
 int rl_signals_stop(void) {

@@ -7,6 +7,8 @@
 
 /* Also makes a closed pipe or a file size limit fail the write instead of ending the program. */
 void rl_signals_install(void);
+/* Allows ten seconds, for work that a server must be told to stop. */
+void rl_signals_allow_longer(void);
 /* The signal that asked to stop, or 0. Any thread may ask. */
 int rl_signals_stop(void);
 /* Whether a write has found its reader gone. */

@@ -175,19 +175,15 @@ static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dat
         rl_plan_find_cell(dataset, (rl_plan_cell){rl_json_text(dataset->json, "time"), "time"});
     const char *sample = rl_series_to_measure(stage, relation, key, "count(*)");
     return rl_sql(stage,
-                  "SELECT quantile_disc(_step, 0.5) FROM (SELECT c%1$zu - lag(c%1$zu) OVER (%2$s "
-                  "ORDER BY c%1$zu) AS _step\n"
+                  "SELECT CAST(percentile_disc(0.5) WITHIN GROUP (ORDER BY _step) AS BIGINT)\n"
+                  "FROM (SELECT c%1$zu - lag(c%1$zu) OVER (%2$s ORDER BY c%1$zu) AS _step\n"
                   "FROM %3$s r SEMI JOIN (%4$s) s ON %5$s) WHERE _step > 0",
                   time, rl_partition_by(stage, key), relation, sample,
                   rl_same(stage, "r", "s", key));
 }
 
-/* 0 if no series has two samples. */
-static int64_t measure_interval_us(rl_session *session, rl_plan_dataset *dataset) {
-    rl_stage *stage = &session->stage;
-    const char *relation = rl_is_narrowed(stage, dataset)
-                               ? rl_fetch_series_to_measure(session, dataset)
-                               : rl_session_open(session, dataset)->relation;
+int64_t rl_measure_interval_us(rl_stage *stage, const rl_plan_dataset *dataset,
+                               const char *relation) {
     const char *median = *stage->engine->ask(stage, 1, median_step_query(stage, dataset, relation));
     return median ? strtoll(median, NULL, 10) : 0;
 }
@@ -199,7 +195,16 @@ int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
     if (dataset->has_interval)
         return dataset->interval_us;
     if (!is_cached)
-        interval_us = measure_interval_us(session, dataset);
+        interval_us = rl_measure_interval_us(stage, dataset,
+                                             rl_is_narrowed(stage, dataset)
+                                                 ? rl_fetch_series_to_measure(session, dataset)
+                                                 : rl_session_open(session, dataset)->relation);
+    return rl_session_set_interval(session, dataset, interval_us);
+}
+
+int64_t rl_session_set_interval(rl_session *session, rl_plan_dataset *dataset,
+                                int64_t interval_us) {
+    rl_stage *stage = &session->stage;
     if (session->status != RL_OK)
         return 0;
     rl_plan_set_interval(dataset, interval_us);

@@ -1,5 +1,6 @@
 /* Deciding which steps to keep as tables, running them in order, and gathering the notes. */
 #include "engine/caching.h"
+#include "engine/spark.h"
 
 typedef struct schedule {
     bool *is_needed, *is_kept;
@@ -67,15 +68,20 @@ static void explain_failure(rl_session *session, const rl_step *step) {
     rl_error_hint(session->err, "%s", cause.hint);
 }
 
+void rl_session_make(rl_session *session, const rl_step *step, bool is_kept) {
+    rl_stage *stage = &session->stage;
+    const char *query = step->kind->write(stage, step);
+    stage->engine->keep(stage, rl_relation(stage, step), query,
+                        is_kept ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
+}
+
 static void run_step(rl_session *session, const rl_step *step, bool is_kept) {
     rl_stage *stage = &session->stage;
     const char *words = step->kind->describe(stage->arena, step);
     rl_session_announce(session, words);
     if (session->rehearses)
         rl_text_add(&session->script, "-- %s: %s\n", rl_relation(stage, step), step->kind->op);
-    const char *query = step->kind->write(stage, step);
-    rl_session_keep(session, rl_relation(stage, step), query,
-                    is_kept ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
+    (session->make ? session->make : rl_session_make)(session, step, is_kept);
     if (session->status != RL_OK)
         explain_failure(session, step);
 }
@@ -135,6 +141,15 @@ static const rl_step *last_step(const rl_plan *plan) {
     return plan->steps.items[plan->steps.count - 1];
 }
 
+void rl_session_answer(rl_session *session) {
+    const rl_step *last = last_step(session->stage.plan);
+    const bool *is_needed = rl_session_run(session, last, true);
+    if (session->status == RL_OK)
+        gather_notes(session, is_needed);
+    session->answer->table = rl_relation(&session->stage, last);
+    session->answer->fields = fields_of(&session->answer->arena, last);
+}
+
 rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options *options,
                         rl_error *err) {
     rl_error ignored;
@@ -143,19 +158,36 @@ rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options 
         return status;
     rl_answer *answer = *out;
     rl_session session = rl_session_begin(answer, plan, err ? err : &ignored);
-    rl_caching_begin(&session, wants_reviews(&session));
-    const bool *is_needed = rl_session_run(&session, last_step(plan), true);
-    if (session.status == RL_OK)
-        gather_notes(&session, is_needed);
-    rl_caching_end(&session);
-    answer->table = rl_relation(&session.stage, last_step(plan));
-    answer->fields = fields_of(&answer->arena, last_step(plan));
+    if (answer->options.spark.is_chosen) {
+        rl_spark_answer(&session);
+    } else {
+        rl_caching_begin(&session, wants_reviews(&session));
+        rl_session_answer(&session);
+        rl_caching_end(&session);
+    }
     rl_session_announce(&session, NULL);
     if (session.status != RL_OK) {
         rl_answer_destroy(answer);
         *out = NULL;
     }
     return session.status;
+}
+
+static const char *rehearse(rl_session *session) {
+    const rl_step *last = last_step(session->stage.plan);
+    session->rehearses = true;
+    session->stage.kernels = false;
+    rl_session_run(session, last, true);
+    return rl_sql(&session->stage, "%sSELECT * FROM %s;\n", rl_text_get(&session->script),
+                  rl_relation(&session->stage, last));
+}
+
+static const char *rehearse_for_spark(rl_session *session, bool wants_script) {
+    if (session->answer->options.spark.address)
+        rl_spark_measure(session);
+    else if (!wants_script)
+        rehearse(session);
+    return wants_script && session->status == RL_OK ? rl_spark_script(session) : "";
 }
 
 rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan,
@@ -166,11 +198,10 @@ rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan,
     if (status != RL_OK)
         return status;
     rl_session session = rl_session_begin(answer, plan, err ? err : &ignored);
-    session.rehearses = true;
-    session.stage.kernels = false;
-    rl_session_run(&session, last_step(plan), true);
-    *sql = rl_format(arena, "%sSELECT * FROM %s;\n", rl_text_get(&session.script),
-                     rl_relation(&session.stage, last_step(plan)));
+    const char *script = answer->options.spark.is_chosen ? rehearse_for_spark(&session, sql != NULL)
+                                                         : rehearse(&session);
+    if (sql)
+        *sql = rl_format(arena, "%s", script);
     rl_answer_destroy(answer);
     return session.status;
 }

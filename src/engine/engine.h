@@ -1,4 +1,4 @@
-/* Runs a plan as stages of SQL on an embedded DuckDB. */
+/* Runs a plan as stages of SQL on an embedded DuckDB, or on Spark. */
 #ifndef RL_ENGINE_ENGINE_H
 #define RL_ENGINE_ENGINE_H
 
@@ -11,6 +11,13 @@ typedef struct rl_progress {
 } rl_progress;
 
 typedef enum rl_cache_choice { RL_CACHE_AS_PLANNED, RL_CACHE_ON, RL_CACHE_OFF } rl_cache_choice;
+/* See docs/spark.md. */
+typedef struct rl_spark_choice {
+    bool is_chosen;
+    const char *address;     /* of a Spark Connect server; only a rehearsal can do without */
+    const char *work_folder; /* NULL for the default */
+    const char *leave_in;    /* a new folder for the answer, which then has no rows here; or NULL */
+} rl_spark_choice;
 
 /* Zero gives the defaults. */
 typedef struct rl_engine_options {
@@ -18,6 +25,7 @@ typedef struct rl_engine_options {
     bool no_notes;   /* skip the queries behind the notes */
     int threads;     /* 0 for all cores */
     rl_cache_choice cache;
+    rl_spark_choice spark;
     /* Polled from another thread about 20 times a second, until the answer is destroyed; `progress`
      * is NULL once the answer is ready. Returning false cancels. May be NULL. */
     bool (*watch)(void *context, const rl_progress *progress);
@@ -27,7 +35,8 @@ typedef struct rl_engine_options {
 /* Records in `plan` the intervals that it measures. The answer does not borrow the plan. */
 RL_MUST_CHECK rl_status rl_engine_run(rl_answer **out, rl_plan *plan,
                                       const rl_engine_options *options, rl_error *err);
-/* Measures the intervals that `plan` lacks, and gives the statements that a run would execute. */
+/* Measures the intervals that `plan` lacks, and gives the statements that a run would execute.
+ * `sql` may be NULL if only the intervals are wanted. */
 RL_MUST_CHECK rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan,
                                            const rl_engine_options *options, rl_error *err);
 

@@ -27,6 +27,8 @@ typedef struct rl_session {
     size_t series_sets;
     bool has_doubts;            /* of local times, among those notes */
     struct rl_caching *caching; /* or NULL */
+    /* In place of rl_session_make; may be NULL. */
+    void (*make)(struct rl_session *session, const rl_step *step, bool is_kept);
 
     bool rehearses; /* statements go into the script... */
     bool is_dry;    /* ...and for now nowhere else */
@@ -45,6 +47,11 @@ void rl_session_announce(rl_session *session, const char *activity);
 /* datasets.c. The first gives a harmless relation after a failure. */
 const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset);
 int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset);
+/* Its two halves, for any engine. `relation` has the dataset's cells, and the interval is 0 if no
+ * series has two samples. */
+int64_t rl_measure_interval_us(rl_stage *stage, const rl_plan_dataset *dataset,
+                               const char *relation);
+int64_t rl_session_set_interval(rl_session *session, rl_plan_dataset *dataset, int64_t interval_us);
 /* Notes the local times in doubt that have been read since the last call. */
 void rl_session_note_doubts(rl_session *session, const char *subject);
 /* Where the catalog declares a column or, for NULL, the dataset. */
@@ -73,5 +80,9 @@ const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_datase
 
 /* engine.c. Makes the relation of every step that `last` needs, and says which those are. */
 const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_last);
+/* Makes one step's relation, as a table if it is kept. */
+void rl_session_make(rl_session *session, const rl_step *step, bool is_kept);
+/* Runs the whole plan, and gives the answer its table, fields and notes. */
+void rl_session_answer(rl_session *session);
 
 #endif

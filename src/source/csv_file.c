@@ -87,6 +87,21 @@ static int64_t plain_size(const rl_csv *csv, const rl_reader *reader, const char
     return suits ? facts.st_size : 0;
 }
 
+static const rl_portable_file *as_portable(const inspection *seen, const rl_reader *reader) {
+    if (seen->layout.lines_above_header || seen->layout.has_multiline_cells)
+        return NULL;
+    const rl_source_spec *spec = reader->spec;
+    rl_portable_file *file = RL_NEW(reader->arena, rl_portable_file);
+    *file =
+        (rl_portable_file){.delimiter = seen->layout.delimiter,
+                           .header = seen->layout.header,
+                           .positions = RL_NEW_ARRAY(reader->arena, size_t, spec->columns.count)};
+    for (size_t i = 0; i < spec->columns.count; i++)
+        file->positions[i] =
+            seen->layout.positions[rl_reader_slot(reader, &spec->columns.items[i])];
+    return file;
+}
+
 static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char *path,
                               inspection *seen, rl_error *err) {
     seen->first_break = rl_csv_first_break(rl_stream_window(seen->csv.stream));
@@ -115,6 +130,7 @@ static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char 
     out->plain_bytes = plain_bytes;
     out->may_be_cut = !ends_with_header && reads_last_field(seen, reader) &&
                       rl_csv_ends_open(rl_stream_last_byte(seen->csv.stream));
+    out->portable = out->may_be_cut ? NULL : as_portable(seen, reader);
     return RL_OK;
 }
 

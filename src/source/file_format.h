@@ -31,6 +31,7 @@ typedef struct rl_scan {
     const rl_record_format *records; /* in place of all that: our own reader for this file */
     bool may_be_cut;     /* the file ends, with no line end, inside a field that is read */
     int64_t plain_bytes; /* the file's size, if rl_read_csv scans it */
+    const rl_portable_file *portable; /* if it is, but for the path and the header's line */
 } rl_scan;
 
 typedef struct rl_file_format {

@@ -58,14 +58,28 @@ static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_reader *
     return rl_typed_describe(out, reader, from, &header, path, err);
 }
 
+/* DuckDB renames a column that differs from another only in case. */
+static const rl_portable_file *as_portable(const rl_reader *reader, const rl_typed_rows *rows) {
+    rl_portable_file *file = RL_NEW(reader->arena, rl_portable_file);
+    RL_EACH (column, reader->spec->columns) {
+        const rl_typed_column *stored = &rows->columns[rl_reader_slot(reader, column)];
+        if (!rl_equal(stored->name, column->name))
+            return NULL;
+        RL_PUSH(reader->arena, &file->types, stored->type);
+    }
+    return file;
+}
+
 static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
                          rl_error *err) {
     rl_typed_rows rows;
     rl_scan around;
     rl_status status = describe(&rows, &around, reader, path, stream, err);
-    if (status == RL_OK)
-        *out = rl_sql_scan_parquet(reader, rows.columns, &around);
-    return status;
+    if (status != RL_OK)
+        return status;
+    *out = rl_sql_scan_parquet(reader, rows.columns, &around);
+    out->portable = *around.before ? NULL : as_portable(reader, &rows);
+    return RL_OK;
 }
 
 static rl_status check(const rl_reader *reader, const char *path, rl_stream *stream,

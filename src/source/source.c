@@ -293,6 +293,71 @@ rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_so
     return status;
 }
 
+/* Portable files */
+
+static rl_strings keep_all(rl_arena *arena, rl_strings texts) {
+    rl_strings kept = {0};
+    RL_EACH (text, texts)
+        RL_PUSH(arena, &kept, keep(arena, *text));
+    return kept;
+}
+
+static rl_portable_file keep_portable(rl_arena *arena, const rl_portable_file *file,
+                                      size_t column_count) {
+    rl_portable_file kept = {.types = keep_all(arena, file->types),
+                             .delimiter = file->delimiter,
+                             .header = keep_all(arena, file->header),
+                             .positions = RL_NEW_ARRAY(arena, size_t, column_count)};
+    if (file->positions)
+        memcpy(kept.positions, file->positions, column_count * sizeof *kept.positions);
+    return kept;
+}
+
+/* Its path is NULL if it is not portable. */
+static rl_portable_file portable_file(rl_arena *arena, const rl_source *source, rl_db *db,
+                                      const char *path) {
+    rl_arena scratch = {0};
+    opening o = {.arena = &scratch, .census.arena = &scratch};
+    rl_reader reader = new_reader(source, &scratch, db);
+    reader.census = &o.census;
+    rl_stream *stream = NULL;
+    rl_scan scan = {0};
+    rl_portable_file file = {0};
+    rl_error ignored;
+    if (rl_stream_open(&stream, path, &ignored) == RL_OK &&
+        rl_stream_compression(stream) == RL_PLAIN &&
+        inspect(&scan, &o, format_of(source, path, stream), &reader, path, stream, &ignored) ==
+            RL_OK &&
+        scan.portable) {
+        rl_slice head = rl_stream_window(stream);
+        rl_slice line = rl_slice_cut(&head, '\n');
+        file = keep_portable(arena, scan.portable, reader.spec->columns.count);
+        file.path = path;
+        file.header_line = file.delimiter ? rl_copy(arena, rl_slice_cut(&line, '\r')) : NULL;
+    }
+    rl_stream_close(stream);
+    rl_arena_release(&scratch);
+    return file;
+}
+
+rl_portable_files rl_source_portable_files(rl_arena *arena, rl_db *db, const rl_source_spec *spec) {
+    struct rl_source_state state = {0};
+    rl_source source = {.state = &state};
+    rl_portable_files files = {0};
+    if (!spec->columns.count || rl_database_kind_named(spec->format) ||
+        rl_setting_text(spec->settings, "filename") ||
+        read_spec(&state, arena, spec, NULL) != RL_OK || state.records ||
+        rl_paths_expand(&source.files, arena, (rl_stopper){is_cancelled, db}, spec->paths, NULL) !=
+            RL_OK)
+        return files;
+    RL_EACH (path, source.files) {
+        RL_PUSH(arena, &files, portable_file(arena, &source, db, *path));
+        if (!files.items[files.count - 1].path || rl_db_cancelled(db))
+            return (rl_portable_files){0};
+    }
+    return files;
+}
+
 /* Blaming */
 
 static rl_status check_file(const rl_source *source, rl_db *db, const char *path, rl_error *err) {

@@ -62,6 +62,24 @@ typedef struct rl_source {
  * for as long as the source, which lives in `arena`. */
 RL_MUST_CHECK rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db,
                                        const rl_source_spec *spec, rl_error *err);
+/* A file that another engine could read for itself: Parquet, or CSV that looks clean and has its
+ * header on the first line, neither compressed nor reshaped by a setting. */
+typedef struct rl_portable_file {
+    const char *path;
+    rl_strings types; /* Parquet: DuckDB's name for the type of each of the spec's columns */
+    char delimiter;   /* the rest is for CSV, and this is 0 for Parquet */
+    const char *header_line;
+    rl_strings header;
+    size_t *positions; /* in that, of each of the spec's columns */
+} rl_portable_file;
+
+typedef RL_ARRAY(rl_portable_file) rl_portable_files;
+
+/* The dataset's files if all are portable. Otherwise none, as after any fault, which opening it
+ * names.
+ */
+rl_portable_files rl_source_portable_files(rl_arena *arena, rl_db *db, const rl_source_spec *spec);
+
 /* Reads the files again, in order, for the first fault. If there is one, puts its file, line and
  * cause in `err` and returns true; else leaves `err` alone. Worth calling whatever the failed
  * statement's status: DuckDB 1.5 reports some invalid UTF-8 as an internal error. */

@@ -12,7 +12,8 @@ static rl_status describe(const char **out, const rl_invocation *call, rl_plan *
         return RL_OK;
     }
     rl_engine_options options = rl_progress_begin(call);
-    rl_status status = rl_engine_rehearse(out, call->arena, plan, &options, err);
+    rl_status status = rl_engine_rehearse(rl_equal(call->format, "sql") ? out : NULL, call->arena,
+                                          plan, &options, err);
     rl_progress_end();
     if (status == RL_OK && rl_equal(call->format, "json"))
         *out = rl_plan_json(call->arena, plan);
@@ -56,7 +57,7 @@ const rl_command rl_command_explain = {
     .details = "The question is written as for 'racklens query'. Words and DOT read no data.\n"
                "JSON and SQL read enough to measure the datasets' intervals, and\n"
                "'racklens run' repeats a JSON plan.\n",
-    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_RUNNING,
+    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_RUNNING | RL_CLI_SPARK,
     .formats = (const char *const[]){"words", "json", "dot", "sql", NULL},
     .takes_question = true,
     .run = run_explain,
