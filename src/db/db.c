@@ -33,11 +33,22 @@ static void remove_spill_folder(const char *path) {
     rmdir(path);
 }
 
+static bool has_setting(const char *wanted) {
+    const char *name = NULL;
+    const char *description = NULL;
+    for (size_t i = 0; duckdb_get_config_flag(i, &name, &description) == DuckDBSuccess; i++)
+        if (rl_equal(name, wanted))
+            return true;
+    return false;
+}
+
 static rl_status configure(duckdb_config config, rl_db *db, rl_error *err) {
     int threads = db->options.threads;
     const struct {
         const char *name, *value;
     } settings[] = {
+        /* From 2.0 these would read a file far ahead of its use, each part into fresh memory. */
+        {"async_threads", has_setting("async_threads") ? "0" : NULL},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
         {"preserve_insertion_order", "true"},
