@@ -136,6 +136,21 @@ def test_the_last_row_of_a_long_file_settles_the_first(racklens, write_catalog):
     assert racklens.query(catalog, "max(power)", "min(power)") == [["1250", "0.5"]]
 
 
+def test_a_large_plain_file_may_end_in_a_surprise(racklens, write_catalog):
+    count = 200_000
+    start = "time,node,watts\n" + "".join(
+        f"{1709251200 + i},node{i % 7:04},{i}.5\n" for i in range(count)
+    )
+    assert len(start) > 4 << 20  # copied on all cores from that size
+    question = ["count(power)", "mean(power)"]
+    for end in ["", '1709451200,"node0001",100000\n', ",,\n", "time,node,watts\n"]:
+        catalog = write_catalog(dataset("s.csv", interval="7s"), {"s.csv": start + end})
+        rows = count + ('"' in end)
+        assert racklens.query(catalog, *question) == [[str(rows), "100000"]]
+    catalog = write_catalog(dataset("s.csv"), {"s.csv": start + "1709451200,node0001,1,2\n"})
+    assert f"s.csv:{count + 2}" in racklens.refused("query", "--catalog", catalog, "power")
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [

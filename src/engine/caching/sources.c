@@ -158,8 +158,9 @@ static rl_status convert(part *p, bool *can_be_careful, const supply *s, const r
     rl_status status = rl_answer_create(&helper, &options, err);
     if (status == RL_OK)
         status = rl_source_open(&source, s->arena, helper->db, spec, err);
+    bool spares_order = source.is_slow_in_order && rl_json_text(s->watched->dataset->json, "time");
     if (status == RL_OK)
-        status = rl_db_execute(
+        status = (spares_order ? rl_db_execute_unordered : rl_db_execute)(
             helper->db, rl_sql_write_rows(stage, rl_sql(stage, "(%s)", source.select), draft), err);
     for (rl_doubt doubt = RL_REPEATED; status == RL_OK && doubt < RL_DOUBT_COUNT; doubt++)
         p->doubts_us[doubt] = rl_db_take_doubt(helper->db, doubt);
