@@ -1,6 +1,7 @@
 /* Finding and publishing entries. */
 #include "cache/internal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -62,7 +63,7 @@ void rl_cache_close(rl_cache *cache) {
     if (!cache)
         return;
     RL_EACH (file, cache->open)
-        rl_cache_draft_close(cache, *file);
+        rl_cache_release(cache, *file);
     if (cache->has_grown)
         rl_cache_trim(cache->folder, cache->cap_bytes);
     close(cache->folder);
@@ -123,29 +124,34 @@ bool rl_cache_find(rl_cache_entry *out, rl_cache *cache, const char *key) {
 }
 
 /* The lock only asks others to leave the file, so it is no matter if there are no locks here. */
-static rl_cache_draft *hold(rl_cache *cache, int descriptor, const char *name) {
+static rl_cache_file *hold(rl_cache *cache, int descriptor, const char *name) {
     flock(descriptor, LOCK_SH | LOCK_NB);
-    rl_cache_draft *file = RL_NEW(cache->arena, rl_cache_draft);
-    *file = (rl_cache_draft){path_to(cache->arena, descriptor), name, descriptor};
+    rl_cache_file *file = RL_NEW(cache->arena, rl_cache_file);
+    *file = (rl_cache_file){path_to(cache->arena, descriptor), name, descriptor};
     RL_PUSH(cache->arena, &cache->open, file);
     return file;
 }
 
-const char *rl_cache_hold_rows(rl_cache *cache, const rl_cache_entry *entry) {
+int rl_cache_seize(int *descriptor, int folder, const char *name) {
+    *descriptor = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    return *descriptor < 0 || flock(*descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+}
+
+rl_cache_file *rl_cache_hold_rows(rl_cache *cache, const rl_cache_entry *entry) {
     int descriptor = rl_cache_open_file(
         cache->folder, rl_cache_file_name(cache->arena, entry->key, RL_CACHE_ROWS));
     if (descriptor < 0)
         return NULL;
-    rl_cache_draft *rows = hold(cache, descriptor, NULL);
+    rl_cache_file *rows = hold(cache, descriptor, NULL);
     if (rl_equal(rl_digest_file(cache->arena, descriptor, cache->stopper), entry->checksum))
-        return rows->path;
-    rl_cache_draft_close(cache, rows);
+        return rows;
+    rl_cache_release(cache, rows);
     return NULL;
 }
 
 /* Writing */
 
-rl_cache_draft *rl_cache_draft_create(rl_cache *cache) {
+rl_cache_file *rl_cache_draft(rl_cache *cache) {
     unsigned long long random[2];
     if (getrandom(random, sizeof random, 0) != sizeof random)
         return NULL;
@@ -158,31 +164,44 @@ rl_cache_draft *rl_cache_draft_create(rl_cache *cache) {
     return descriptor < 0 ? NULL : hold(cache, descriptor, name);
 }
 
-void rl_cache_draft_close(rl_cache *cache, rl_cache_draft *draft) {
-    if (draft->name)
-        unlinkat(cache->folder, draft->name, 0);
-    if (draft->path)
-        close(draft->descriptor);
-    *draft = (rl_cache_draft){0};
+void rl_cache_release(rl_cache *cache, rl_cache_file *file) {
+    if (!file || !file->path)
+        return;
+    if (file->draft_name)
+        unlinkat(cache->folder, file->draft_name, 0);
+    close(file->descriptor);
+    *file = (rl_cache_file){0};
 }
 
-static bool put_in_place(rl_cache *cache, rl_cache_draft *draft, const char *key,
+static bool put_in_place(rl_cache *cache, rl_cache_file *draft, const char *key,
                          const char *suffix) {
-    if (renameat(cache->folder, draft->name, cache->folder,
+    if (renameat(cache->folder, draft->draft_name, cache->folder,
                  rl_cache_file_name(cache->arena, key, suffix)) != 0)
         return false;
-    draft->name = NULL;
+    draft->draft_name = NULL;
     return true;
 }
 
-static const char *checksum_if_it_fits(rl_cache *cache, const rl_cache_draft *rows) {
+/* On NFS, to replace a file is to take it from those who read it on other machines. */
+static bool put_rows_in_place(rl_cache *cache, rl_cache_file *rows, const char *key) {
+    int old = -1;
+    bool is_placed =
+        rl_cache_seize(&old, cache->folder, rl_cache_file_name(cache->arena, key, RL_CACHE_ROWS)) !=
+            EWOULDBLOCK &&
+        put_in_place(cache, rows, key, RL_CACHE_ROWS);
+    if (old >= 0)
+        close(old);
+    return is_placed;
+}
+
+static const char *checksum_if_it_fits(rl_cache *cache, const rl_cache_file *rows) {
     struct stat facts;
     return fstat(rows->descriptor, &facts) == 0 && facts.st_size <= cache->cap_bytes
                ? rl_digest_file(cache->arena, rows->descriptor, cache->stopper)
                : NULL;
 }
 
-static bool write_facts(const rl_cache_draft *draft, rl_arena *arena, const rl_cache_entry *entry) {
+static bool write_facts(const rl_cache_file *draft, rl_arena *arena, const rl_cache_entry *entry) {
     const char *body =
         rl_format(arena, "%s\n%s\n%s\n%.*s\n%s", entry->key, entry->checksum, entry->kind,
                   (int)strcspn(entry->subject, "\n"), entry->subject, entry->facts);
@@ -191,13 +210,13 @@ static bool write_facts(const rl_cache_draft *draft, rl_arena *arena, const rl_c
 }
 
 /* Nothing is synced: what a crash of the machine leaves unwritten fails its checksum. */
-void rl_cache_publish(rl_cache *cache, rl_cache_entry entry, rl_cache_draft *rows) {
+void rl_cache_publish(rl_cache *cache, rl_cache_entry entry, rl_cache_file *rows) {
     entry.checksum = rows ? checksum_if_it_fits(cache, rows) : "";
-    rl_cache_draft *facts = entry.checksum ? rl_cache_draft_create(cache) : NULL;
+    rl_cache_file *facts = entry.checksum ? rl_cache_draft(cache) : NULL;
     if (!facts)
         return;
     if (write_facts(facts, cache->arena, &entry) &&
-        (!rows || put_in_place(cache, rows, entry.key, RL_CACHE_ROWS)))
+        (!rows || put_rows_in_place(cache, rows, entry.key)))
         put_in_place(cache, facts, entry.key, RL_CACHE_FACTS);
-    rl_cache_draft_close(cache, facts);
+    rl_cache_release(cache, facts);
 }

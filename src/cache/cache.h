@@ -10,12 +10,13 @@
 
 typedef struct rl_cache rl_cache;
 
-/* Where rows are written before they are known to be worth keeping. */
-typedef struct rl_cache_draft {
-    const char *path; /* to write to, and then to read until the cache is closed */
-    const char *name;
+/* An open file of the cache. Its path holds until it is released or the cache is closed, whatever
+ * other processes do. */
+typedef struct rl_cache_file {
+    const char *path;
+    const char *draft_name; /* until it is published */
     int descriptor;
-} rl_cache_draft;
+} rl_cache_file;
 
 typedef struct rl_cache_entry {
     const char *key;
@@ -35,16 +36,16 @@ RL_PRINTF(2, 3) const char *rl_cache_key(rl_cache *cache, const char *format, ..
 
 /* Whether there is an undamaged entry. It then counts as used. Its rows are not looked at. */
 bool rl_cache_find(rl_cache_entry *out, rl_cache *cache, const char *key);
-/* A path to the entry's rows, which holds until the cache is closed whatever other processes do;
- * NULL if they are gone or damaged. */
-const char *rl_cache_hold_rows(rl_cache *cache, const rl_cache_entry *entry);
+/* NULL if they are gone or damaged. */
+rl_cache_file *rl_cache_hold_rows(rl_cache *cache, const rl_cache_entry *entry);
 
-/* NULL if the folder cannot be written. One that is never published goes when the cache closes. */
-rl_cache_draft *rl_cache_draft_create(rl_cache *cache);
-/* Frees a draft's space, unless it was published, and its path. It must never have been read. */
-void rl_cache_draft_close(rl_cache *cache, rl_cache_draft *draft);
-/* Replaces whatever has the entry's key. `rows` may be NULL. */
-void rl_cache_publish(rl_cache *cache, rl_cache_entry entry, rl_cache_draft *rows);
+/* An empty file to write rows to, or NULL. Unless it is published, it goes when it is released. */
+rl_cache_file *rl_cache_draft(rl_cache *cache);
+/* Another file may then get its path, so nothing that remembers paths may have read it. Accepts
+ * NULL. */
+void rl_cache_release(rl_cache *cache, rl_cache_file *file);
+/* Replaces whatever has the entry's key, unless its rows are held. `rows` may be NULL. */
+void rl_cache_publish(rl_cache *cache, rl_cache_entry entry, rl_cache_file *rows);
 
 /* Text that is different once the file at `path` has changed. NULL if it cannot be read.
  * `modified_us` may be NULL, and so may `bytes`. */

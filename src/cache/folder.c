@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 enum { BLOCK_BYTES = 4096 };
@@ -87,12 +86,10 @@ static groups survey(rl_arena *arena, int folder) {
 static int remove_group(rl_arena *arena, int folder, const group *files) {
     const char *key = files->item.key;
     const char *held = rl_cache_file_name(arena, key, suffixes[files->has[DRAFT] ? DRAFT : ROWS]);
-    int descriptor = openat(folder, held, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    int fault = 0;
-    if (descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) != 0 &&
-        (errno == EWOULDBLOCK ||
-         (!files->has[FACTS] && rl_time_now() - files->item.used_us < ABANDONED_US)))
-        fault = EWOULDBLOCK;
+    int descriptor = -1;
+    int refusal = rl_cache_seize(&descriptor, folder, held);
+    bool may_be_written = !files->has[FACTS] && rl_time_now() - files->item.used_us < ABANDONED_US;
+    int fault = refusal == EWOULDBLOCK || (refusal && may_be_written) ? EWOULDBLOCK : 0;
     for (size_t i = 0; i < SUFFIX_COUNT && !fault; i++)
         if (files->has[i] &&
             unlinkat(folder, rl_cache_file_name(arena, key, suffixes[i]), 0) != 0 &&

@@ -19,7 +19,7 @@ struct rl_cache {
     int64_t cap_bytes;
     rl_stopper stopper;
     const char *build;
-    RL_ARRAY(rl_cache_draft *) open; /* drafts, and rows that are held, which have no name */
+    RL_ARRAY(rl_cache_file *) open;
     bool has_grown;
 };
 
@@ -28,6 +28,9 @@ const char *rl_cache_file_name(rl_arena *arena, const char *key, const char *suf
 int rl_cache_open_file(int folder, const char *name);
 /* Leaves the time of its last use alone. */
 bool rl_cache_read_entry(rl_cache_entry *out, rl_arena *arena, int folder, const char *key);
+/* Takes a file from all other processes until `*descriptor`, unless it is -1, is closed. Gives 0 if
+ * it has or there is no such file, EWOULDBLOCK if one holds it, or another errno. */
+int rl_cache_seize(int *descriptor, int folder, const char *name);
 /* Removes litter, and then the least recently used entries until the rest fit. */
 void rl_cache_trim(int folder, int64_t cap_bytes);
 

@@ -186,6 +186,32 @@ static void formatting_rounds_as_libc_does(void **state) {
     }
 }
 
+static void a_size_needs_a_unit(void **state) {
+    static const struct {
+        const char *text;
+        int64_t bytes; /* 0 if it is refused */
+    } cases[] = {
+        {"500MB", 500000000},
+        {"1.5 GiB", 1610612736},
+        {"2tb", 2000000000000},
+        {"7B", 7},
+        {"20", 0},
+        {"GB", 0},
+        {"0GB", 0},
+        {"-1GB", 0},
+        {"1e30GB", 0},
+        {"1GBs", 0},
+        {"", 0},
+    };
+    (void)state;
+    for (size_t i = 0; i < RL_COUNT_OF(cases); i++) {
+        int64_t bytes = 0;
+        if (rl_size_parse(&bytes, cases[i].text) != (cases[i].bytes != 0) ||
+            bytes != cases[i].bytes)
+            fail_msg("'%s' gave %" PRId64, cases[i].text, bytes);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_round_as_libc_does),
@@ -193,6 +219,7 @@ int main(void) {
         cmocka_unit_test(no_other_byte_passes_for_a_digit),
         cmocka_unit_test(other_text_is_refused_or_missing),
         cmocka_unit_test(a_prefix_leaves_the_units),
+        cmocka_unit_test(a_size_needs_a_unit),
         cmocka_unit_test(residues_restore_counters),
         cmocka_unit_test(formatting_is_short_and_exact),
         cmocka_unit_test(formatting_rounds_as_libc_does),

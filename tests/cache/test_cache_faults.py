@@ -4,6 +4,7 @@ import ctypes
 import os
 import resource
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -64,6 +65,16 @@ def test_a_killed_writer_leaves_no_entry_and_its_litter_is_swept(large, tmp_path
     assert "unfinished" in [row["kind"] for row in large.listing()]
     large.agree(QUESTION)
     assert "unfinished" not in [row["kind"] for row in large.listing()]
+
+
+def test_an_interrupt_is_not_taken_for_a_fault_of_the_cache(large):
+    process = stopped_while_writing(large)
+    process.send_signal(signal.SIGINT)
+    process.send_signal(signal.SIGCONT)
+    process.communicate()
+    assert process.returncode == 130
+    assert not large.entries("finding", "has faults")
+    large.agree(QUESTION)
 
 
 def test_a_live_writers_draft_is_not_litter(large):

@@ -9,7 +9,7 @@ from contextlib import closing
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
-from cache_support import SAMPLES, T, samples
+from cache_support import SAMPLES, Site, T, samples
 
 
 def test_a_question_on_another_column_parses_nothing(make_site):
@@ -96,6 +96,26 @@ def test_a_file_may_be_empty_or_lack_a_column_among_others(make_site):
     parsed = site.rows_files("source")
     assert site.agree("max(power)")["rows"] == [[5]]
     assert site.rows_files("source") == parsed != set()
+
+
+def test_parts_give_way_to_the_whole_when_one_cannot_stand_alone(make_site):
+    columns = {name: SAMPLES[name] for name in ("time", "node", "watts")}
+    site = make_site(bmc={"columns": columns})
+    site.agree("power --by node")
+    (site.root / "bmc/b.csv").touch()
+    site.agree("power --by node")
+    assert list(site.entries("source").values()) == [f"bmc: {site.root}/bmc/a.csv and 1 more"]
+
+
+def test_a_path_that_is_not_utf_8_hides_no_setting_from_the_key(racklens, tmp_path):
+    folder = tmp_path / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    (folder / "a.csv").write_text("time;node;watts;inlet\n2024-03-01 12:00:00;n1;1,5;2\n")
+    site = Site(racklens, folder / "racklens.yaml")
+    for zone, hour in (("+01:00", 11), ("+02:00", 10)):
+        bmc = {"path": "a.csv", "timezone": zone, "columns": SAMPLES}
+        site.catalog.write_text(json.dumps({"datasets": {"bmc": bmc}}))
+        assert site.agree("power --by time")["rows"] == [[f"2024-03-01T{hour}:00:00Z", 1.5]]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])

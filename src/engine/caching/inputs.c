@@ -97,15 +97,17 @@ static bool describe_cells(rl_cell_set *out, rl_session *session, const rl_plan_
         return false;
     qsort(spec->columns.items, spec->columns.count, sizeof *spec->columns.items,
           by_name_and_reading);
-    json_t *how = json_pack("[s?, s?, s, O?]", spec->format, spec->timezone,
-                            rl_stamp_zone(session, spec->timezone),
-                            json_object_get(dataset->json, "settings"));
+    const char *how =
+        rl_key_text(stage->arena, json_pack("[s?, s?, O?]", spec->format, spec->timezone,
+                                            json_object_get(dataset->json, "settings")));
+    if (!how)
+        return false;
+    rl_text cells = {.arena = stage->arena};
     RL_EACH (column, spec->columns)
-        json_array_append_new(how, json_pack("[s, i, i]", column->name, (int)column->reading,
-                                             (int)column->epoch_unit));
-    out->key = rl_cache_key(session->caching->cache, "cells %s",
-                            rl_json_dump(stage->arena, how, JSON_SORT_KEYS));
-    json_decref(how);
+        rl_text_add(&cells, " %d %d %zu:%s", (int)column->reading, (int)column->epoch_unit,
+                    strlen(column->name), column->name);
+    out->key = rl_cache_key(session->caching->cache, "cells %s %s%s", how,
+                            rl_stamp_zone(session, spec->timezone), rl_text_get(&cells));
     return true;
 }
 
@@ -138,12 +140,12 @@ static const char *identify(rl_session *session, const rl_watched *watched) {
     }
     json_t *declaration = json_copy(watched->dataset->json);
     json_object_del(declaration, "declared");
-    const char *identity =
-        rl_cache_key(session->caching->cache, "dataset %s%s %s %s", rl_text_get(&stamps),
-                     rl_stamp_zone(session, watched->wanted.spec.timezone),
-                     rl_json_dump(arena, declaration, JSON_SORT_KEYS), watched->dataset->name);
-    json_decref(declaration);
-    return identity;
+    json_object_del(declaration, "paths"); /* the stamps hold the files' own */
+    const char *text = rl_key_text(arena, declaration);
+    return text ? rl_cache_key(session->caching->cache, "dataset %s%s %s %s", rl_text_get(&stamps),
+                               rl_stamp_zone(session, watched->wanted.spec.timezone), text,
+                               watched->dataset->name)
+                : NULL;
 }
 
 static const char *divisible_key(rl_session *session, const rl_watched *watched) {

@@ -68,12 +68,14 @@ rl_strings rl_notes_on_reading(rl_session *session, const char *name);
 /* facts.c. An entry's facts as JSON, which the caller releases; NULL if there is no entry. */
 json_t *rl_recall(rl_cache_entry *out, rl_session *session, const char *key);
 /* Takes `facts`, which may be NULL, as `rows` may. */
-void rl_remember(rl_session *session, rl_cache_entry entry, json_t *facts, rl_cache_draft *rows);
+void rl_remember(rl_session *session, rl_cache_entry entry, json_t *facts, rl_cache_file *rows);
 bool rl_is_remembered(rl_session *session, const char *key);
+/* The whole of `json` as text for a key; NULL if it holds bytes that JSON cannot. Takes `json`. */
+const char *rl_key_text(rl_arena *arena, json_t *json);
 /* Copies that outlive `object`. */
 rl_strings rl_recalled_texts(rl_arena *arena, const json_t *object, const char *key);
 /* The statement that writes a table, or a query in parentheses, and the rows of such files. */
-const char *rl_sql_write_rows(rl_stage *stage, const char *from, const rl_cache_draft *draft);
+const char *rl_sql_write_rows(rl_stage *stage, const char *from, const rl_cache_file *draft);
 const char *rl_sql_read_rows(rl_stage *stage, rl_strings paths);
 
 /* keys.c. The first gives each memo its key, from what is known by now. */

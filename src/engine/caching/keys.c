@@ -26,23 +26,19 @@ static const char *timeless_key(rl_session *session, const rl_step *step) {
     rl_strings datasets = rl_clocks_of(arena, step);
     if (is_read(step))
         RL_PUSH(arena, &datasets, step->subject);
-    rl_strings keys = {0};
-    RL_EACH (name, datasets)
-        RL_PUSH(arena, &keys, rl_rows_key(session, rl_watched_named(session, *name)));
-    RL_EACH (input, step->inputs)
-        RL_PUSH(arena, &keys, session->caching->memos[(*input)->index].key);
-    if (rl_equal(step->kind->op, "sql") || rl_strings_has(keys, NULL))
-        return NULL;
-
-    /* The order of an object's members is that of the columns, so they are not sorted. */
     json_t *parameters = json_copy(step->json);
     json_object_del(parameters, "id");
     json_object_del(parameters, "in");
-    const char *key =
-        rl_cache_key(session->caching->cache, "step %s %s %s", session->caching->settings,
-                     rl_join(arena, keys, " "), rl_json_dump(arena, parameters, JSON_COMPACT));
-    json_decref(parameters);
-    return key;
+    rl_strings terms = {0};
+    RL_PUSH(arena, &terms, session->caching->settings);
+    RL_PUSH(arena, &terms, rl_key_text(arena, parameters));
+    RL_EACH (name, datasets)
+        RL_PUSH(arena, &terms, rl_rows_key(session, rl_watched_named(session, *name)));
+    RL_EACH (input, step->inputs)
+        RL_PUSH(arena, &terms, session->caching->memos[(*input)->index].key);
+    if (rl_equal(step->kind->op, "sql") || rl_strings_has(terms, NULL))
+        return NULL;
+    return rl_cache_key(session->caching->cache, "step %s", rl_join(arena, terms, " "));
 }
 
 /* "Now" is only where a span with no end stops. */

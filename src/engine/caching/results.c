@@ -28,10 +28,11 @@ static rl_steps sub_plan(rl_arena *arena, const rl_plan *plan, const rl_step *la
 
 static bool load(rl_session *session, const rl_step *step, const rl_cache_entry *entry) {
     rl_stage *stage = &session->stage;
-    const char *path = rl_cache_hold_rows(session->caching->cache, entry);
-    if (!path)
+    const rl_cache_file *rows = rl_cache_hold_rows(session->caching->cache, entry);
+    if (!rows)
         return false;
-    const char *query = rl_sql(stage, "SELECT * FROM %s", rl_sql_read_rows(stage, RL_NAMES(path)));
+    const char *query =
+        rl_sql(stage, "SELECT * FROM %s", rl_sql_read_rows(stage, RL_NAMES(rows->path)));
     return rl_db_execute(session->answer->db,
                          rl_say(stage, RL_SQL_CREATE_TABLE, rl_relation(stage, step), query),
                          NULL) == RL_OK;
@@ -157,7 +158,7 @@ static bool can_be_stored(rl_session *session, const char *table) {
         &session->stage,
         "SELECT 1 FROM (DESCRIBE %1$s) WHERE column_type NOT IN ('VARCHAR', 'DOUBLE', 'BIGINT', "
         "'INTEGER', 'BOOLEAN', 'TIMESTAMP', 'TIMESTAMP WITH TIME ZONE')\n"
-        "UNION ALL SELECT 1 FROM %1$s HAVING count(*) > %2$d",
+        "UNION ALL (SELECT 1 FROM %1$s LIMIT 1 OFFSET %2$d)",
         table, MOST_ROWS);
     rl_strings faults;
     return rl_db_ask(&faults, session->stage.arena, session->answer->db, query, NULL) == RL_OK &&
@@ -168,7 +169,7 @@ static void store(rl_session *session, const rl_step *step) {
     rl_stage *stage = &session->stage;
     rl_cache *cache = session->caching->cache;
     const char *table = rl_relation(stage, step);
-    rl_cache_draft *rows = can_be_stored(session, table) ? rl_cache_draft_create(cache) : NULL;
+    rl_cache_file *rows = can_be_stored(session, table) ? rl_cache_draft(cache) : NULL;
     if (!rows)
         return;
     const char *words = step->kind->describe(stage->arena, step);
@@ -177,7 +178,7 @@ static void store(rl_session *session, const rl_step *step) {
                             .subject = rl_sql(stage, "%s: %s", step->subject, words)};
     if (rl_db_execute(session->answer->db, rl_sql_write_rows(stage, table, rows), NULL) == RL_OK)
         rl_remember(session, entry, facts_of(session, step), rows);
-    rl_cache_draft_close(cache, rows);
+    rl_cache_release(cache, rows);
 }
 
 void rl_store_results(rl_session *session) {

@@ -8,11 +8,12 @@ static const char *settings_of(rl_session *session) {
     json_t *settings = json_copy(stage->plan->json);
     for (size_t i = 0; i < RL_COUNT_OF(apart); i++)
         json_object_del(settings, apart[i]);
-    const char *key = rl_cache_key(session->caching->cache, "settings %d %s %s", stage->kernels,
-                                   rl_stamp_zone(session, rl_json_text(settings, "timezone")),
-                                   rl_json_dump(stage->arena, settings, JSON_SORT_KEYS));
-    json_decref(settings);
-    return key;
+    const char *text = rl_key_text(stage->arena, settings);
+    return text ? rl_cache_key(session->caching->cache, "settings %d %s %s",
+                               session->answer->options.no_kernels,
+                               rl_stamp_zone(session, rl_json_text(stage->plan->json, "timezone")),
+                               text)
+                : NULL;
 }
 
 void rl_caching_begin(rl_session *session, bool reviews) {

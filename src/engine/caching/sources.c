@@ -15,7 +15,7 @@ typedef struct part {
     rl_stamped_files files;
     const rl_cell_set *cells; /* NULL until it has been found or parsed */
     rl_cache_entry entry;     /* if it was found */
-    const char *rows;
+    rl_cache_file *rows;
     rl_tallies tallies;
     int64_t doubts_us[RL_DOUBT_COUNT];
     bool has_changed; /* while it was parsed */
@@ -148,7 +148,7 @@ static bool goes_on(void *db, const rl_progress *progress) {
 /* In a database of its own, which may be ruined by a cell that the question does not even need, and
  * which takes its memory with it. */
 static rl_status convert(part *p, bool *can_be_careful, const supply *s, const rl_source_spec *spec,
-                         const rl_cache_draft *draft, rl_error *err) {
+                         const rl_cache_file *draft, rl_error *err) {
     rl_stage *stage = &s->session->stage;
     rl_engine_options options = s->session->answer->options;
     options.watch = options.watch ? goes_on : NULL;
@@ -178,7 +178,7 @@ static const char *subject_of(const supply *s, const part *p) {
 
 /* Fails with RL_ERR_INPUT if the files are at fault, or these cells do not serve. */
 static rl_status parse_with(part *p, const supply *s, const rl_cell_set *cells, rl_error *err) {
-    rl_cache_draft *draft = rl_cache_draft_create(s->cache);
+    rl_cache_file *draft = rl_cache_draft(s->cache);
     if (!draft)
         return RL_ERR_SYSTEM;
     rl_source_spec spec = cells->spec;
@@ -193,10 +193,10 @@ static rl_status parse_with(part *p, const supply *s, const rl_cell_set *cells, 
     if (spec.is_careful)
         status = convert(p, &can_be_careful, s, &spec, draft, err);
     if (status != RL_OK || !serves(s, p)) {
-        rl_cache_draft_close(s->cache, draft);
+        rl_cache_release(s->cache, draft);
         return status == RL_OK ? RL_ERR_INPUT : status;
     }
-    p->rows = draft->path;
+    p->rows = draft;
     p->has_changed = !rl_files_are_unchanged(s->session, s->watched, p->files);
     if (!p->has_changed)
         rl_remember(s->session,
@@ -242,8 +242,12 @@ static bool gather(parts *out, const supply *s) {
         *out = divide(s, false);
     rl_error fault = {0};
     rl_status status = fill(*out, s, &fault);
+    if (status == RL_OK)
+        return true;
+    RL_EACH (p, *out)
+        rl_cache_release(s->cache, p->rows);
     if (status != RL_ERR_INPUT || out->count == 1)
-        return status == RL_OK;
+        return false;
     RL_EACH (file, s->watched->files)
         if (fault.line && rl_equal(fault.file, file->path))
             return false;
@@ -261,7 +265,7 @@ static const char *select_from(const supply *s, parts all, const rl_cell_set *ce
     rl_strings paths = {0};
     RL_EACH (p, all)
         if (p->cells == cells)
-            RL_PUSH(s->arena, &paths, p->rows);
+            RL_PUSH(s->arena, &paths, p->rows->path);
     rl_strings columns = {0};
     RL_EACH (column, spec->columns)
         RL_PUSH(s->arena, &columns,
