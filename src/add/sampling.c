@@ -125,7 +125,11 @@ static rl_status sample_parquet(rl_sample *out, rl_arena *arena, rl_adder *adder
     const char *file = NULL;
     rl_strings described = {0};
     rl_status status =
-        adder->db ? RL_OK : rl_db_create(&adder->db, &(rl_db_options){1, keeps_going, adder}, err);
+        adder->db
+            ? RL_OK
+            : rl_db_create(&adder->db,
+                           &(rl_db_options){.threads = 1, .watch = keeps_going, .context = adder},
+                           err);
     if (status == RL_OK)
         status = rl_sql_file(&file, arena, adder->db, sampling->path, err);
     if (status != RL_OK)

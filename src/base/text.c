@@ -102,6 +102,15 @@ static char *join(rl_arena *arena, rl_strings strings, const char *separator, co
     return text.data;
 }
 
+rl_strings rl_strings_concat(rl_arena *arena, rl_strings first, rl_strings second) {
+    rl_strings both = {0};
+    RL_EACH (item, first)
+        RL_PUSH(arena, &both, *item);
+    RL_EACH (item, second)
+        RL_PUSH(arena, &both, *item);
+    return both;
+}
+
 char *rl_join(rl_arena *arena, rl_strings strings, const char *separator) {
     return join(arena, strings, separator, separator);
 }

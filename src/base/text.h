@@ -36,6 +36,8 @@ RL_PRINTF(2, 0) char *rl_vformat(rl_arena *arena, const char *format, va_list ar
 bool rl_strings_has(rl_strings strings, const char *string);
 /* Appends `string`, which is borrowed, unless an equal one is there. */
 void rl_strings_add(rl_arena *arena, rl_strings *strings, const char *string);
+/* A new array with the items of both. */
+rl_strings rl_strings_concat(rl_arena *arena, rl_strings first, rl_strings second);
 /* "a<separator>b<separator>c" */
 char *rl_join(rl_arena *arena, rl_strings strings, const char *separator);
 /* "a, b <conjunction> c" */

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "base/number.h"
 #include "cli/engine.h"
 #include "plan/plan.h"
 
@@ -9,7 +10,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, LEAST_MEMORY = 100 * 1000 * 1000 };
 
 const rl_cli_flag rl_cli_flags[] = {
     {RL_CLI_CATALOG, "--catalog", NULL, "FILE",
@@ -23,6 +24,8 @@ const rl_cli_flag rl_cli_flags[] = {
     {RL_CLI_PLOT, "--plot", NULL, NULL, "draw bars, or sparklines if the answer is by time"},
     {RL_CLI_SEED, "--seed", NULL, "N", "simulate another centre; one seed gives one set of files"},
     {RL_CLI_QUIET, "--quiet", "-q", NULL, "leave out notes, warnings and progress"},
+    {RL_CLI_MEMORY, "--memory", NULL, "SIZE",
+     "use the disk for work that needs more than about SIZE, such as 4GB"},
     {RL_CLI_CACHE, "--cache", NULL, NULL, "keep parsed files and results for later questions"},
     {RL_CLI_NO_CACHE, "--no-cache", NULL, NULL, "use no cache, whatever the catalog says"},
     {RL_CLI_NO_KERNELS, "--no-kernels", NULL, NULL, "run every step as plain SQL"},
@@ -82,6 +85,16 @@ static rl_status set_format(rl_invocation *call, const char *format, rl_error *e
     return RL_ERR_USAGE;
 }
 
+static rl_status set_memory(rl_invocation *call, const char *size, rl_error *err) {
+    int64_t bytes = 0;
+    if (!rl_size_parse(&bytes, size) || bytes < LEAST_MEMORY)
+        return rl_fail(err, RL_ERR_USAGE, NULL,
+                       "--memory takes a size of at least 100MB, such as 4GB or 512MiB, not '%s'",
+                       size);
+    call->memory = (size_t)bytes;
+    return RL_OK;
+}
+
 static rl_status set_option(rl_invocation *call, const rl_cli_flag *flag, const char *value,
                             rl_error *err) {
     uint64_t threads = 0;
@@ -117,6 +130,8 @@ static rl_status set_option(rl_invocation *call, const rl_cli_flag *flag, const 
     case RL_CLI_LEAVE_IN:
         call->leave_in = value;
         break;
+    case RL_CLI_MEMORY:
+        return set_memory(call, value, err);
     case RL_CLI_THREADS:
         status = rl_argument_number(&threads, flag->name, value, 1, MOST_THREADS, err);
         call->threads = status == RL_OK ? (int)threads : 0;

@@ -18,6 +18,7 @@ typedef enum rl_cli_option {
     RL_CLI_HELP = 1 << 9,
     RL_CLI_TABLE = 1 << 10,
     RL_CLI_IF_EXISTS = 1 << 11,
+    RL_CLI_MEMORY = 1 << 12,
     RL_CLI_CACHE = 1 << 13,
     RL_CLI_NO_CACHE = 1 << 14,
     RL_CLI_ENGINE = 1 << 16,
@@ -29,7 +30,7 @@ typedef enum rl_cli_option {
     RL_CLI_WRITING = RL_CLI_FORMAT | RL_CLI_OUTPUT,
     RL_CLI_STORING = RL_CLI_TABLE | RL_CLI_IF_EXISTS,
     RL_CLI_CACHING = RL_CLI_CACHE | RL_CLI_NO_CACHE,
-    RL_CLI_RUNNING = RL_CLI_QUIET | RL_CLI_NO_KERNELS | RL_CLI_THREADS,
+    RL_CLI_RUNNING = RL_CLI_QUIET | RL_CLI_NO_KERNELS | RL_CLI_THREADS | RL_CLI_MEMORY,
 } rl_cli_option;
 
 typedef struct rl_command rl_command;
@@ -45,6 +46,7 @@ typedef struct rl_invocation {
     const char *seed;
     const char *engine, *work_folder, *leave_in; /* `engine` is NULL for DuckDB */
     int threads;
+    size_t memory;
     bool plot, quiet, no_kernels, no_color, help;
     rl_cli_option caching; /* the last of RL_CLI_CACHING that was given, or 0 */
     bool json_errors;

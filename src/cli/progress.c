@@ -69,6 +69,7 @@ rl_engine_options rl_progress_begin(const rl_invocation *call) {
         .no_kernels = call->no_kernels,
         .threads = call->threads,
         .spark = rl_cli_spark_choice(call),
+        .memory = call->memory,
         .watch = watch,
     };
 }

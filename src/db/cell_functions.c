@@ -417,7 +417,7 @@ bool rl_db_register_cell_functions(rl_db *db) {
         {"rl_json_cells",
          {TEXT},
          DUCKDB_TYPE_LIST,
-         .takes_key = true,
+         .takes_more = TEXT,
          .is_volatile = true,
          .run = read_json_cells},
     };

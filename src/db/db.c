@@ -1,4 +1,5 @@
 /* Opening and closing a database. */
+#include "base/number.h"
 #include "db/cell_functions.h"
 #include "db/internal.h"
 
@@ -44,6 +45,7 @@ static bool has_setting(const char *wanted) {
 
 static rl_status configure(duckdb_config config, rl_db *db, rl_error *err) {
     int threads = db->options.threads;
+    size_t memory = db->options.memory / 2;
     const struct {
         const char *name, *value;
     } settings[] = {
@@ -53,6 +55,7 @@ static rl_status configure(duckdb_config config, rl_db *db, rl_error *err) {
         {"autoload_known_extensions", "false"},
         {"preserve_insertion_order", "true"},
         {"temp_directory", db->spill_folder},
+        {"memory_limit", memory ? rl_format(&db->arena, "%zu bytes", memory) : NULL},
         {"threads", threads > 0 ? rl_format(&db->arena, "%d", threads) : NULL},
     };
     for (size_t i = 0; i < RL_COUNT_OF(settings); i++)
@@ -79,13 +82,23 @@ static rl_status open_database(rl_db *db, rl_error *err) {
     return status;
 }
 
-/* DuckDB's own count of cores heeds cgroups and Slurm, so the kernels follow it. */
-static rl_status count_threads(rl_db *db, rl_error *err) {
+/* DuckDB's own limits heed cgroups and Slurm, so the kernels follow them. */
+static rl_status set_up_kernels(rl_db *db, rl_error *err) {
     rl_strings cells;
-    rl_status status = rl_db_ask(&cells, &db->arena, db, "SELECT current_setting('threads')", err);
-    if (status == RL_OK)
-        db->options.threads = (int)strtol(cells.items[0], NULL, 10);
-    return status;
+    rl_status status =
+        rl_db_ask(&cells, &db->arena, db,
+                  "SELECT current_setting('threads'), current_setting('memory_limit')", err);
+    if (status != RL_OK)
+        return status;
+    int64_t bytes = (int64_t)db->options.memory;
+    if (!bytes && !rl_size_parse(&bytes, cells.items[1]))
+        bytes = INT64_MAX;
+    db->options.threads = (int)strtol(cells.items[0], NULL, 10);
+    db->workspace = (rl_workspace){.threads = (size_t)db->options.threads,
+                                   .memory_limit = (size_t)bytes / 2,
+                                   .spill_folder = db->spill_folder,
+                                   .cancelled = &db->cancelled};
+    return RL_OK;
 }
 
 static rl_status set_up_session(rl_db *db, rl_error *err) {
@@ -97,8 +110,8 @@ static rl_status set_up_session(rl_db *db, rl_error *err) {
     rl_status status = rl_db_execute(db, "SET enable_progress_bar_print = false", err);
     if (status == RL_OK && db->options.watch)
         status = rl_db_execute(db, "SET enable_progress_bar = true", err);
-    if (status == RL_OK && db->options.threads <= 0)
-        status = count_threads(db, err);
+    if (status == RL_OK)
+        status = set_up_kernels(db, err);
     return status;
 }
 
@@ -149,12 +162,15 @@ void rl_db_destroy(rl_db *db) {
     /* Only now are DuckDB's threads gone, which may have been using the rest. */
     if (db->spill_folder)
         remove_spill_folder(db->spill_folder);
-    RL_EACH (set, db->sets)
-        rl_series_set_destroy(*set);
+    rl_workspace_release(&db->workspace);
     pthread_mutex_destroy(&db->zone_cache.lock);
     rl_arena_release(&db->zone_cache.arena);
     rl_arena_release(&db->arena);
     free(db);
+}
+
+rl_workspace *rl_db_workspace(rl_db *db) {
+    return &db->workspace;
 }
 
 void rl_db_meet_local_time(rl_db *db, const rl_zone *zone, int64_t local_us) {

@@ -12,28 +12,26 @@
  *       text, NULL if empty. Fails unless the files are plain (see csv_block.h) and every line has
  *       that many fields or is empty. Where its order must be kept, one thread reads it.
  *
- * The kernels work on a set of series, named by the number that rl_db_load_series gave it:
+ * The kernels' functions take the number that rl_workspace_offer gave to what they work on:
  *
  *   rl_interpolate(set, window, time, KEY) -> DOUBLE
  *       between the samples at or before and at or after `time`, each if closer than `window`
  *   rl_locate(set, time, KEY) -> BIGINT
  *       the value, a whole number, of the last sample at or before `time`
- *   rl_points(set) -> TABLE(k0, ..., t, v)
- *   rl_steps(set) -> TABLE(k0, ..., t0, t1, v0, v1)
- *       every two successive samples
- *   rl_increases(set, modulus, modulus_residue) -> TABLE(k0, ..., t0, t1, v, fell BOOLEAN)
- *       a counter's increase between every two successive samples. If it fell, `v` is the increase
- *       after adding the modulus where that is not negative and under half of it, else NULL.
- *       A modulus of 0 is none. */
+ *   rl_rows(flow) -> TABLE(_c0, ...)       the key's parts, a step's start, the time, and the slots
+ *   rl_results(results) -> TABLE(_c0, ...) */
 #ifndef RL_DB_DB_H
 #define RL_DB_DB_H
 
 #include "base/zone.h"
+#include "kernel/vector.h"
 #include "rows/cursor.h"
 
 struct ArrowArrayStream;
 
 typedef struct rl_db rl_db;
+typedef struct rl_flow rl_flow;
+typedef struct rl_workspace rl_workspace;
 
 typedef struct rl_db_options {
     int threads; /* 0 for all cores */
@@ -42,6 +40,9 @@ typedef struct rl_db_options {
      * that statement and every later one with RL_ERR_CANCELLED. May be NULL. */
     bool (*watch)(void *context, double done);
     void *context;
+    /* Bytes, half for DuckDB and half for the kernels, past which each uses the disk. With 0 DuckDB
+     * has its default, 80% of what the process may use, and the kernels half as much. */
+    size_t memory;
 } rl_db_options;
 
 RL_MUST_CHECK rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err);
@@ -68,16 +69,25 @@ RL_MUST_CHECK rl_status rl_db_ask(rl_strings *out, rl_arena *arena, rl_db *db, c
 RL_MUST_CHECK rl_status rl_db_subquery(const char **out, rl_arena *arena, rl_db *db,
                                        const char *sql, rl_error *err);
 
-/* Collects `SELECT time, value, residue, KEY FROM from` on all cores, sorts each series, and makes
- * its samples at one time into one. Rows with no time or value are skipped. */
-typedef struct rl_series_query {
-    const char *from, *time, *value; /* SQL text */
-    const char *residue; /* a counter's, whose largest sample stands for a time; else NULL: mean */
-    rl_strings key;
-} rl_series_query;
+/* Lives as long as `db`. */
+rl_workspace *rl_db_workspace(rl_db *db);
+/* Fails if any kernel has. So does every later statement. */
+RL_MUST_CHECK rl_status rl_db_check_kernels(rl_db *db, rl_error *err);
 
-/* Sets are numbered from 0 in order of loading, and live as long as `db`. */
-RL_MUST_CHECK rl_status rl_db_load_series(rl_db *db, const rl_series_query *query, rl_error *err);
+/* All of it is SQL text. */
+typedef struct rl_samples_query {
+    const char *from, *time;
+    rl_strings values, key;
+} rl_samples_query;
+
+/* Scans the samples once, on all cores, into a stock, and gives the flow of all its rows: or NULL,
+ * if they have more columns than a stock takes. */
+RL_MUST_CHECK rl_status rl_db_hold(const rl_flow **out, rl_db *db, const rl_samples_query *query,
+                                   rl_error *err);
+/* Gives the query's rows to `consumer`, on this thread. `*is_fed` is false if it asked for no more,
+ * or a column is not VARCHAR, BIGINT or DOUBLE. */
+RL_MUST_CHECK rl_status rl_db_feed(bool *is_fed, rl_db *db, const char *query,
+                                   rl_consumer *consumer, void *context, rl_error *err);
 
 /* The rows of `table`, an SQL name, in their stored order. The fields have names and types: whole
  * numbers that fit are integers, other numbers numbers, timestamps and dates times, and all else

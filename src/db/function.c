@@ -48,8 +48,8 @@ static bool add_overload(duckdb_scalar_function_set set, rl_db *db, const rl_fun
     declare(scalar, function->result, duckdb_scalar_function_set_return_type);
     for (size_t i = 0; i < RL_FUNCTION_MAX_PARAMETERS && function->parameters[i]; i++)
         declare(scalar, function->parameters[i], duckdb_scalar_function_add_parameter);
-    if (function->takes_key)
-        declare(scalar, DUCKDB_TYPE_VARCHAR, duckdb_scalar_function_set_varargs);
+    if (function->takes_more)
+        declare(scalar, function->takes_more, duckdb_scalar_function_set_varargs);
     if (function->sees_null)
         duckdb_scalar_function_set_special_handling(scalar);
     if (function->is_volatile)

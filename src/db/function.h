@@ -27,9 +27,9 @@ typedef struct rl_function {
     const char *name;
     duckdb_type parameters[RL_FUNCTION_MAX_PARAMETERS]; /* up to the first zero */
     duckdb_type result;                                 /* DUCKDB_TYPE_LIST is VARCHAR[] */
-    bool takes_key;   /* any number of VARCHAR arguments follow the parameters */
-    bool sees_null;   /* else DuckDB may answer a constant NULL argument with NULL itself */
-    bool is_volatile; /* called exactly once for every row */
+    duckdb_type takes_more; /* any number of arguments of this type follow the parameters */
+    bool sees_null;         /* else DuckDB may answer a constant NULL argument with NULL itself */
+    bool is_volatile;       /* called exactly once for every row */
     void (*run)(const rl_call *call);
 } rl_function;
 

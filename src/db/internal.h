@@ -3,7 +3,7 @@
 #define RL_DB_INTERNAL_H
 
 #include "db/function.h"
-#include "kernel/loader.h"
+#include "kernel/stock.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -44,8 +44,8 @@ struct rl_db {
     _Atomic int64_t doubtful_us[RL_DOUBT_COUNT]; /* a local time of each kind, or 0 */
 
     rl_zone_cache zone_cache;
-    RL_ARRAY(rl_series_set *) sets;  /* changes between statements only */
-    rl_series_loader *loader;        /* during rl_db_load_series */
+    rl_workspace workspace;          /* its offers change between statements only */
+    rl_stock *stock;                 /* during rl_db_hold */
     struct rl_table_cursor *cursors; /* a linked list */
 };
 
@@ -70,8 +70,6 @@ RL_MUST_CHECK bool rl_db_register_period_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_tables(rl_db *db);
 
-/* NULL if there is no such set. */
-rl_series_set *rl_db_set(const rl_db *db, int64_t number);
 void rl_db_close_cursors(rl_db *db);
 
 /* Keys pass between DuckDB and the kernels as they are, since both hold text in the same form. */

@@ -1,109 +1,100 @@
-/* Rows into the kernels: loading a set through rl_sink, and probing it with rl_interpolate and
- * rl_locate. */
+/* Rows into the kernels: a stock through rl_sink, anything small through a consumer, and probes by
+ * rl_interpolate and rl_locate. */
 #include "db/internal.h"
+#include "kernel/set.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
-rl_series_set *rl_db_set(const rl_db *db, int64_t number) {
-    return number >= 0 && (size_t)number < db->sets.count ? db->sets.items[number] : NULL;
+enum { MOST_COLUMNS = 1 + RL_STOCK_MOST_VALUES + RL_KEY_MOST_PARTS };
+
+/* False if there are too many columns, or one is of a type that no kernel takes. */
+static bool vectors_of(rl_vector out[MOST_COLUMNS], duckdb_data_chunk chunk) {
+    size_t count = duckdb_data_chunk_get_column_count(chunk);
+    for (size_t i = 0; i < count && i < MOST_COLUMNS; i++) {
+        duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
+        duckdb_logical_type type = duckdb_vector_get_column_type(vector);
+        duckdb_type id = duckdb_get_type_id(type);
+        duckdb_destroy_logical_type(&type);
+        if (id != DUCKDB_TYPE_VARCHAR && id != DUCKDB_TYPE_BIGINT && id != DUCKDB_TYPE_DOUBLE)
+            return false;
+        out[i] = (rl_vector){id == DUCKDB_TYPE_VARCHAR  ? RL_VECTOR_TEXT
+                             : id == DUCKDB_TYPE_BIGINT ? RL_VECTOR_WHOLE
+                                                        : RL_VECTOR_REAL,
+                             duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector)};
+    }
+    return count <= MOST_COLUMNS && duckdb_data_chunk_get_size(chunk) <= RL_VECTOR_ROWS;
 }
 
-/* The arguments from `first` on, as one key of `width` parts after another. The caller frees them.
- * NULL after failing the call. */
-static rl_key_part *gather_keys(const rl_call *call, size_t first, size_t width) {
-    if (call->argument_count - first != width) {
-        rl_call_fail(call, "the series have keys of %zu parts, not %zu", width,
-                     call->argument_count - first);
-        return NULL;
+rl_status rl_db_feed(bool *is_fed, rl_db *db, const char *query, rl_consumer *consumer,
+                     void *context, rl_error *err) {
+    duckdb_result result;
+    rl_status status = rl_db_query(&result, db, query, err);
+    *is_fed = status == RL_OK;
+    if (status != RL_OK)
+        return status;
+    duckdb_data_chunk chunk;
+    while (*is_fed && (status = rl_db_fetch(&chunk, db, &result, err)) == RL_OK && chunk) {
+        rl_vector columns[MOST_COLUMNS];
+        *is_fed = vectors_of(columns, chunk) &&
+                  consumer(context, columns, duckdb_data_chunk_get_size(chunk));
+        duckdb_destroy_data_chunk(&chunk);
     }
-    rl_key_part *keys = malloc((call->rows * width + 1) * sizeof *keys);
-    if (!keys) {
-        rl_call_fail_memory(call);
-        return NULL;
-    }
-    for (size_t i = 0; i < width; i++) {
-        rl_argument texts = rl_call_argument(call, first + i);
-        for (size_t row = 0; row < call->rows; row++) {
-            rl_key_part *part = &keys[row * width + i];
-            if (rl_argument_is_null(texts, row))
-                *part = RL_KEY_NULL;
-            else
-                memcpy(part, (const duckdb_string_t *)texts.data + row, sizeof *part);
-        }
-    }
-    return keys;
+    duckdb_destroy_result(&result);
+    return status == RL_OK ? rl_db_check_kernels(db, err) : status;
 }
 
-static bool add_rows(rl_series_loader *loader, const rl_call *call, const rl_key_part *keys) {
-    rl_series_sink *sink = rl_series_loader_sink(loader);
-    rl_argument times = rl_call_argument(call, 0);
-    rl_argument values = rl_call_argument(call, 1);
-    rl_argument residues = rl_call_argument(call, 2);
-    bool ok = sink != NULL;
-    for (size_t row = 0; ok && row < call->rows; row++) {
-        if (rl_argument_is_null(times, row) || rl_argument_is_null(values, row))
-            continue;
-        double residue = rl_argument_is_null(residues, row) ? 0 : rl_argument_double(residues, row);
-        ok =
-            rl_series_sink_add(sink, &keys[row * loader->key_width], rl_argument_bigint(times, row),
-                               rl_argument_double(values, row), residue);
-    }
-    return ok;
+static bool fits(const rl_stock *stock, const rl_vector *columns, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (columns[i].type != (i == 0             ? RL_VECTOR_WHOLE
+                                : i < stock->width ? RL_VECTOR_REAL
+                                                   : RL_VECTOR_TEXT))
+            return false;
+    return count == stock->width + stock->keys.width;
 }
 
-/* rl_sink(time, value, residue, KEY) -> true */
+/* rl_sink(time, values..., KEY) -> true */
 static void sink_rows(const rl_call *call) {
-    rl_series_loader *loader = call->db->loader;
-    if (!loader) {
+    rl_stock *stock = call->db->stock;
+    rl_vector columns[MOST_COLUMNS];
+    if (!stock || !vectors_of(columns, call->input) || !fits(stock, columns, call->argument_count))
         rl_call_fail(call, "rl_sink is for racklens's own use");
-        return;
-    }
-    rl_key_part *keys = gather_keys(call, 3, loader->key_width);
-    if (keys && !add_rows(loader, call, keys))
-        rl_call_fail_memory(call);
-    free(keys);
+    else if (!rl_stock_add(stock, columns, call->rows))
+        rl_call_fail(call, "the samples cannot be kept");
     memset(call->results, true, call->rows * sizeof(bool));
 }
 
 /* DuckDB skips even a volatile function whose result nothing uses, hence the aggregate. */
-static const char *sink_sql(rl_arena *arena, const rl_series_query *query) {
-    rl_text names = {.arena = arena};
-    rl_text columns = {.arena = arena};
-    rl_text_add(&names, "t, v, r");
-    rl_text_add(&columns, "CAST(%s AS BIGINT), CAST(%s AS DOUBLE), CAST(%s AS DOUBLE)", query->time,
-                query->value, query->residue ? query->residue : "0");
-    for (size_t i = 0; i < query->key.count; i++) {
-        rl_text_add(&names, ", k%zu", i);
-        rl_text_add(&columns, ", CAST(%s AS VARCHAR)", query->key.items[i]);
-    }
-    return rl_format(arena, "SELECT bool_and(rl_sink(%s)) FROM (SELECT %s FROM %s\n) samples(%s)",
-                     rl_text_get(&names), rl_text_get(&columns), query->from, rl_text_get(&names));
+static const char *sink_sql(rl_arena *arena, const rl_samples_query *query) {
+    rl_text arguments = {.arena = arena};
+    rl_text_add(&arguments, "CAST(%s AS BIGINT)", query->time);
+    RL_EACH (value, query->values)
+        rl_text_add(&arguments, ", CAST(%s AS DOUBLE)", *value);
+    RL_EACH (part, query->key)
+        rl_text_add(&arguments, ", CAST(%s AS VARCHAR)", *part);
+    return rl_format(arena, "SELECT bool_and(rl_sink(%s)) FROM %s", rl_text_get(&arguments),
+                     query->from);
 }
 
-rl_status rl_db_load_series(rl_db *db, const rl_series_query *query, rl_error *err) {
-    rl_series_loader loader = {.key_width = query->key.count, .is_counter = query->residue != NULL};
+rl_status rl_db_hold(const rl_flow **out, rl_db *db, const rl_samples_query *query, rl_error *err) {
+    *out = NULL;
+    if (query->key.count > RL_KEY_MOST_PARTS || query->values.count > RL_STOCK_MOST_VALUES)
+        return RL_OK;
+    rl_stock *stock = rl_stock_create(&db->workspace, query->key.count, query->values.count);
     rl_arena scratch = {0};
-    db->loader = &loader;
+    db->stock = stock;
     rl_status status = rl_db_execute(db, sink_sql(&scratch, query), err);
-    db->loader = NULL;
+    db->stock = NULL;
     rl_arena_release(&scratch);
-    if (status != RL_OK) {
-        rl_series_loader_release(&loader);
-        return status;
-    }
-
-    rl_series_set *set;
-    status = rl_series_loader_finish(&set, &loader, db->options.threads, &db->cancelled);
-    if (status != RL_OK)
-        return status == RL_ERR_CANCELLED ? rl_db_fail_cancelled(err) : rl_db_fail_memory(err);
-    RL_PUSH(&db->arena, &db->sets, set);
-    return RL_OK;
+    if (status == RL_OK && rl_stock_finish(stock))
+        *out = rl_flow_create(stock);
+    if (!*out)
+        rl_stock_abandon(stock);
+    return status == RL_OK ? rl_db_check_kernels(db, err) : status;
 }
 
-/* The set that the first argument names. NULL after failing the call. */
-static rl_series_set *named_set(const rl_call *call) {
+/* The set that the first argument names, with the call's arguments. NULL after failing the call. */
+static rl_series_set *begin_probing(rl_vector *arguments, const rl_call *call, size_t first_key) {
     rl_argument numbers = rl_call_argument(call, 0);
     int64_t number = rl_argument_bigint(numbers, 0);
     for (size_t row = 0; row < call->rows; row++) {
@@ -112,70 +103,65 @@ static rl_series_set *named_set(const rl_call *call) {
             return NULL;
         }
     }
-    rl_series_set *set = rl_db_set(call->db, number);
+    const rl_series_set *set = rl_workspace_offered(&call->db->workspace, RL_OFFER_SET, number);
     if (!set)
         rl_call_fail(call, "there is no set of series %" PRId64, number);
-    return set;
-}
-
-/* Opens the call's probe, and returns as gather_keys does. */
-static rl_key_part *begin_probing(rl_probe *probe, const rl_call *call, size_t first_key) {
-    rl_series_set *set = named_set(call);
-    if (!set)
-        return NULL;
-    if (!rl_probe_open(probe, set)) {
-        rl_call_fail_memory(call);
-        return NULL;
-    }
-    return gather_keys(call, first_key, set->keys.width);
+    else if (call->argument_count - first_key != set->keys->width ||
+             !vectors_of(arguments, call->input))
+        rl_call_fail(call, "the series have keys of %zu parts, not %zu", set->keys->width,
+                     call->argument_count - first_key);
+    else
+        return (rl_series_set *)set;
+    return NULL;
 }
 
 static void interpolate(const rl_call *call) {
-    rl_probe probe;
-    rl_key_part *keys = begin_probing(&probe, call, 3);
-    if (!keys)
+    rl_vector arguments[MOST_COLUMNS];
+    rl_series_set *set = begin_probing(arguments, call, 3);
+    double *values = call->results;
+    if (!set)
         return;
-    rl_argument windows = rl_call_argument(call, 1);
-    rl_argument times = rl_call_argument(call, 2);
-    double *results = call->results;
+    if (!rl_series_set_interpolate(values, set,
+                                   (rl_probes){&arguments[2], &arguments[3], call->rows},
+                                   rl_vector_whole(&arguments[1], 0, 0))) {
+        rl_call_fail_memory(call);
+        return;
+    }
     for (size_t row = 0; row < call->rows; row++)
-        if (rl_argument_is_null(windows, row) || rl_argument_is_null(times, row) ||
-            !rl_probe_interpolate(&results[row], &probe, &keys[row * probe.set->keys.width],
-                                  rl_argument_bigint(times, row), rl_argument_bigint(windows, row)))
+        if (isnan(values[row]))
             rl_call_set_null(call, row);
-    free(keys);
 }
 
 static void locate(const rl_call *call) {
-    rl_probe probe;
-    rl_key_part *keys = begin_probing(&probe, call, 2);
-    if (!keys)
+    rl_vector arguments[MOST_COLUMNS];
+    rl_series_set *set = begin_probing(arguments, call, 2);
+    double values[RL_VECTOR_ROWS];
+    if (!set)
         return;
-    rl_argument times = rl_call_argument(call, 1);
+    if (!rl_series_set_locate(values, set, (rl_probes){&arguments[1], &arguments[2], call->rows})) {
+        rl_call_fail_memory(call);
+        return;
+    }
     int64_t *results = call->results;
     for (size_t row = 0; row < call->rows; row++) {
-        double value;
-        if (rl_argument_is_null(times, row) ||
-            !rl_probe_locate(&value, &probe, &keys[row * probe.set->keys.width],
-                             rl_argument_bigint(times, row))) {
+        if (isnan(values[row])) {
             rl_call_set_null(call, row);
-        } else if (value >= -0x1p63 && value < 0x1p63) {
-            results[row] = (int64_t)value;
+        } else if (values[row] >= -0x1p63 && values[row] < 0x1p63) {
+            results[row] = (int64_t)values[row];
         } else {
-            rl_call_fail(call, "rl_locate found %g, which is no BIGINT", value);
-            break;
+            rl_call_fail(call, "rl_locate found %g, which is no BIGINT", values[row]);
+            return;
         }
     }
-    free(keys);
 }
 
 bool rl_db_register_series_functions(rl_db *db) {
     static const rl_function functions[] = {
         {
             .name = "rl_sink",
-            .parameters = {DUCKDB_TYPE_BIGINT, DUCKDB_TYPE_DOUBLE, DUCKDB_TYPE_DOUBLE},
+            .parameters = {DUCKDB_TYPE_BIGINT},
             .result = DUCKDB_TYPE_BOOLEAN,
-            .takes_key = true,
+            .takes_more = DUCKDB_TYPE_ANY,
             .sees_null = true,
             .is_volatile = true,
             .run = sink_rows,
@@ -184,7 +170,7 @@ bool rl_db_register_series_functions(rl_db *db) {
             .name = "rl_interpolate",
             .parameters = {DUCKDB_TYPE_BIGINT, DUCKDB_TYPE_BIGINT, DUCKDB_TYPE_BIGINT},
             .result = DUCKDB_TYPE_DOUBLE,
-            .takes_key = true,
+            .takes_more = DUCKDB_TYPE_VARCHAR,
             .sees_null = true,
             .run = interpolate,
         },
@@ -192,7 +178,7 @@ bool rl_db_register_series_functions(rl_db *db) {
             .name = "rl_locate",
             .parameters = {DUCKDB_TYPE_BIGINT, DUCKDB_TYPE_BIGINT},
             .result = DUCKDB_TYPE_BIGINT,
-            .takes_key = true,
+            .takes_more = DUCKDB_TYPE_VARCHAR,
             .sees_null = true,
             .run = locate,
         },

@@ -1,175 +1,225 @@
-/* Rows out of the kernels: the table functions rl_points, rl_steps and rl_increases. */
+/* Rows out of the kernels: the table functions rl_rows and rl_results. */
 #include "db/internal.h"
-#include "kernel/scan.h"
+#include "kernel/cursor.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Where a stretch's values for one column go. */
-typedef struct destination {
-    duckdb_vector vector;
-    size_t row;
-    rl_modulus modulus;
-} destination;
+enum { ROWS_PER_THREAD = 1 << 16 };
 
-static void write_times(destination to, rl_stretch from) {
-    int64_t *out = (int64_t *)duckdb_vector_get_data(to.vector) + to.row;
-    for (size_t i = 0; i < from.count; i++)
-        out[i] = rl_series_at(from.series, from.first + i)->time;
-}
-
-static void write_values(destination to, rl_stretch from) {
-    double *out = (double *)duckdb_vector_get_data(to.vector) + to.row;
-    for (size_t i = 0; i < from.count; i++)
-        out[i] = rl_series_at(from.series, from.first + i)->value;
-}
-
-static void write_increases(destination to, rl_stretch from) {
-    double *out = (double *)duckdb_vector_get_data(to.vector) + to.row;
-    for (size_t i = 0; i < from.count; i++) {
-        rl_increase increase = rl_series_increase(from.series, from.first + i, to.modulus);
-        out[i] = increase.value;
-        if (!increase.is_known)
-            rl_vector_set_null(to.vector, to.row + i);
-    }
-}
-
-static void write_falls(destination to, rl_stretch from) {
-    bool *out = (bool *)duckdb_vector_get_data(to.vector) + to.row;
-    for (size_t i = 0; i < from.count; i++)
-        out[i] = rl_series_increase(from.series, from.first + i, to.modulus).fell;
-}
-
-/* Long text is not copied: it stays in the set, which outlives every statement. */
-static void write_key_part(destination to, const rl_key_part *part, size_t count) {
-    duckdb_string_t *out = (duckdb_string_t *)duckdb_vector_get_data(to.vector) + to.row;
-    for (size_t i = 0; i < count; i++) {
-        if (part->length == RL_KEY_NULL_LENGTH)
-            rl_vector_set_null(to.vector, to.row + i);
-        else
-            memcpy(&out[i], part, sizeof *part);
-    }
-}
-
-typedef struct column {
-    const char *name;
-    void (*write)(destination to, rl_stretch from);
-    duckdb_type type;
-    bool of_next_sample;
-} column;
-
-enum { MAX_COLUMNS = 4 };
-
-typedef struct table {
-    const char *name;
-    bool of_steps, takes_modulus;
-    size_t column_count; /* after those of the key */
-    column columns[MAX_COLUMNS];
-} table;
-
-static const table tables[] = {
-    {
-        .name = "rl_points",
-        .column_count = 2,
-        .columns = {{"t", write_times, DUCKDB_TYPE_BIGINT, false},
-                    {"v", write_values, DUCKDB_TYPE_DOUBLE, false}},
-    },
-    {
-        .name = "rl_steps",
-        .of_steps = true,
-        .column_count = 4,
-        .columns = {{"t0", write_times, DUCKDB_TYPE_BIGINT, false},
-                    {"t1", write_times, DUCKDB_TYPE_BIGINT, true},
-                    {"v0", write_values, DUCKDB_TYPE_DOUBLE, false},
-                    {"v1", write_values, DUCKDB_TYPE_DOUBLE, true}},
-    },
-    {
-        .name = "rl_increases",
-        .of_steps = true,
-        .takes_modulus = true,
-        .column_count = 4,
-        .columns = {{"t0", write_times, DUCKDB_TYPE_BIGINT, false},
-                    {"t1", write_times, DUCKDB_TYPE_BIGINT, true},
-                    {"v", write_increases, DUCKDB_TYPE_DOUBLE, false},
-                    {"fell", write_falls, DUCKDB_TYPE_BOOLEAN, false}},
-    },
-};
-
-/* A function and its arguments. The registered one, without arguments, is the pattern for each. */
+/* A function and its argument. The registered one, without an argument, is the pattern for each. */
 typedef struct binding {
     rl_db *db;
-    const table *table;
-    const rl_series_set *set;
-    rl_modulus modulus;
+    rl_offer_kind kind;
+    const rl_flow *flow;
+    const rl_results *results;
+    size_t rows;
 } binding;
 
 /* One execution, shared by its threads. */
 typedef struct execution {
-    rl_scan scan;
+    atomic_size_t claimed;
     size_t wanted_count;
     size_t wanted[]; /* the columns that the statement uses, by position in the whole table */
 } execution;
 
-static void *allocate(rl_db *db, size_t size) {
-    void *memory = calloc(1, size);
-    if (!memory)
-        db->out_of_memory = true;
-    return memory;
-}
+/* One thread's place in a flow. */
+typedef struct place {
+    rl_flow_cursor *cursor;
+    const rl_flow_series *series;
+    const rl_batch *batch;
+    size_t row;
+} place;
 
-/* NULL reads as `otherwise`. */
-static double parameter(duckdb_bind_info info, size_t index, double otherwise) {
-    duckdb_value value = duckdb_bind_get_parameter(info, index);
-    double number = duckdb_is_null_value(value) ? otherwise : duckdb_get_double(value);
-    duckdb_destroy_value(&value);
-    return number;
-}
+/* Writing values */
 
-static void declare_column(duckdb_bind_info info, const char *name, duckdb_type id) {
-    duckdb_logical_type type = duckdb_create_logical_type(id);
-    duckdb_bind_add_result_column(info, name, type);
-    duckdb_destroy_logical_type(&type);
-}
+typedef struct destination {
+    duckdb_vector vector;
+    size_t row;
+} destination;
 
-static void declare_columns(duckdb_bind_info info, const binding *bound) {
-    for (size_t i = 0; i < bound->set->keys.width; i++) {
-        char name[sizeof "k18446744073709551615"];
-        snprintf(name, sizeof name, "k%zu", i);
-        declare_column(info, name, DUCKDB_TYPE_VARCHAR);
+static void write_wholes(destination to, const char *from, size_t stride, size_t count) {
+    int64_t *out = (int64_t *)duckdb_vector_get_data(to.vector) + to.row;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&out[i], from + i * stride, sizeof *out);
+        if (out[i] == RL_NO_TIME)
+            rl_vector_set_null(to.vector, to.row + i);
     }
-    for (size_t i = 0; i < bound->table->column_count; i++)
-        declare_column(info, bound->table->columns[i].name, bound->table->columns[i].type);
+}
+
+static void write_reals(destination to, const char *from, size_t stride, size_t count) {
+    double *out = (double *)duckdb_vector_get_data(to.vector) + to.row;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&out[i], from + i * stride, sizeof *out);
+        if (isnan(out[i]))
+            rl_vector_set_null(to.vector, to.row + i);
+    }
+}
+
+/* Long text is not copied: it stays in the workspace, which outlives every statement. */
+static inline void write_part(destination to, void *data, rl_vector_type type,
+                              const rl_key_part *part) {
+    if (rl_key_part_is_null(part))
+        rl_vector_set_null(to.vector, to.row);
+    else if (type == RL_VECTOR_TEXT)
+        memcpy((rl_key_part *)data + to.row, part, sizeof *part);
+    else
+        memcpy((int64_t *)data + to.row, part->tail, sizeof part->tail);
+}
+
+/* A count may ask for a row number in place of a column, and never reads it. */
+static void write_batch(destination to, const rl_flow *flow, size_t column, const place *from,
+                        size_t count) {
+    const rl_batch *batch = from->batch;
+    size_t width = flow->keys->width;
+    if (column < width) {
+        const rl_key_part *part = rl_key_index_get(flow->keys, from->series->key) + column;
+        void *data = duckdb_vector_get_data(to.vector);
+        for (size_t i = 0; i < count; i++)
+            write_part((destination){to.vector, to.row + i}, data, RL_VECTOR_TEXT, part);
+    } else if (column < width + 2) {
+        const int64_t *times = column == width ? batch->starts : batch->times;
+        write_wholes(to, (const char *)(times + from->row), sizeof *times, count);
+    } else if (column - width - 2 < flow->slot_count) {
+        const double *values = batch->slots[column - width - 2];
+        write_reals(to, (const char *)(values + from->row), sizeof *values, count);
+    }
+}
+
+static void write_results(duckdb_vector vector, const rl_results *results,
+                          const rl_results_column *column, size_t first, size_t count) {
+    const char *field = (const char *)results->rows + first * results->row_size + column->offset;
+    if (!column->keys) {
+        (column->type == RL_VECTOR_REAL ? write_reals : write_wholes)(
+            (destination){vector, 0}, field, results->row_size, count);
+        return;
+    }
+    void *data = duckdb_vector_get_data(vector);
+    for (size_t i = 0; i < count; i++, field += results->row_size) {
+        uint32_t key;
+        memcpy(&key, field, sizeof key);
+        write_part((destination){vector, i}, data, column->type,
+                   rl_key_index_get(column->keys, key) + column->part);
+    }
+}
+
+/* False at the end of the flow. */
+static bool find_rows(place *at) {
+    while (!at->batch || at->row == at->batch->count) {
+        at->batch = rl_flow_cursor_next(at->cursor);
+        at->row = 0;
+        if (!at->batch && !(at->series = rl_flow_cursor_advance(at->cursor)))
+            return false;
+    }
+    return true;
+}
+
+static size_t emit_flow(duckdb_data_chunk output, const rl_flow *flow, const execution *run,
+                        place *at) {
+    size_t capacity = duckdb_vector_size();
+    size_t rows = 0;
+    while (rows < capacity && find_rows(at)) {
+        size_t count = at->batch->count - at->row;
+        count = count < capacity - rows ? count : capacity - rows;
+        for (size_t i = 0; i < run->wanted_count; i++)
+            write_batch((destination){duckdb_data_chunk_get_vector(output, i), rows}, flow,
+                        run->wanted[i], at, count);
+        at->row += count;
+        rows += count;
+    }
+    return rows;
+}
+
+static size_t emit_results(duckdb_data_chunk output, const rl_results *results, execution *run) {
+    size_t capacity = duckdb_vector_size();
+    size_t first = atomic_fetch_add(&run->claimed, capacity);
+    if (first >= results->row_count)
+        return 0;
+    size_t rows = results->row_count - first < capacity ? results->row_count - first : capacity;
+    for (size_t i = 0; i < run->wanted_count; i++)
+        if (run->wanted[i] < results->columns.count)
+            write_results(duckdb_data_chunk_get_vector(output, i), results,
+                          &results->columns.items[run->wanted[i]], first, rows);
+    return rows;
+}
+
+/* A kernel that fails only stops giving rows, so the statement must be failed for it. */
+static void emit(duckdb_function_info info, duckdb_data_chunk output) {
+    const binding *bound = duckdb_function_get_bind_data(info);
+    execution *run = duckdb_function_get_init_data(info);
+    place *at = duckdb_function_get_local_init_data(info);
+    size_t rows = 0;
+    if (bound->results)
+        rows = emit_results(output, bound->results, run);
+    else if (at->cursor || (at->cursor = rl_flow_cursor_create(bound->flow, &run->claimed)))
+        rows = emit_flow(output, bound->flow, run, at);
+    duckdb_data_chunk_set_size(output, rows);
+    if (!rl_workspace_goes_on(&bound->db->workspace))
+        duckdb_function_set_error(info, "the samples cannot be read");
+}
+
+/* Binding and beginning */
+
+static void *allocate(rl_db *db, size_t size) {
+    return rl_workspace_calloc(&db->workspace, 1, size);
+}
+
+static void declare_column(duckdb_bind_info info, size_t position, rl_vector_type type) {
+    static const duckdb_type ids[] = {[RL_VECTOR_TEXT] = DUCKDB_TYPE_VARCHAR,
+                                      [RL_VECTOR_WHOLE] = DUCKDB_TYPE_BIGINT,
+                                      [RL_VECTOR_REAL] = DUCKDB_TYPE_DOUBLE};
+    char name[sizeof "_c18446744073709551615"];
+    snprintf(name, sizeof name, "_c%zu", position);
+    duckdb_logical_type logical = duckdb_create_logical_type(ids[type]);
+    duckdb_bind_add_result_column(info, name, logical);
+    duckdb_destroy_logical_type(&logical);
+}
+
+static void bind_flow(duckdb_bind_info info, binding *bound, const rl_flow *flow) {
+    size_t width = flow->keys->width;
+    for (size_t i = 0; i < width + 2 + flow->slot_count; i++)
+        declare_column(info, i,
+                       i < width       ? RL_VECTOR_TEXT
+                       : i < width + 2 ? RL_VECTOR_WHOLE
+                                       : RL_VECTOR_REAL);
+    bound->flow = flow;
+    bound->rows = flow->source_rows;
+}
+
+static void bind_results(duckdb_bind_info info, binding *bound, const rl_results *results) {
+    for (size_t i = 0; i < results->columns.count; i++)
+        declare_column(info, i, results->columns.items[i].type);
+    bound->results = results;
+    bound->rows = results->row_count;
 }
 
 static void bind_table(duckdb_bind_info info) {
     const binding *pattern = duckdb_bind_get_extra_info(info);
-    binding *bound = allocate(pattern->db, sizeof *bound);
+    duckdb_value number = duckdb_bind_get_parameter(info, 0);
+    const void *offered =
+        rl_workspace_offered(&pattern->db->workspace, pattern->kind,
+                             duckdb_is_null_value(number) ? -1 : duckdb_get_int64(number));
+    duckdb_destroy_value(&number);
+    binding *bound = offered ? allocate(pattern->db, sizeof *bound) : NULL;
     if (!bound) {
-        duckdb_bind_set_error(info, "out of memory");
+        duckdb_bind_set_error(info, "the kernels have no such rows");
         return;
     }
     duckdb_bind_set_bind_data(info, bound, free);
     *bound = *pattern;
-
-    double number = parameter(info, 0, -1);
-    bound->set = number < 0x1p63 ? rl_db_set(bound->db, (int64_t)number) : NULL;
-    if (!bound->set) {
-        duckdb_bind_set_error(info, "there is no such set of series");
-        return;
-    }
-    if (bound->table->takes_modulus)
-        bound->modulus = (rl_modulus){parameter(info, 1, 0), parameter(info, 2, 0)};
-    declare_columns(info, bound);
-    rl_scan scan = {.set = bound->set, .of_steps = bound->table->of_steps};
-    duckdb_bind_set_cardinality(info, rl_scan_size(&scan), true);
+    if (bound->kind == RL_OFFER_FLOW)
+        bind_flow(info, bound, offered);
+    else
+        bind_results(info, bound, offered);
+    duckdb_bind_set_cardinality(info, bound->rows, false);
 }
 
-static void *allocate_state(duckdb_init_info info, size_t size) {
+static void *allocate_state(duckdb_init_info info, size_t size, void (*destroy)(void *)) {
     const binding *bound = duckdb_init_get_bind_data(info);
     void *state = allocate(bound->db, size);
     if (state)
-        duckdb_init_set_init_data(info, state, free);
+        duckdb_init_set_init_data(info, state, destroy);
     else
         duckdb_init_set_error(info, "out of memory");
     return state;
@@ -178,68 +228,32 @@ static void *allocate_state(duckdb_init_info info, size_t size) {
 static void begin_execution(duckdb_init_info info) {
     const binding *bound = duckdb_init_get_bind_data(info);
     size_t count = duckdb_init_get_column_count(info);
-    execution *run = allocate_state(info, sizeof *run + count * sizeof run->wanted[0]);
+    execution *run = allocate_state(info, sizeof *run + count * sizeof run->wanted[0], free);
     if (!run)
         return;
-    run->scan.set = bound->set;
-    run->scan.of_steps = bound->table->of_steps;
     run->wanted_count = count;
     for (size_t i = 0; i < count; i++)
         run->wanted[i] = duckdb_init_get_column_index(info, i);
-    duckdb_init_set_max_threads(info, rl_series_set_samples(bound->set) / RL_SCAN_UNIT + 1);
+    duckdb_init_set_max_threads(info, bound->rows / ROWS_PER_THREAD + 1);
+}
+
+static void end_thread(void *at) {
+    rl_flow_cursor_destroy(((place *)at)->cursor);
+    free(at);
 }
 
 static void begin_thread(duckdb_init_info info) {
-    allocate_state(info, sizeof(rl_scan_place));
+    allocate_state(info, sizeof(place), end_thread);
 }
 
-/* A count may ask for a row number in place of a column, and never reads it. */
-static void write_column(destination to, const binding *bound, size_t position, rl_stretch from) {
-    size_t width = bound->set->keys.width;
-    if (position < width) {
-        write_key_part(to, &from.key[position], from.count);
-    } else if (position - width < bound->table->column_count) {
-        const column *wanted = &bound->table->columns[position - width];
-        from.first += wanted->of_next_sample ? 1 : 0;
-        wanted->write(to, from);
-    }
-}
-
-static void emit(duckdb_function_info info, duckdb_data_chunk output) {
-    const binding *bound = duckdb_function_get_bind_data(info);
-    execution *run = duckdb_function_get_init_data(info);
-    rl_scan_place *place = duckdb_function_get_local_init_data(info);
-
-    size_t capacity = duckdb_vector_size();
-    size_t rows = 0;
-    rl_stretch stretch;
-    while (rows < capacity && rl_scan_next(&stretch, &run->scan, place, capacity - rows)) {
-        for (size_t i = 0; i < run->wanted_count; i++) {
-            destination to = {duckdb_data_chunk_get_vector(output, i), rows, bound->modulus};
-            write_column(to, bound, run->wanted[i], stretch);
-        }
-        rows += stretch.count;
-    }
-    duckdb_data_chunk_set_size(output, rows);
-}
-
-static void declare_parameter(duckdb_table_function function, duckdb_type id) {
-    duckdb_logical_type type = duckdb_create_logical_type(id);
-    duckdb_table_function_add_parameter(function, type);
-    duckdb_destroy_logical_type(&type);
-}
-
-static bool register_table(rl_db *db, const table *registered) {
+static bool register_table(rl_db *db, const char *name, rl_offer_kind kind) {
     binding *pattern = RL_NEW(&db->arena, binding);
-    *pattern = (binding){.db = db, .table = registered};
+    *pattern = (binding){.db = db, .kind = kind};
 
     duckdb_table_function function = duckdb_create_table_function();
-    duckdb_table_function_set_name(function, registered->name);
-    declare_parameter(function, DUCKDB_TYPE_BIGINT);
-    if (registered->takes_modulus) {
-        declare_parameter(function, DUCKDB_TYPE_DOUBLE);
-        declare_parameter(function, DUCKDB_TYPE_DOUBLE);
-    }
+    duckdb_logical_type number = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
+    duckdb_table_function_set_name(function, name);
+    duckdb_table_function_add_parameter(function, number);
     duckdb_table_function_set_extra_info(function, pattern, NULL);
     duckdb_table_function_set_bind(function, bind_table);
     duckdb_table_function_set_init(function, begin_execution);
@@ -247,13 +261,12 @@ static bool register_table(rl_db *db, const table *registered) {
     duckdb_table_function_set_function(function, emit);
     duckdb_table_function_supports_projection_pushdown(function, true);
     bool ok = duckdb_register_table_function(db->connection, function) == DuckDBSuccess;
+    duckdb_destroy_logical_type(&number);
     duckdb_destroy_table_function(&function);
     return ok;
 }
 
 bool rl_db_register_series_tables(rl_db *db) {
-    for (size_t i = 0; i < RL_COUNT_OF(tables); i++)
-        if (!register_table(db, &tables[i]))
-            return false;
-    return true;
+    return register_table(db, "rl_rows", RL_OFFER_FLOW) &&
+           register_table(db, "rl_results", RL_OFFER_RESULTS);
 }

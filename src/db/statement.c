@@ -1,6 +1,7 @@
 /* Running SQL, one statement at a time. */
 #include "db/internal.h"
 
+#include <errno.h>
 #include <string.h>
 
 /* Parsing is much of a small statement's cost, so it is not done twice where this settles it. */
@@ -26,9 +27,24 @@ static rl_status check_one_statement(rl_db *db, const char *sql, rl_error *err) 
     return status;
 }
 
-static rl_status result_failure(rl_db *db, duckdb_result *result, rl_error *err) {
+rl_status rl_db_check_kernels(rl_db *db, rl_error *err) {
+    int fault = db->workspace.fault;
     if (db->cancelled)
         return rl_db_fail_cancelled(err);
+    if (!fault)
+        return RL_OK;
+    if (fault == ENOMEM)
+        return rl_db_fail_memory(err);
+    rl_error_set(err, RL_ERR_SYSTEM, NULL, "cannot keep samples in %s: %s", db->spill_folder,
+                 strerror(fault));
+    rl_error_hint(err, "set TMPDIR to a folder with more room, or allow more --memory");
+    return RL_ERR_SYSTEM;
+}
+
+static rl_status result_failure(rl_db *db, duckdb_result *result, rl_error *err) {
+    rl_status status = rl_db_check_kernels(db, err);
+    if (status != RL_OK)
+        return status;
     if (db->out_of_memory)
         return rl_db_fail_memory(err);
     return rl_db_fail(err, duckdb_result_error_type(result), duckdb_result_error(result));
@@ -36,8 +52,9 @@ static rl_status result_failure(rl_db *db, duckdb_result *result, rl_error *err)
 
 /* `sql` is known to be one statement at most. After a failure too, the caller destroys `out`. */
 static rl_status run(duckdb_result *out, rl_db *db, const char *sql, rl_error *err) {
-    if (db->cancelled)
-        return rl_db_fail_cancelled(err);
+    rl_status status = rl_db_check_kernels(db, err);
+    if (status != RL_OK)
+        return status;
     db->out_of_memory = false;
     if (duckdb_query(db->connection, sql, out) != DuckDBSuccess)
         return result_failure(db, out, err);

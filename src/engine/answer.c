@@ -18,7 +18,7 @@ rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl
     answer->activity = "starting";
     answer->tasks = 1;
     rl_db_options db_options = {answer->options.threads, answer->options.watch ? watch : NULL,
-                                answer};
+                                answer, answer->options.memory};
     rl_status status = rl_db_create(&answer->db, &db_options, err);
     *out = status == RL_OK ? answer : NULL;
     if (status != RL_OK)

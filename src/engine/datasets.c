@@ -63,6 +63,8 @@ rl_status rl_describe_dataset(rl_source_spec *spec, rl_stage *stage, const rl_pl
 
 /* Text is parsed once. Rows that are numbered must keep their numbers, so they are copied too. */
 static void load(rl_session *session, rl_opened *opened) {
+    if (rl_session_hold(session, opened))
+        return;
     bool is_numbered = !rl_json_text(opened->dataset->json, "time");
     bool is_copied = is_numbered || !opened->source.is_columnar;
     const char *query = opened->source.select;

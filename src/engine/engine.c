@@ -7,6 +7,10 @@ typedef struct schedule {
     bool *feeds_rule; /* a rehearsal runs it, since the rule's interval may have to be measured */
 } schedule;
 
+static const rl_step *last_step(const rl_plan *plan) {
+    return plan->steps.items[plan->steps.count - 1];
+}
+
 /* A plan that hides rows from its asker must not describe them either. */
 static bool wants_reviews(const rl_session *session) {
     return !session->rehearses && !session->answer->options.no_notes &&
@@ -70,7 +74,10 @@ static void explain_failure(rl_session *session, const rl_step *step) {
 
 void rl_session_make(rl_session *session, const rl_step *step, bool is_kept) {
     rl_stage *stage = &session->stage;
+    rl_holding *holding = stage->kernels ? &stage->kernels->steps[step->index] : &(rl_holding){0};
+    holding->is_written = true;
     const char *query = step->kind->write(stage, step);
+    is_kept = is_kept && (!holding->is_emitted || step == last_step(stage->plan));
     stage->engine->keep(stage, rl_relation(stage, step), query,
                         is_kept ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
 }
@@ -118,6 +125,8 @@ static void gather_notes(rl_session *session, const bool *is_needed) {
         if (session->status != RL_OK)
             explain_failure(session, step);
     }
+    if (session->status == RL_OK)
+        session->status = rl_db_check_kernels(session->answer->db, session->err);
     if (session->measured.count)
         stage->engine->note(stage, rl_sql(stage, "as measured, samples come from %s",
                                           rl_join_words(stage->arena, session->measured, "and")));
@@ -135,10 +144,6 @@ static rl_fields fields_of(rl_arena *arena, const rl_step *last) {
                            .is_key = rl_json_flag(column, "key")});
     }
     return fields;
-}
-
-static const rl_step *last_step(const rl_plan *plan) {
-    return plan->steps.items[plan->steps.count - 1];
 }
 
 void rl_session_answer(rl_session *session) {
@@ -176,7 +181,7 @@ rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options 
 static const char *rehearse(rl_session *session) {
     const rl_step *last = last_step(session->stage.plan);
     session->rehearses = true;
-    session->stage.kernels = false;
+    session->stage.kernels = NULL;
     rl_session_run(session, last, true);
     return rl_sql(&session->stage, "%sSELECT * FROM %s;\n", rl_text_get(&session->script),
                   rl_relation(&session->stage, last));

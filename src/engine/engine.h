@@ -24,6 +24,7 @@ typedef struct rl_engine_options {
     bool no_kernels; /* use each time step's plain SQL form */
     bool no_notes;   /* skip the queries behind the notes */
     int threads;     /* 0 for all cores */
+    size_t memory;   /* in bytes, past which the work goes to disk; 0 for most of the machine's */
     rl_cache_choice cache;
     rl_spark_choice spark;
     /* Polled from another thread about 20 times a second, until the answer is destroyed; `progress`

@@ -1,9 +1,5 @@
 #include "engine/session.h"
 
-static rl_session *session_of(rl_stage *stage) {
-    return (rl_session *)stage;
-}
-
 bool rl_session_check(rl_session *session, rl_status status) {
     if (session->status == RL_OK)
         session->status = status;
@@ -28,32 +24,24 @@ void rl_session_announce(rl_session *session, const char *activity) {
 }
 
 static void keep(rl_stage *stage, const char *name, const char *query, rl_phrase how) {
-    rl_session_keep(session_of(stage), name, query, how);
-}
-
-static const char *load_series(rl_stage *stage, const char *from, rl_strings key, bool is_counter) {
-    rl_session *session = session_of(stage);
-    rl_series_query query = {from, "_time", "_value", is_counter ? "_residue" : NULL, {0}};
-    RL_EACH (column, key)
-        RL_PUSH(stage->arena, &query.key, rl_name(stage, *column));
-    if (session->status == RL_OK)
-        session->status = rl_db_load_series(session->answer->db, &query, session->err);
-    return rl_sql(stage, "%zu", session->series_sets++);
+    rl_session_keep(rl_session_of(stage), name, query, how);
 }
 
 static const char *source(rl_stage *stage, const rl_step *read) {
     rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
     if (rl_only_lists(stage, read) && rl_is_narrowed(stage, dataset))
-        return rl_fetch_members(session_of(stage), dataset);
-    return rl_session_open(session_of(stage), dataset)->relation;
+        return rl_fetch_members(rl_session_of(stage), dataset);
+    const rl_opened *opened = rl_session_open(rl_session_of(stage), dataset);
+    return opened->held.flow && rl_only_lists(stage, read) ? rl_held_series(stage, opened->held)
+                                                           : opened->relation;
 }
 
 static int64_t interval_us(rl_stage *stage, rl_plan_dataset *dataset) {
-    return rl_session_interval_us(session_of(stage), dataset);
+    return rl_session_interval_us(rl_session_of(stage), dataset);
 }
 
 static const char *subquery(rl_stage *stage, const char *sql) {
-    rl_session *session = session_of(stage);
+    rl_session *session = rl_session_of(stage);
     const char *checked = NULL;
     if (session->status == RL_OK)
         session->status =
@@ -62,7 +50,7 @@ static const char *subquery(rl_stage *stage, const char *sql) {
 }
 
 static const char **ask(rl_stage *stage, size_t count, const char *query) {
-    rl_session *session = session_of(stage);
+    rl_session *session = rl_session_of(stage);
     rl_strings cells = {0};
     if (session->status == RL_OK)
         session->status = rl_db_ask(&cells, stage->arena, session->answer->db, query, session->err);
@@ -73,14 +61,14 @@ static const char **ask(rl_stage *stage, size_t count, const char *query) {
 }
 
 static void note(rl_stage *stage, const char *sentence) {
-    rl_strings_add(stage->arena, &session_of(stage)->answer->notes, sentence);
+    rl_strings_add(stage->arena, &rl_session_of(stage)->answer->notes, sentence);
 }
 
 rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *err) {
-    static const rl_stage_operations operations = {keep,     load_series, source, interval_us,
-                                                   subquery, ask,         note};
+    static const rl_stage_operations operations = {keep, source, interval_us, subquery, ask, note};
     return (rl_session){
-        .stage = {&answer->arena, plan, &rl_duckdb, !answer->options.no_kernels, &operations},
+        .stage = {&answer->arena, plan, &rl_duckdb,
+                  answer->options.no_kernels ? NULL : rl_kernels_create(answer, plan), &operations},
         .answer = answer,
         .err = err,
         .script.arena = &answer->arena};

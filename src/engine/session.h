@@ -3,7 +3,7 @@
 #define RL_ENGINE_SESSION_H
 
 #include "engine/answer.h"
-#include "plan/stage.h"
+#include "plan/held.h"
 #include "source/source.h"
 
 /* A dataset whose files have been opened. */
@@ -12,6 +12,7 @@ typedef struct rl_opened {
     const char *relation;
     rl_source_spec spec;
     rl_source source;
+    rl_held held;  /* with no flow unless the kernels hold its samples */
     bool is_sound; /* every cell has been read */
 } rl_opened;
 
@@ -24,7 +25,6 @@ typedef struct rl_session {
     RL_ARRAY(rl_opened) listed; /* by rl_fetch_members; only the dataset and relation are set */
     rl_strings measured;        /* "bmc every 5m" */
     rl_strings read_notes;      /* on what reading the files left out or assumed */
-    size_t series_sets;
     bool has_doubts;            /* of local times, among those notes */
     struct rl_caching *caching; /* or NULL */
     /* In place of rl_session_make; may be NULL. */
@@ -34,6 +34,10 @@ typedef struct rl_session {
     bool is_dry;    /* ...and for now nowhere else */
     rl_text script;
 } rl_session;
+
+static inline rl_session *rl_session_of(rl_stage *stage) {
+    return (rl_session *)stage;
+}
 
 /* `plan` is borrowed for as long as the session is used. */
 rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *err);
@@ -66,6 +70,11 @@ RL_MUST_CHECK rl_status rl_describe_dataset(rl_source_spec *spec, rl_stage *stag
  * gives a series' number of rows. */
 const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strings key,
                                  const char *count);
+
+/* holding.c. */
+rl_kernels *rl_kernels_create(rl_answer *answer, const rl_plan *plan);
+/* Makes the dataset's relation by way of the kernels, if that pays. Says whether it tried. */
+bool rl_session_hold(rl_session *session, rl_opened *opened);
 
 /* pushdown.c. Whether the dataset is in a database that will be asked for only some of its rows. */
 bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset);

@@ -1,39 +1,31 @@
-/* A set of tidy series, each under its key. Its samples never change, so threads may share it. */
+/* Series that lie whole in memory, each under its key, for rows in any order to look up. */
 #ifndef RL_KERNEL_SET_H
 #define RL_KERNEL_SET_H
 
-#include "kernel/key.h"
-#include "kernel/per_thread.h"
-#include "kernel/series.h"
+#include "kernel/flow.h"
 
-/* Made by kernel/loader.h. The order of the series is arbitrary, and none is empty. */
+/* Its samples never change, so threads may share it. */
 typedef struct rl_series_set {
-    rl_key_index keys;
-    rl_series *series; /* by the number of their key */
-    size_t *offsets;   /* how many samples precede each series; then the total */
-    rl_per_thread cursors;
+    const rl_key_index *keys;
+    rl_series *series;     /* by the number of their key */
+    rl_per_thread cursors; /* where each thread last was, in every series */
 } rl_series_set;
 
-/* Accepts NULL. */
-void rl_series_set_destroy(rl_series_set *set);
+/* With empty series, for the caller to point at their samples. NULL after failing. */
+rl_series_set *rl_series_set_create(rl_workspace *workspace, const rl_key_index *keys);
+/* Of a flow that gives a curve for each key. NULL too if it would pass the memory limit. */
+rl_series_set *rl_series_set_of(const rl_flow *flow, size_t slot);
 
-static inline size_t rl_series_set_samples(const rl_series_set *set) {
-    return set->offsets[set->keys.count];
-}
+/* These look up each row's time and key, and give NaN where they find nothing. Rows that advance in
+ * time cost O(1) each, however their keys alternate. False if memory ran out. */
+typedef struct rl_probes {
+    const rl_vector *times, *key;
+    size_t rows;
+} rl_probes;
 
-/* One thread's means of looking up (key, time). It remembers where it last was in every series, so
- * probes that advance in time cost O(1) each, however the keys alternate. */
-typedef struct rl_probe {
-    const rl_series_set *set;
-    size_t *cursors;
-} rl_probe;
-
-/* The calling thread's probe, valid as long as the set. False if memory ran out. */
-RL_MUST_CHECK bool rl_probe_open(rl_probe *out, rl_series_set *set);
-/* As rl_series_interpolate; also false for an unknown key. */
-bool rl_probe_interpolate(double *out, const rl_probe *probe, const rl_key_part *key, int64_t time,
-                          int64_t window);
-/* The value of the last sample at or before `time`, if there is one. */
-bool rl_probe_locate(double *out, const rl_probe *probe, const rl_key_part *key, int64_t time);
+/* As rl_interpolate. */
+bool rl_series_set_interpolate(double *out, rl_series_set *set, rl_probes probes, int64_t window);
+/* The value of the last sample at or before the time. */
+bool rl_series_set_locate(double *out, rl_series_set *set, rl_probes probes);
 
 #endif

@@ -1,6 +1,7 @@
 #include "plan/review.h"
 
 #include "base/number.h"
+#include "plan/held.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -92,7 +93,8 @@ static void review_key(rl_stage *stage, const rl_step *step, const char *key) {
     const char *names[2];
     for (size_t side = 0; side < 2; side++)
         names[side] = rl_sql(stage, "SELECT DISTINCT %1$s AS k FROM %2$s WHERE %1$s IS NOT NULL",
-                             rl_name(stage, key), rl_input(stage, step, side));
+                             rl_name(stage, key),
+                             rl_members_of(stage, step->inputs.items[side], RL_NAMES(key)));
     const char **found = stage->engine->ask(
         stage, 4,
         rl_sql(stage,
@@ -150,8 +152,10 @@ void rl_review_times(rl_stage *stage, const char *left_name, const char *left_qu
             overlap <= 0 ? "do not overlap" : "hardly overlap");
 }
 
-void rl_review_gaps(rl_stage *stage, const rl_step *step) {
-    int64_t window_us = rl_window_us(stage, rl_step_text(step, "clock"));
+static rl_op_tally count_gaps(rl_stage *stage, const rl_step *step, int64_t window_us) {
+    const rl_flow *flow = rl_held_of(stage, step).flow;
+    if (flow)
+        return rl_flow_tally(flow);
     const double *found = rl_ask_numbers(
         stage, 3,
         rl_sql(
@@ -162,9 +166,15 @@ void rl_review_gaps(rl_stage *stage, const rl_step *step) {
             "FROM %s) WHERE _length > 0",
             rl_integer(stage, window_us), rl_integer(stage, stage->plan->to_us),
             rl_integer(stage, stage->plan->from_us), rl_helper(stage, step, "pairs")));
-    if (found[0] > 0)
+    return (rl_op_tally){.lost_rows = found[0], .lost_time = found[1], .time = found[2]};
+}
+
+void rl_review_gaps(rl_stage *stage, const rl_step *step) {
+    int64_t window_us = rl_window_us(stage, rl_step_text(step, "clock"));
+    rl_op_tally gaps = count_gaps(stage, step, window_us);
+    if (gaps.lost_rows > 0)
         rl_note(stage, "%s: %s of %s or more, %s of its series' time, %s no rate or amount",
-                step->subject, rl_counted(stage, found[0], "gap"),
-                rl_duration(stage, (double)window_us), rl_percent(stage, found[1], found[2]),
-                found[0] == 1 ? "gives" : "give");
+                step->subject, rl_counted(stage, gaps.lost_rows, "gap"),
+                rl_duration(stage, (double)window_us), rl_percent(stage, gaps.lost_time, gaps.time),
+                gaps.lost_rows == 1 ? "gives" : "give");
 }

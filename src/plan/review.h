@@ -24,7 +24,7 @@ void rl_review_keys(rl_stage *stage, const rl_step *step, rl_strings keys);
 /* Notes it if two sides' times hardly overlap. Each query gives a first and a last time. */
 void rl_review_times(rl_stage *stage, const char *left_name, const char *left_query,
                      const char *right_name, const char *right_query);
-/* Notes the time that the step's helper "pairs" loses to gaps. */
+/* Notes the time that the step's flow, or else its helper "pairs", loses to gaps. */
 void rl_review_gaps(rl_stage *stage, const rl_step *step);
 /* That a pair of samples reaches into the range of the question. */
 const char *rl_in_range(rl_stage *stage, rl_stretch stretch);

@@ -1,7 +1,7 @@
 #include "plan/series.h"
 
-#include "base/number.h"
 #include "plan/binned.h"
+#include "plan/overlay.h"
 
 rl_series_input rl_series_of(rl_stage *stage, const rl_step *step) {
     return (rl_series_input){step, rl_input(stage, step, 0),
@@ -14,16 +14,11 @@ bool rl_derive_series(rl_step *step, rl_plan *plan, rl_strings columns, rl_error
     return rl_step_needs(step->inputs.items[0], RL_NAMES("_time", "_value"), err);
 }
 
-static const char *load(rl_stage *stage, rl_series_input series, bool is_counter) {
-    return stage->engine->load_series(stage, series.from, series.key, is_counter);
-}
-
-/* A kernel calls its key columns k0, k1... */
-static const char *kernel_key(rl_stage *stage, rl_strings key) {
-    rl_text text = {.arena = stage->arena};
-    for (size_t i = 0; i < key.count; i++)
-        rl_text_add(&text, "k%zu AS %s, ", i, rl_name(stage, key.items[i]));
-    return rl_text_get(&text);
+/* The number, as SQL, of a set for the kernels to probe; NULL if there is none. */
+static const char *offer(rl_stage *stage, const rl_series_set *set) {
+    return set ? rl_sql(stage, "%zu",
+                        rl_workspace_offer(stage->kernels->workspace, RL_OFFER_SET, set))
+               : NULL;
 }
 
 static const char *probe_key(rl_stage *stage, rl_strings key) {
@@ -34,10 +29,6 @@ static const char *probe_key(rl_stage *stage, rl_strings key) {
 }
 
 const char *rl_series_points(rl_stage *stage, rl_series_input series) {
-    if (stage->kernels)
-        return rl_sql(stage, "SELECT %st AS _time, v AS _value FROM %s",
-                      kernel_key(stage, series.key),
-                      rl_say(stage, RL_SQL_POINTS, load(stage, series, false)));
     const char *key = rl_leading(stage, "", series.key);
     return rl_sql(stage,
                   "SELECT %s_time, avg(_value) AS _value FROM %s\n"
@@ -57,21 +48,14 @@ const char *rl_series_neighbours(rl_stage *stage, rl_series_input series, rl_str
                   rl_text_get(&lags), series.from, rl_partition_by(stage, series.key));
 }
 
-/* A kernel gives its rows again at little cost, as bins do, and a window does not. */
+/* Bins give their rows again at little cost, and a window does not. */
 static const char *name_pairs(rl_stage *stage, rl_series_input series, const char *query) {
     const char *name = rl_helper(stage, series.step, "pairs");
-    stage->engine->keep(stage, name, query,
-                        stage->kernels || stage->bins ? RL_SQL_CREATE_VIEW : RL_SQL_CREATE_TABLE);
+    stage->engine->keep(stage, name, query, stage->bins ? RL_SQL_CREATE_VIEW : RL_SQL_CREATE_TABLE);
     return name;
 }
 
 const char *rl_series_pairs(rl_stage *stage, rl_series_input series) {
-    if (stage->kernels)
-        return name_pairs(
-            stage, series,
-            rl_sql(stage, "SELECT %st0 AS _start, t1 AS _end, v0 AS _first, v1 AS _last FROM %s",
-                   kernel_key(stage, series.key),
-                   rl_say(stage, RL_SQL_STEPS, load(stage, series, false))));
     series.from = rl_sql(stage, "(%s)", rl_series_points(stage, series));
     return name_pairs(stage, series,
                       rl_sql(stage,
@@ -104,18 +88,24 @@ static const char *plain_increases(rl_stage *stage, rl_series_input series, cons
                   key, modulus, steps);
 }
 
-const char *rl_series_increases(rl_stage *stage, rl_series_input series, const char *wraps_at) {
-    rl_slice digits = rl_slice_of(wraps_at ? wraps_at : "0");
-    double number = 0;
-    const char *modulus = rl_number(stage, rl_number_parse(&number, digits) ? number : 0);
-    const char *residue = rl_number(stage, rl_number_residue(digits));
-    if (!stage->kernels)
-        return name_pairs(stage, series, plain_increases(stage, series, modulus, residue));
-    return name_pairs(
-        stage, series,
-        rl_sql(stage, "SELECT %st0 AS _start, t1 AS _end, v AS _value, fell AS _fell FROM %s",
-               kernel_key(stage, series.key),
-               rl_say(stage, RL_SQL_INCREASES, load(stage, series, true), modulus, residue)));
+const char *rl_series_increases(rl_stage *stage, rl_series_input series, rl_count modulus) {
+    return name_pairs(stage, series,
+                      plain_increases(stage, series, rl_number(stage, modulus.value),
+                                      rl_number(stage, modulus.residue)));
+}
+
+rl_held rl_held_steps(rl_stage *stage, const rl_step *step, rl_op op) {
+    rl_held rows =
+        rl_held_curve(stage, step->inputs.items[0], rl_step_list(stage->arena, step, "series"),
+                      op.kind == RL_OP_INCREASE);
+    op.window = rl_window_us(stage, rl_step_text(step, "clock"));
+    op.slot = rl_held_slot(&rows, "_value");
+    op.second = op.kind == RL_OP_INCREASE   ? rl_held_slot(&rows, "_residue")
+                : op.kind == RL_OP_INTEGRAL ? rl_held_slot_for(stage, &rows, "_tilt")
+                                            : op.slot;
+    rl_held_then(stage, &rows, op);
+    rows.of_steps = true;
+    return rows;
 }
 
 static const char *join_nearest(rl_stage *stage, const char *table, const char *alias,
@@ -139,13 +129,16 @@ static const char *interpolated(rl_stage *stage, const char *time, const char *w
 
 rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const rl_step *rows,
                          const char *column, int64_t window_us) {
+    rl_held curve = rl_held_curve(stage, series.step->inputs.items[1], series.key, false);
+    size_t slot = rl_held_slot(&curve, "_value");
+    const char *set = offer(stage, rl_series_set_of(curve.flow, slot));
     const char *window = rl_integer(stage, window_us);
     const char *from = rl_sql(stage, "%s r", rl_relation(stage, rows));
     const char *time = rl_sql(stage, "r.%s", column);
-    if (stage->kernels)
-        return (rl_probe){rl_say(stage, RL_SQL_INTERPOLATE, load(stage, series, false), window,
-                                 time, probe_key(stage, series.key)),
-                          from};
+    if (set)
+        return (rl_probe){
+            rl_say(stage, RL_SQL_INTERPOLATE, set, window, time, probe_key(stage, series.key)),
+            from};
     if (stage->bins) {
         series.from = rl_sql(stage, "(%s)", rl_series_points(stage, series));
         return (rl_probe){
@@ -179,17 +172,24 @@ rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, 
                                      "FROM %s WINDOW w AS (ORDER BY %s_edge)",
                                      lead, all, lead));
     if (stage->kernels) {
-        const char *starts =
-            rl_sql(stage, "(SELECT %s_from AS _time, CAST(_segment AS DOUBLE) AS _value FROM %s)",
-                   lead, grid.table);
-        grid.set = load(stage, (rl_series_input){step, starts, key}, false);
+        rl_strings names = {0};
+        RL_EACH (column, key)
+            RL_PUSH(stage->arena, &names, rl_name(stage, *column));
+        const rl_flow *starts =
+            stage->kernels->load(stage, grid.table, "_from", RL_NAMES("_segment"), names);
+        grid.set = offer(stage, rl_series_set_of(starts, 0));
     }
     return grid;
 }
 
+rl_grid rl_grid_of_overlay(rl_stage *stage, const rl_step *step) {
+    return (rl_grid){rl_overlay_grid(stage, step), rl_step_list(stage->arena, step, "on"),
+                     offer(stage, rl_overlay_index(rl_overlay_of(stage, step)))};
+}
+
 /* Its `from` is only the joins that go after the rows. */
 static rl_probe locate(rl_stage *stage, rl_grid grid, const char *time, const char *alias) {
-    if (stage->kernels)
+    if (grid.set)
         return (rl_probe){rl_say(stage, RL_SQL_LOCATE, grid.set, time, probe_key(stage, grid.key)),
                           ""};
     return (rl_probe){rl_sql(stage, "%s._segment", alias),

@@ -1,12 +1,12 @@
-/* Reading a relation as series in time. Each of these has a kernel form and a plain SQL form that
- * give the same rows, and this is the only place that knows which is in use.
+/* Reading a relation as series in time, in SQL. Steps turn to these where plan/held.h has no flow
+ * for them, and a probe or a grid still uses the kernels if there are any and it fits in memory.
  *
  * `from` is a relation with the `key` columns, _time and _value. Rows of a series at one time
  * count as one. */
 #ifndef RL_PLAN_SERIES_H
 #define RL_PLAN_SERIES_H
 
-#include "plan/stage.h"
+#include "plan/held.h"
 
 typedef struct rl_series_input {
     const rl_step *step; /* owns any helper tables */
@@ -24,9 +24,10 @@ const char *rl_series_points(rl_stage *stage, rl_series_input series);
 /* These two make rl_helper(step, "pairs"): key, _start and _end for every two successive samples,
  * with _first and _last for their values... */
 const char *rl_series_pairs(rl_stage *stage, rl_series_input series);
-/* ...or for a counter with _value for its increase, NULL after a reset, and _fell. `wraps_at` may
- * be NULL. */
-const char *rl_series_increases(rl_stage *stage, rl_series_input series, const char *wraps_at);
+/* ...or for a counter with _value for its increase, NULL after a reset, and _fell. */
+const char *rl_series_increases(rl_stage *stage, rl_series_input series, rl_count modulus);
+/* The kernels' form of a step that works on such pairs, and has a "series" and a "clock". */
+rl_held rl_held_steps(rl_stage *stage, const rl_step *step, rl_op op);
 
 /* A query for the key, _time and `lagged` columns of a relation in which no series has a time
  * twice, with the series' times _before and _after each row. A lagged column, such as _value, also
@@ -38,7 +39,8 @@ typedef struct rl_probe {
     const char *value, *from;
 } rl_probe;
 
-/* The series' value at the time in `column`, for rows that have the key. */
+/* The value of the series, which is its step's second input, at the time in `column`, for rows that
+ * have the key. */
 rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const rl_step *rows,
                          const char *column, int64_t window_us);
 
@@ -46,11 +48,13 @@ rl_probe rl_series_probe(rl_stage *stage, rl_series_input series, const rl_step 
 typedef struct rl_grid {
     const char *table; /* key, _segment, _from and _to; numbered in order of key and time */
     rl_strings key;
-    const char *set;
+    const char *set; /* for the kernels to locate times in, or NULL */
 } rl_grid;
 
 /* `spans` has the key, _from and _to. The segments of each of its keys cover all time. */
 rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, rl_strings key);
+/* That of a join which has an overlay. */
+rl_grid rl_grid_of_overlay(rl_stage *stage, const rl_step *step);
 /* A query for the rows of `input`, each with the _segment that holds its instant, or repeated for
  * each that its stretch touches. It is NULL for a key that the grid lacks. */
 const char *rl_grid_place(rl_stage *stage, rl_grid grid, const rl_step *input);

@@ -8,12 +8,11 @@
 #include "plan/step.h"
 #include "sql/dialect.h"
 
+typedef struct rl_kernels rl_kernels;
+
 typedef struct rl_stage_operations {
     /* Gives `query` a name, by RL_SQL_CREATE_TABLE or RL_SQL_CREATE_VIEW. */
     void (*keep)(rl_stage *stage, const char *name, const char *query, rl_phrase how);
-    /* Loads (_time, _value, and _residue for a counter) by `key` into the kernels. Gives the set's
-     * number as SQL. */
-    const char *(*load_series)(rl_stage *stage, const char *from, rl_strings key, bool is_counter);
     /* A relation with the cells that a `read` step needs, as c0, c1... by their places among the
      * dataset's, and, unless that has a "time", a _row. */
     const char *(*source)(rl_stage *stage, const rl_step *read);
@@ -31,7 +30,7 @@ struct rl_stage {
     rl_arena *arena;
     const rl_plan *plan;
     const rl_dialect *dialect;
-    bool kernels;
+    rl_kernels *kernels; /* NULL if every step is to be plain SQL; see plan/held.h */
     const rl_stage_operations *engine;
     bool bins; /* plain SQL takes the forms in plan/binned.h */
 };

@@ -28,9 +28,8 @@ typedef enum rl_phrase {
     RL_SQL_JOIN_NEAREST,
 
     /* The kernels, described in db/db.h. A key is empty or starts with a comma. */
-    RL_SQL_POINTS,      /* set */
-    RL_SQL_STEPS,       /* set */
-    RL_SQL_INCREASES,   /* set, modulus, residue */
+    RL_SQL_FLOW,        /* flow */
+    RL_SQL_RESULTS,     /* results */
     RL_SQL_INTERPOLATE, /* set, window, time, key */
     RL_SQL_LOCATE,      /* set, time, key */
     RL_SQL_PHRASE_COUNT,

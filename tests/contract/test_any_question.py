@@ -54,7 +54,8 @@ def test_kernels_and_plain_sql_agree(racklens, centres, seed):
             assert kernels.returncode in (0, 1), (words, kernels.stderr)
             assert not re.search(r"step s\d", kernels.stderr), (words, kernels.stderr)
             if kernels.returncode == 0:
-                plain = racklens.ok(*words, "--no-kernels", "--quiet")
-                assert first_difference(cells(kernels.stdout), cells(plain)) is None, words
+                plain = racklens.run(*words, "--no-kernels")
+                assert first_difference(cells(kernels.stdout), cells(plain.stdout)) is None, words
+                assert (plain.returncode, plain.stderr) == (0, kernels.stderr), words
                 answered += 1
     assert answered > 0

@@ -48,9 +48,9 @@ static void cancelling_stops_a_load(void **state) {
     (void)state;
     observer seen = {.is_armed = true};
     rl_db *db = open_watched(&seen);
-    rl_series_query query = {
-        .from = ENDLESS " WHERE range % 1000 = 0", .time = "range", .value = "1"};
-    assert_int_equal(rl_db_load_series(db, &query, NULL), RL_ERR_CANCELLED);
+    rl_samples_query query = {.from = ENDLESS " WHERE range % 1000 = 0", .time = "range"};
+    const rl_flow *flow;
+    assert_int_equal(rl_db_hold(&flow, db, &query, NULL), RL_ERR_CANCELLED);
     rl_db_destroy(db);
 }
 

@@ -1,6 +1,7 @@
 #include "base/arena.h"
+#include "kernel/series.h"
+#include "kernel/sort.h"
 #include "kernel/support.h"
-#include "kernel/tidy.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,90 +9,56 @@
 #define EDGE (INT64_C(1) << 62)
 #define MISSING (-999.0)
 
-enum { MAX_ROWS = 8 };
-
-typedef struct row {
-    int64_t time;
-    double value, residue;
-} row;
-
-typedef struct rows {
-    size_t count;
-    row items[MAX_ROWS];
-} rows;
-
-static rl_series make_series(const rows *from, bool is_counter) {
-    rl_series series = {calloc(MAX_ROWS, rl_sample_size(is_counter)), from->count, is_counter};
-    for (size_t i = 0; i < from->count; i++) {
-        rl_series_at(&series, i)->time = from->items[i].time;
-        rl_series_at(&series, i)->value = from->items[i].value;
-        if (is_counter)
-            rl_series_at(&series, i)->residue[0] = from->items[i].residue;
+static int64_t random_time(uint64_t *random, int spread) {
+    int64_t small = (int64_t)random_below(random, 1000);
+    switch (spread) {
+    case 0:
+        return small % 3;
+    case 1:
+        return (int64_t)random_below(random, 1 << 30) - (1 << 29);
+    case 2: /* most are crowded into the first bucket, at every level */
+        return small + (INT64_C(1) << random_below(random, 62));
+    default:
+        return small % 2 ? INT64_MIN + small - 1 : INT64_MAX - small;
     }
-    return series;
 }
 
-static bool holds(const rl_series *series, const rows *expected) {
-    bool same = series->count == expected->count;
-    for (size_t i = 0; same && i < series->count; i++) {
-        const rl_sample *sample = rl_series_at(series, i);
-        same = sample->time == expected->items[i].time &&
-               sample->value == expected->items[i].value &&
-               (!series->is_counter || sample->residue[0] == expected->items[i].residue);
-    }
-    return same;
-}
-
-static void tidy_sorts_and_collapses(void **state) {
-    static const struct {
-        const char *name;
-        bool is_counter;
-        rows given, expected;
-    } cases[] = {
-        {"empty", false, {0}, {0}},
-        {"in order", false, {2, {{1, 5, 0}, {2, 6, 0}}}, {2, {{1, 5, 0}, {2, 6, 0}}}},
-        {"newest first",
-         true,
-         {3, {{3, 7, 1}, {2, 6, 2}, {1, 5, 3}}},
-         {3, {{1, 5, 3}, {2, 6, 2}, {3, 7, 1}}}},
-        {"the README's",
-         false,
-         {5, {{0, 100, 0}, {10, 120, 0}, {40, 200, 0}, {20, 130, 0}, {20, 150, 0}}},
-         {4, {{0, 100, 0}, {10, 120, 0}, {20, 140, 0}, {40, 200, 0}}}},
-        {"a mean of three", false, {3, {{1, 1, 0}, {1, 2, 0}, {1, 9, 0}}}, {1, {{1, 4, 0}}}},
-        {"the largest value, then residue",
-         true,
-         {4, {{1, 0x1p60, -3}, {1, 5, 9}, {1, 0x1p60, 2}, {1, 0x1p60, 1}}},
-         {1, {{1, 0x1p60, 2}}}},
-        {"unbounded",
-         false,
-         {2, {{EDGE, 1, 0}, {-EDGE, 2, 0}}},
-         {2, {{-EDGE, 2, 0}, {EDGE, 1, 0}}}},
-    };
+/* Each row carries its first place, which shows that none is lost or torn and that ties stay. */
+static void sorting_is_stable_however_times_are_spread(void **state) {
+    static const size_t counts[] = {0, 1, 2, 17, 300, 20000};
     (void)state;
-    atomic_bool cancelled = false;
-    for (size_t i = 0; i < RL_COUNT_OF(cases); i++) {
-        rl_series series = make_series(&cases[i].given, cases[i].is_counter);
-        if (rl_series_tidy(&series, &cancelled) != RL_OK || !holds(&series, &cases[i].expected))
-            fail_msg("%s", cases[i].name);
-        free(series.samples);
+    for (uint64_t seed = 0; seed < 4 * RL_COUNT_OF(counts); seed++) {
+        size_t count = counts[seed / 4];
+        size_t width = 2 + seed % 3;
+        int64_t *times = calloc(count + 1, sizeof *times);
+        rl_word *rows = calloc(2 * count * width + 1, sizeof *rows);
+        uint64_t random = seed;
+        for (size_t i = 0; i < count; i++) {
+            rows[i * width].whole = times[i] = random_time(&random, (int)(seed % 4));
+            rows[i * width + width - 1].whole = (int64_t)i;
+        }
+        rl_sort_rows(rows, rows + count * width, count, width);
+        for (const rl_word *row = rows; row < rows + count * width; row += width) {
+            assert_true(row->whole == times[row[width - 1].whole]);
+            const rl_word *last = row > rows ? row - width : NULL;
+            assert_true(
+                !last || last->whole < row->whole ||
+                (last->whole == row->whole && last[width - 1].whole < row[width - 1].whole));
+        }
+        free(times);
+        free(rows);
     }
-}
-
-static void tidy_stops_when_cancelled(void **state) {
-    (void)state;
-    atomic_bool cancelled = true;
-    rl_series series = make_series(&(rows){3, {{2, 0, 0}, {1, 0, 0}, {3, 0, 0}}}, false);
-    assert_int_equal(rl_series_tidy(&series, &cancelled), RL_ERR_CANCELLED);
-    free(series.samples);
 }
 
 static void interpolation_uses_samples_closer_than_the_window(void **state) {
-    static const rows near = {4, {{0, 100, 0}, {10, 120, 0}, {20, 140, 0}, {40, 200, 0}}};
-    static const rows far = {2, {{-EDGE, 0, 0}, {EDGE, 8, 0}}};
-    static const rows infinite = {2, {{0, 1, 0}, {10, INFINITY, 0}}};
+    static rl_sample nearby[] = {{0, 100}, {10, 120}, {20, 140}, {40, 200}};
+    static const rl_series near = {nearby, 4};
+    static rl_sample apart[] = {{-EDGE, 0}, {EDGE, 8}};
+    static const rl_series far = {apart, 2};
+    static rl_sample endless[] = {{0, 1}, {10, INFINITY}};
+    static const rl_series infinite = {endless, 2};
     static const struct {
-        const rows *samples;
+        const rl_series *series;
         int64_t time, window;
         double expected;
     } cases[] = {
@@ -107,45 +74,41 @@ static void interpolation_uses_samples_closer_than_the_window(void **state) {
     };
     (void)state;
     for (size_t i = 0; i < RL_COUNT_OF(cases); i++) {
-        rl_series series = make_series(cases[i].samples, false);
-        size_t position = rl_series_seek(&series, 0, cases[i].time);
-        double value;
-        if (!rl_series_interpolate(&value, &series, position, cases[i].time, cases[i].window))
-            value = MISSING;
-        if (value != cases[i].expected)
+        const rl_series *series = cases[i].series;
+        size_t position = rl_series_seek(series, 0, cases[i].time);
+        double value = rl_interpolate(position > 0 ? &series->samples[position - 1] : NULL,
+                                      position < series->count ? &series->samples[position] : NULL,
+                                      cases[i].time, cases[i].window);
+        if ((isnan(value) ? MISSING : value) != cases[i].expected)
             fail_msg("case %zu gave %g", i, value);
-        free(series.samples);
     }
 }
 
 static void a_fall_is_a_wrap_or_a_reset(void **state) {
     static const struct {
-        row from, to;
-        rl_modulus modulus;
+        rl_count from, to, modulus;
         double expected;
         bool fell;
     } cases[] = {
-        {{0, 10, 0}, {1, 25, 0}, {0, 0}, 15, false},
-        {{0, 10, 0}, {1, 10, 0}, {100, 0}, 0, false},
-        {{0, 10, 0}, {1, 99, 0}, {100, 0}, 89, false},
-        {{0, 10, 0}, {1, 5, 0}, {0, 0}, MISSING, true},
-        {{0, 90, 0}, {1, 5, 0}, {100, 0}, 15, true},
-        {{0, 90, 0}, {1, 39, 0}, {100, 0}, 49, true},
-        {{0, 90, 0}, {1, 40, 0}, {100, 0}, MISSING, true},
-        {{0, 500, 0}, {1, 5, 0}, {100, 0}, MISSING, true},
-        {{0, 0x1p63, -2}, {1, 0x1p63, 5}, {0, 0}, 7, false},
-        {{0, 0x1p63, 5}, {1, 0x1p63, 4}, {0, 0}, MISSING, true},
-        {{0, 0x1p64, -3}, {1, 4, 0}, {0x1p64, 0}, 7, true},
-        {{0, 0x1p64, -3}, {1, 4, 0}, {0x1p64, -1}, 6, true},
+        {{10, 0}, {25, 0}, {0, 0}, 15, false},
+        {{10, 0}, {10, 0}, {100, 0}, 0, false},
+        {{10, 0}, {99, 0}, {100, 0}, 89, false},
+        {{10, 0}, {5, 0}, {0, 0}, MISSING, true},
+        {{90, 0}, {5, 0}, {100, 0}, 15, true},
+        {{90, 0}, {39, 0}, {100, 0}, 49, true},
+        {{90, 0}, {40, 0}, {100, 0}, MISSING, true},
+        {{500, 0}, {5, 0}, {100, 0}, MISSING, true},
+        {{0x1p63, -2}, {0x1p63, 5}, {0, 0}, 7, false},
+        {{0x1p63, 5}, {0x1p63, 4}, {0, 0}, MISSING, true},
+        {{0x1p64, -3}, {4, 0}, {0x1p64, 0}, 7, true},
+        {{0x1p64, -3}, {4, 0}, {0x1p64, -1}, 6, true},
     };
     (void)state;
     for (size_t i = 0; i < RL_COUNT_OF(cases); i++) {
-        rl_series series = make_series(&(rows){2, {cases[i].from, cases[i].to}}, true);
-        rl_increase increase = rl_series_increase(&series, 0, cases[i].modulus);
-        double value = increase.is_known ? increase.value : MISSING;
+        rl_increase increase = rl_increase_between(cases[i].from, cases[i].to, cases[i].modulus);
+        double value = isnan(increase.value) ? MISSING : increase.value;
         if (value != cases[i].expected || increase.fell != cases[i].fell)
             fail_msg("case %zu gave %g, fell %d", i, value, increase.fell);
-        free(series.samples);
     }
 }
 
@@ -153,15 +116,15 @@ static void a_fall_is_a_wrap_or_a_reset(void **state) {
 static void seek_depends_on_neither_guess_nor_spacing(void **state) {
     enum { COUNT = 30, REACH = COUNT * COUNT };
     (void)state;
-    rl_series series = {calloc(COUNT, sizeof(rl_sample)), COUNT, false};
+    rl_series series = {calloc(COUNT, sizeof(rl_sample)), COUNT};
     for (int spacing = 0; spacing < 3; spacing++) {
         for (int64_t i = 0; i < COUNT; i++) {
             int64_t times[] = {2 * i, i * i, -(COUNT - i) * (COUNT - i)};
-            rl_series_at(&series, (size_t)i)->time = times[spacing];
+            series.samples[(size_t)i].time = times[spacing];
         }
         size_t expected = 0;
         for (int64_t time = -REACH - 1; time <= REACH; time++) {
-            expected += expected < COUNT && rl_series_at(&series, expected)->time == time;
+            expected += expected < COUNT && series.samples[expected].time == time;
             for (size_t guess = 0; guess <= COUNT; guess++)
                 assert_int_equal(rl_series_seek(&series, guess, time), expected);
         }
@@ -171,8 +134,7 @@ static void seek_depends_on_neither_guess_nor_spacing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(tidy_sorts_and_collapses),
-        cmocka_unit_test(tidy_stops_when_cancelled),
+        cmocka_unit_test(sorting_is_stable_however_times_are_spread),
         cmocka_unit_test(interpolation_uses_samples_closer_than_the_window),
         cmocka_unit_test(a_fall_is_a_wrap_or_a_reset),
         cmocka_unit_test(seek_depends_on_neither_guess_nor_spacing),

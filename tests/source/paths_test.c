@@ -95,8 +95,11 @@ static void cancelling_stops_opening_and_blaming(void **state) {
     bench *b = *state;
     static atomic_bool must_stop;
     rl_db_destroy(b->db);
-    assert_int_equal(rl_db_create(&b->db, &(rl_db_options){1, keep_going, &must_stop}, NULL),
-                     RL_OK);
+    assert_int_equal(
+        rl_db_create(&b->db,
+                     &(rl_db_options){.threads = 1, .watch = keep_going, .context = &must_stop},
+                     NULL),
+        RL_OK);
     put(b->folder, "f.csv", "a\nx\n");
     point_at(b, "f.csv");
     declare(b, "a:number");

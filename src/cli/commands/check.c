@@ -89,7 +89,7 @@ const rl_command rl_command_check = {
                 "  racklens check --catalog site.yaml --format json\n",
     .details = "Reads every declared cell, and shows each dataset's size, times and interval.\n"
                "Each faulty dataset gets an error, and then the status is 1.\n",
-    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_QUIET | RL_CLI_THREADS,
+    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_QUIET | RL_CLI_THREADS | RL_CLI_MEMORY,
     .formats = rl_row_formats,
     .run = run_check,
 };

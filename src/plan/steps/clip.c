@@ -1,5 +1,5 @@
 /* Keeps what lies in the plan's range: instants inside it, and the parts of stretches. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {{0}};
 
@@ -15,6 +15,14 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 static const char *describe(rl_arena *arena, const rl_step *step) {
     (void)arena, (void)step;
     return "keep what lies in the plan's range";
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_input(stage, step);
+    if (rl_plan_has_range(stage->plan))
+        rl_held_then(stage, &rows, (rl_op){.kind = rows.of_steps ? RL_OP_TOUCH : RL_OP_CLIP});
+    rows.is_clipped = rows.of_steps;
+    return rows;
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -43,4 +51,5 @@ const rl_step_kind rl_step_clip = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -1,6 +1,6 @@
 /* Unit conversion: _value becomes (_value + before) * multiply / divide + after. The names of the
  * units are for the reader. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"from", RL_PARAMETER_TEXT, true},
@@ -37,6 +37,36 @@ static const char *scale(rl_stage *stage, const rl_step *step, const char *value
     return apply(stage, step, apply(stage, step, value, '*', "multiply"), '/', "divide");
 }
 
+static void add_instructions(rl_stage *stage, rl_calculation *calculation, const rl_step *step,
+                             rl_code code, const char *parameter) {
+    const json_t *number = json_object_get(step->json, parameter);
+    if (!number)
+        return;
+    RL_PUSH(stage->arena, calculation, {RL_CODE_NUMBER, .number = json_number_value(number)});
+    RL_PUSH(stage->arena, calculation, {.code = code});
+}
+
+static void hold_column(rl_stage *stage, rl_held *rows, const rl_step *step, const char *column) {
+    bool has_offsets = rl_equal(column, "_value");
+    rl_op op = {RL_OP_CALCULATE, .slot = rl_held_slot(rows, column)};
+    RL_PUSH(stage->arena, &op.calculation, {RL_CODE_SLOT, .slot = op.slot});
+    if (has_offsets)
+        add_instructions(stage, &op.calculation, step, RL_CODE_ADD, "before");
+    add_instructions(stage, &op.calculation, step, RL_CODE_MULTIPLY, "multiply");
+    add_instructions(stage, &op.calculation, step, RL_CODE_DIVIDE, "divide");
+    if (has_offsets)
+        add_instructions(stage, &op.calculation, step, RL_CODE_ADD, "after");
+    rl_held_then(stage, rows, op);
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_input(stage, step);
+    hold_column(stage, &rows, step, "_value");
+    if (rl_step_has(step, "_tilt"))
+        hold_column(stage, &rows, step, "_tilt");
+    return rows;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     const char *value = scale(stage, step, apply(stage, step, "_value", '+', "before"));
     return rl_map(stage, step,
@@ -53,4 +83,5 @@ const rl_step_kind rl_step_convert = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

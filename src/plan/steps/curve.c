@@ -12,7 +12,15 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "series", "dataset"));
 }
 
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    return rl_held_curve(stage, step->inputs.items[0], rl_step_list(stage->arena, step, "series"),
+                         false);
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
+    const char *held = rl_held_query(stage, step);
+    if (held)
+        return held;
     return rl_series_points(stage, rl_series_of(stage, step));
 }
 
@@ -24,4 +32,6 @@ const rl_step_kind rl_step_curve = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
+    .orders = RL_FIRST_INPUT,
 };

@@ -1,7 +1,7 @@
 /* Keeps the rows that pass every test: {"column": ..., "is": "=", "values": [...]}. Values are
  * numbers, or strings, which compare with numbers inside them in numeric order. A missing value
  * fails every test, and "present" lists columns that only need to have one. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"tests", RL_PARAMETER_LIST, false},
@@ -94,6 +94,27 @@ static const char *condition(rl_stage *stage, const json_t *test) {
     return rl_sql(stage, "%s %s %s", column, relation, list);
 }
 
+/* Tests on keys choose among the series, and need not see their rows. */
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_input(stage, step);
+    rl_strings present = rl_step_list(stage->arena, step, "present");
+    rl_strings conditions = {0};
+    RL_EACH_JSON (test, json_object_get(step->json, "tests")) {
+        rl_held_parts(stage, &rows, RL_NAMES(rl_json_text(test, "column")));
+        RL_PUSH(stage->arena, &conditions, condition(stage, test));
+    }
+    RL_EACH (column, present)
+        if (rl_strings_has(rows.key, *column))
+            RL_PUSH(stage->arena, &conditions, rl_present(stage, "", RL_NAMES(*column)));
+        else
+            rl_held_then(stage, &rows,
+                         (rl_op){RL_OP_PRESENT, .slot = rl_held_slot(&rows, *column)});
+    if (conditions.count)
+        rl_held_rekey(stage, &rows, step, (rl_strings){0},
+                      rl_sql(stage, "WHERE %s", rl_join(stage->arena, conditions, " AND ")));
+    return rows;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings present = rl_step_list(stage->arena, step, "present");
     rl_strings conditions = {0};
@@ -114,4 +135,5 @@ const rl_step_kind rl_step_filter = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -1,6 +1,7 @@
 /* Arithmetic on each row. The operands a, b, c... are the columns _a, _b, _c..., and the result is
  * _value. A row with a missing operand, or whose result is not a finite number, is dropped. */
 #include "meaning/formula.h"
+#include "plan/held.h"
 #include "plan/review.h"
 
 #include <assert.h>
@@ -63,7 +64,8 @@ static const char *spell(rl_stage *stage, const rl_term *term, rl_strings operan
     case RL_TERM_POWER:
         return rl_sql(stage, "power(%s, %d)", left, (int)term->number);
     case RL_TERM_SQRT:
-        return rl_sql(stage, "power(%s, 5e-1)", left);
+        /* Of a negative number it is missing, since min() would pass over NaN. */
+        return rl_sql(stage, "power(nullif(greatest(%s, -1e-300), -1e-300), 5e-1)", left);
     case RL_TERM_LN:
         return rl_sql(stage, "ln(nullif(greatest(%s, 0), 0))", left);
     case RL_TERM_ABS:
@@ -106,6 +108,48 @@ static const char *has_operands(rl_stage *stage, const rl_formula *formula) {
     return rl_present(stage, "", operand_columns(stage->arena, formula, ""));
 }
 
+static void compile(rl_stage *stage, rl_calculation *out, const rl_term *term, rl_positions slots) {
+    static const rl_code codes[] = {[RL_TERM_NUMBER] = RL_CODE_NUMBER,
+                                    [RL_TERM_OPERAND] = RL_CODE_SLOT,
+                                    [RL_TERM_NEGATE] = RL_CODE_NEGATE,
+                                    [RL_TERM_ADD] = RL_CODE_ADD,
+                                    [RL_TERM_SUBTRACT] = RL_CODE_SUBTRACT,
+                                    [RL_TERM_MULTIPLY] = RL_CODE_MULTIPLY,
+                                    [RL_TERM_DIVIDE] = RL_CODE_DIVIDE,
+                                    [RL_TERM_POWER] = RL_CODE_POWER,
+                                    [RL_TERM_ABS] = RL_CODE_ABS,
+                                    [RL_TERM_SQRT] = RL_CODE_SQRT,
+                                    [RL_TERM_LN] = RL_CODE_LN,
+                                    [RL_TERM_EXP] = RL_CODE_EXP,
+                                    [RL_TERM_MIN] = RL_CODE_MIN,
+                                    [RL_TERM_MAX] = RL_CODE_MAX};
+    if (term->left)
+        compile(stage, out, term->left, slots);
+    if (term->right)
+        compile(stage, out, term->right, slots);
+    assert(term->kind != RL_TERM_OPERAND || term->operand < slots.count);
+    RL_PUSH(stage->arena, out,
+            {codes[term->kind], term->number,
+             term->kind == RL_TERM_OPERAND ? slots.items[term->operand] : 0});
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_step_has(step, "_tilt") ? (rl_held){0} : rl_held_input(stage, step);
+    rl_formula formula = formula_of(stage, step);
+    rl_strings operands = operand_columns(stage->arena, &formula, "");
+    rl_positions slots = {0};
+    RL_EACH (operand, operands) {
+        size_t slot = rl_held_slot(&rows, *operand);
+        RL_PUSH(stage->arena, &slots, slot);
+        rl_held_then(stage, &rows, (rl_op){RL_OP_PRESENT, .slot = slot});
+    }
+    rl_op op = {RL_OP_CALCULATE, .slot = rl_held_slot_for(stage, &rows, "_value")};
+    compile(stage, &op.calculation, formula.root, slots);
+    rl_held_then(stage, &rows, op);
+    rl_held_then(stage, &rows, (rl_op){RL_OP_FINITE, .slot = op.slot});
+    return rows;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_formula formula = formula_of(stage, step);
     const char *tilt =
@@ -142,11 +186,14 @@ static void review(rl_stage *stage, const rl_step *step) {
     rl_formula formula = formula_of(stage, step);
     if (!can_fail(formula.root))
         return;
-    double undefined = *rl_ask_numbers(
-        stage, 1,
-        rl_sql(stage, "SELECT count(*) FROM %s WHERE %s AND %s IS NOT TRUE",
-               rl_input(stage, step, 0), has_operands(stage, &formula),
-               rl_say(stage, RL_SQL_IS_FINITE, evaluate(stage, step, &formula, 0))));
+    const rl_flow *flow = rl_held_of(stage, step).flow;
+    double undefined =
+        flow ? rl_flow_tally(flow).lost_rows
+             : *rl_ask_numbers(
+                   stage, 1,
+                   rl_sql(stage, "SELECT count(*) FROM %s WHERE %s AND %s IS NOT TRUE",
+                          rl_input(stage, step, 0), has_operands(stage, &formula),
+                          rl_say(stage, RL_SQL_IS_FINITE, evaluate(stage, step, &formula, 0))));
     if (undefined > 0)
         rl_note(stage, "%s: %s left out where the rule has no value, as on dividing by zero",
                 rl_step_text(step, "gives"), rl_counted(stage, undefined, "row"));
@@ -161,5 +208,6 @@ const rl_step_kind rl_step_formula = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
     .review = review,
 };

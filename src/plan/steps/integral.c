@@ -17,7 +17,14 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "series", "series"));
 }
 
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    return rl_held_steps(stage, step, (rl_op){.kind = RL_OP_INTEGRAL});
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
+    const char *held = rl_held_query(stage, step);
+    if (held)
+        return held;
     return rl_sql(stage, "SELECT %s\nFROM %s WHERE _end - _start < %s",
                   rl_output(stage, step, "",
                             RL_NAMES("_value", "(_last + _first) / 2 * ((_end - _start) / 1e6)",
@@ -35,5 +42,7 @@ const rl_step_kind rl_step_integral = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
+    .orders = RL_FIRST_INPUT,
     .review = rl_review_gaps,
 };

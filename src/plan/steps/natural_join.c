@@ -1,11 +1,20 @@
 /* Joins on keys alone. See plan/join.h. */
 #include "plan/join.h"
+#include "plan/overlay.h"
 #include "plan/review.h"
 
 static const rl_parameter parameters[] = {RL_JOIN_PARAMETERS, {0}};
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_join_describe(arena, step, "");
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_to_join(stage, step);
+    rl_stretch always = {rl_integer(stage, -RL_FOREVER), rl_integer(stage, RL_FOREVER)};
+    if (rows.flow)
+        rl_join_overlay(stage, step, always, NULL);
+    return rl_held_joined(stage, step, rows);
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -30,5 +39,6 @@ const rl_step_kind rl_step_natural_join = {
     .derive = rl_join_derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
     .review = review,
 };

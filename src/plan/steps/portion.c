@@ -1,7 +1,7 @@
 /* Makes each row's _value the part that the row stands for: its _share, of the fraction of time
  * that is left to it. "of" lists what that is a fraction of, as the overlap of any of "span",
  * "bucket" and "range"; with none, time plays no part. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"of", RL_PARAMETER_TEXTS, true},
@@ -53,6 +53,20 @@ static const char *time_held(rl_stage *stage, rl_strings of, rl_stretch part) {
         part.to, part.from, rl_join(stage->arena, ends, ", "), rl_join(stage->arena, starts, ", "));
 }
 
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_of(stage, step->inputs.items[0]);
+    rl_strings of = rl_step_list(stage->arena, step, "of");
+    if (rows.is_portioned || rl_step_flag(step, "shorten") || of.count > 1 ||
+        (of.count && !rl_equal(of.items[0], "span")))
+        return (rl_held){0};
+    rows.is_portioned = true;
+    rows.takes_share = rl_step_has(step->inputs.items[0], "_share");
+    rows.is_amount = of.count;
+    rows.tilt_slot =
+        rl_step_has(step->inputs.items[0], "_tilt") ? rl_held_slot(&rows, "_tilt") : RL_NO_SLOT;
+    return rows;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     const rl_step *input = step->inputs.items[0];
     rl_strings of = rl_step_list(stage->arena, step, "of");
@@ -80,4 +94,5 @@ const rl_step_kind rl_step_portion = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -1,5 +1,5 @@
 /* An amount per second of its step or span. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"at_end", RL_PARAMETER_FLAG, false}, /* as a sample at the later time */
@@ -21,6 +21,13 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                                         : "divide by the span's seconds";
 }
 
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_input(stage, step);
+    rl_held_then(stage, &rows, (rl_op){RL_OP_RATE, .slot = rl_held_slot(&rows, "_value")});
+    rows.of_steps = !rl_step_flag(step, "at_end");
+    return rows;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     return rl_sql(stage, "%s WHERE _end > _start",
                   rl_map(stage, step,
@@ -36,4 +43,5 @@ const rl_step_kind rl_step_rate = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

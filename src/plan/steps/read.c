@@ -1,5 +1,6 @@
 /* The rows of a dataset. "columns" maps each column to give to [file's column, reading]. */
 #include "plan/read.h"
+#include "plan/held.h"
 #include "plan/review.h"
 
 static const rl_parameter parameters[] = {
@@ -118,6 +119,28 @@ static const char *near_range(rl_stage *stage, const rl_step *step) {
                   cell(stage, step, is_span ? "_start" : "_time"), rl_integer(stage, bounds.to_us));
 }
 
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = stage->kernels->dataset(stage, step);
+    const rl_plan_dataset *dataset = dataset_of(stage, step);
+    rl_strings key = {RL_NEW_ARRAY(stage->arena, const char *, rows.key.count), rows.key.count};
+    rl_strings values = {0};
+    rl_positions slots = {0};
+    RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
+        rl_plan_cell wanted = cell_for(step, column);
+        const char *name = rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, wanted));
+        if (rl_strings_has(rows.key, name)) {
+            key.items[*rl_held_parts(stage, &rows, RL_NAMES(name)).items] = column;
+        } else if (!rl_equal(column, "_time") || !rl_equal(wanted.reading, "time")) {
+            RL_PUSH(stage->arena, &values, column);
+            RL_PUSH(stage->arena, &slots, rl_held_slot(&rows, name));
+        }
+    }
+    rl_bounds bounds = rl_read_bounds(stage, step);
+    return (rl_held){rl_flow_then(rl_flow_select(rows.flow, slots),
+                                  (rl_op){RL_OP_CLIP, .from = bounds.from_us, .to = bounds.to_us}),
+                     .key = key, .values = values};
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     const char *source = stage->engine->source(stage, step);
     rl_strings computed = {0};
@@ -132,11 +155,20 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                       : "");
 }
 
-static void review_count(rl_stage *stage, const rl_step *step, const char *condition,
-                         const char *consequence) {
+static double count_where(rl_stage *stage, const rl_step *step, const char *condition) {
     const char *source = stage->engine->source(stage, step);
-    double count = *rl_ask_numbers(
-        stage, 1, rl_sql(stage, "SELECT count(*) FROM %s WHERE %s", source, condition));
+    return *rl_ask_numbers(stage, 1,
+                           rl_sql(stage, "SELECT count(*) FROM %s WHERE %s", source, condition));
+}
+
+static double count_untimed(rl_stage *stage, const rl_step *step) {
+    const rl_flow *held = stage->kernels ? stage->kernels->dataset(stage, step).flow : NULL;
+    return held ? (double)held->stock->untimed_rows
+                : count_where(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")));
+}
+
+static void review_count(rl_stage *stage, const rl_step *step, double count,
+                         const char *consequence) {
     if (count > 0)
         rl_note(stage, "%s: %s with %s", step->subject, rl_counted(stage, count, "row"),
                 consequence);
@@ -178,15 +210,17 @@ static void review(rl_stage *stage, const rl_step *step) {
     if (unique.count)
         review_repeats(stage, step, unique);
     if (rl_step_has(step, "_time"))
-        review_count(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")),
-                     "no time left out");
+        review_count(stage, step, count_untimed(stage, step), "no time left out");
     if (rl_step_has(step, "_start")) {
-        review_count(stage, step, rl_sql(stage, "(%s) IS NOT TRUE", has_span(stage, step)),
-                     "no start, or an end before it, given no span");
         review_count(
             stage, step,
-            rl_sql(stage, "%s AND %s IS NULL", has_span(stage, step), cell(stage, step, "_end")),
-            "no end taken to run until now");
+            count_where(stage, step, rl_sql(stage, "(%s) IS NOT TRUE", has_span(stage, step))),
+            "no start, or an end before it, given no span");
+        review_count(stage, step,
+                     count_where(stage, step,
+                                 rl_sql(stage, "%s AND %s IS NULL", has_span(stage, step),
+                                        cell(stage, step, "_end"))),
+                     "no end taken to run until now");
     }
     RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
         review_namesakes(stage, step, cell_in(pair).column, cell_in(pair).reading);
@@ -200,5 +234,6 @@ const rl_step_kind rl_step_read = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
     .review = review,
 };

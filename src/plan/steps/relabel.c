@@ -1,6 +1,6 @@
 /* Derives one label from another. "patterns" maps each name to its globs; the first that matches
  * decides, and a label that matches none stays as it is. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"from", RL_PARAMETER_COLUMN, true},
@@ -24,7 +24,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
         json_object_size(json_object_get(step->json, "patterns")) ? ", through the patterns" : "");
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *label_of(rl_stage *stage, const rl_step *step) {
     json_t *patterns = json_object_get(step->json, "patterns");
     const char *from = rl_name(stage, rl_step_text(step, "from"));
     rl_text cases = {.arena = stage->arena};
@@ -34,9 +34,19 @@ static const char *write(rl_stage *stage, const rl_step *step) {
             rl_text_add(&cases, "\nWHEN %s THEN %s", rl_matches(stage, from, *glob),
                         rl_string(stage, name));
     }
-    const char *label =
-        cases.length ? rl_sql(stage, "CASE%s ELSE %s END", rl_text_get(&cases), from) : from;
-    return rl_map(stage, step, RL_NAMES(rl_step_text(step, "into"), label));
+    return cases.length ? rl_sql(stage, "CASE%s ELSE %s END", rl_text_get(&cases), from) : from;
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_input(stage, step);
+    rl_held_parts(stage, &rows, RL_NAMES(rl_step_text(step, "from")));
+    rl_held_rekey(stage, &rows, step, RL_NAMES(rl_step_text(step, "into"), label_of(stage, step)),
+                  "");
+    return rows;
+}
+
+static const char *write(rl_stage *stage, const rl_step *step) {
+    return rl_map(stage, step, RL_NAMES(rl_step_text(step, "into"), label_of(stage, step)));
 }
 
 const rl_step_kind rl_step_relabel = {
@@ -48,4 +58,5 @@ const rl_step_kind rl_step_relabel = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -1,5 +1,5 @@
 /* Gives columns new names ("columns" maps each new name to the old), and drops others. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"columns", RL_PARAMETER_OBJECT, false},
@@ -31,6 +31,30 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_join(arena, phrases, "; ");
 }
 
+/* A name that is taken over is lost, and so is a column that is given several. */
+static rl_strings renamed(rl_stage *stage, const rl_step *step, rl_strings names) {
+    json_t *columns = json_object_get(step->json, "columns");
+    rl_strings result = {0};
+    RL_EACH (old, names) {
+        const char *now = *old && !json_object_get(columns, *old) ? *old : NULL;
+        RL_EACH_KEY (name, columns)
+            now = rl_equal(rl_json_text(columns, name), *old) ? name : now;
+        RL_PUSH(stage->arena, &result, now);
+    }
+    return result;
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_input(stage, step);
+    json_t *columns = json_object_get(step->json, "columns");
+    rows.key = renamed(stage, step, rows.key);
+    rows.values = renamed(stage, step, rows.values);
+    RL_EACH_KEY (name, columns)
+        if (!rl_strings_has(rows.key, name))
+            rl_held_slot(&rows, name);
+    return rows;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     json_t *columns = json_object_get(step->json, "columns");
     rl_strings computed = {0};
@@ -51,4 +75,5 @@ const rl_step_kind rl_step_rename = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

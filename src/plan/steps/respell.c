@@ -1,6 +1,6 @@
 /* Respells host names, so that they match other datasets'. The parameters apply in their order
  * here, and each distinct name is worked out once. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"column", RL_PARAMETER_COLUMN, true},
@@ -72,6 +72,19 @@ static const char *with_aliases(rl_stage *stage, const rl_step *step, const char
                   names, rl_join(stage->arena, pairs, ", "));
 }
 
+static const char *join_names(rl_stage *stage, const rl_step *step) {
+    return rl_sql(stage, "LEFT JOIN %s n ON n._cell = r.%s", rl_helper(stage, step, "names"),
+                  rl_name(stage, rl_step_text(step, "column")));
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_input(stage, step);
+    const char *column = rl_step_text(step, "column");
+    rl_held_parts(stage, &rows, RL_NAMES(column));
+    rl_held_rekey(stage, &rows, step, RL_NAMES(column, "n._name"), join_names(stage, step));
+    return rows;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     const char *column = rl_name(stage, rl_step_text(step, "column"));
     bool is_list = rl_step_flag(step, "list");
@@ -82,15 +95,17 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                respelled(stage, step),
                is_list ? rl_say(stage, RL_SQL_EACH_MEMBER, rl_say(stage, RL_SQL_MEMBERS, "_cell"))
                        : "_cell",
-               column, rl_input(stage, step, 0));
+               column,
+               rl_members_of(stage, step->inputs.items[0], RL_NAMES(rl_step_text(step, "column"))));
     names = with_aliases(stage, step, names);
     if (is_list)
         names = rl_sql(stage,
                        "SELECT _cell, %s AS _name FROM (%s) WHERE _name IS NOT NULL GROUP BY _cell",
                        rl_say(stage, RL_SQL_AS_LIST, "_name"), names);
-    return rl_sql(stage, "%s LEFT JOIN %s n ON n._cell = r.%s",
+    rl_keep(stage, step, "names", names);
+    return rl_sql(stage, "%s %s",
                   rl_map(stage, step, RL_NAMES(rl_step_text(step, "column"), "n._name")),
-                  rl_keep(stage, step, "names", names), column);
+                  join_names(stage, step));
 }
 
 const rl_step_kind rl_step_respell = {
@@ -103,4 +118,5 @@ const rl_step_kind rl_step_respell = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -5,6 +5,7 @@
  * out among the spans (shares, repeats) is then worked out once for each segment, and a sample
  * needs one look-up however many spans hold it. */
 #include "plan/join.h"
+#include "plan/overlay.h"
 #include "plan/review.h"
 #include "plan/series.h"
 
@@ -56,40 +57,65 @@ static rl_strings link_columns(rl_stage *stage, const rl_step *step) {
     return columns;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
-    const rl_step *rows = step->inputs.items[0];
+/* Makes the helper "held", with the link's rows for each segment, and gives their members. */
+static const char *members_in_sql(rl_grid *grid, rl_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     rl_strings columns = link_columns(stage, step);
     rl_stretch span = rl_stretch_of(stage, step->inputs.items[1], "l.");
     const char *spans =
         rl_sql(stage, "(SELECT %1$s%2$s AS _from, %3$s AS _to FROM %4$s l WHERE %2$s < %3$s)",
                rl_leading(stage, "", columns), span.from, span.to, rl_input(stage, step, 1));
-    rl_grid grid = rl_grid_create(stage, step, spans, keys);
-    const char *held = rl_keep(
-        stage, step, "held",
-        rl_sql(stage,
-               "SELECT %s%s AS _segment FROM %s l\n"
-               "JOIN %s a ON %s AND a._from = l._from\nJOIN %s b ON %s AND b._from = l._to",
-               rl_leading(stage, "l.", columns),
-               rl_say(stage, RL_SQL_EACH_NUMBER, "a._segment", "b._segment - 1"), spans, grid.table,
-               rl_same(stage, "l", "a", keys), grid.table, rl_same(stage, "l", "b", keys)));
-    const char *members = rl_join_members(stage, step, held, RL_NAMES("_segment"));
+    *grid = rl_grid_create(stage, step, spans, keys);
+    const char *held =
+        rl_keep(stage, step, "held",
+                rl_sql(stage,
+                       "SELECT %s%s AS _segment FROM %s l\n"
+                       "JOIN %s a ON %s AND a._from = l._from\nJOIN %s b ON %s AND b._from = l._to",
+                       rl_leading(stage, "l.", columns),
+                       rl_say(stage, RL_SQL_EACH_NUMBER, "a._segment", "b._segment - 1"), spans,
+                       grid->table, rl_same(stage, "l", "a", keys), grid->table,
+                       rl_same(stage, "l", "b", keys)));
+    return rl_sql(stage, "(%s)", rl_join_members(stage, step, held, RL_NAMES("_segment")));
+}
 
+/* The step's columns, with the rows cut to the segment that has the alias `segment`. */
+static const char *output(rl_stage *stage, const rl_step *step, const char *segment) {
+    rl_strings computed = rl_join_columns(stage, step);
+    rl_stretch own = rl_stretch_of(stage, step->inputs.items[0], "r.");
+    if (!rl_step_has(step, "_time"))
+        computed = rl_strings_concat(
+            stage->arena, computed,
+            RL_NAMES("_from", rl_sql(stage, "greatest(%s, %s._from)", own.from, segment), "_to",
+                     rl_sql(stage, "least(%s, %s._to)", own.to, segment)));
+    return rl_output(stage, step, "r.", computed);
+}
+
+static const char *write(rl_stage *stage, const rl_step *step) {
+    const rl_step *rows = step->inputs.items[0];
+    const json_t *expect = json_object_get(step->json, "expect");
+    bool has_overlay = rl_join_overlay(stage, step, rl_stretch_of(stage, step->inputs.items[1], ""),
+                                       rl_json_text(expect, "label"));
+    /* Rows that stand for all time meet every segment of their key, so need no placing. */
+    if (has_overlay && !rl_has_time(rows) && !expect)
+        return rl_sql(stage, "SELECT %s\nFROM %s r %s %s m ON %s", output(stage, step, "m"),
+                      rl_input(stage, step, 0), rl_join_keyword(step), rl_overlay_link(stage, step),
+                      rl_same(stage, "r", "m", rl_step_list(stage->arena, step, "on")));
+
+    rl_grid grid = has_overlay ? rl_grid_of_overlay(stage, step) : (rl_grid){0};
+    const char *members =
+        has_overlay ? rl_overlay_link(stage, step) : members_in_sql(&grid, stage, step);
     const char *placed = rl_helper(stage, step, "placed");
     stage->engine->keep(stage, placed, rl_grid_place(stage, grid, rows), RL_SQL_CREATE_VIEW);
-    rl_strings computed = rl_join_columns(stage, step);
-    const char *edges = "";
-    if (!rl_step_has(rows, "_time")) {
-        rl_stretch own = rl_stretch_of(stage, rows, "r.");
-        RL_PUSH(stage->arena, &computed, "_from");
-        RL_PUSH(stage->arena, &computed, rl_sql(stage, "greatest(%s, g._from)", own.from));
-        RL_PUSH(stage->arena, &computed, "_to");
-        RL_PUSH(stage->arena, &computed, rl_sql(stage, "least(%s, g._to)", own.to));
-        edges = rl_sql(stage, " LEFT JOIN %s g ON g._segment = r._segment", grid.table);
-    }
-    return rl_sql(stage, "SELECT %s\nFROM %s r%s\n%s (%s) m ON m._segment = r._segment",
-                  rl_output(stage, step, "r.", computed), placed, edges, rl_join_keyword(step),
-                  members);
+    bool needs_edges = !has_overlay && !rl_step_has(rows, "_time");
+    return rl_sql(
+        stage, "SELECT %s\nFROM %s r%s\n%s %s m ON m._segment = r._segment",
+        output(stage, step, has_overlay ? "m" : "g"), placed,
+        needs_edges ? rl_sql(stage, " LEFT JOIN %s g ON g._segment = r._segment", grid.table) : "",
+        rl_join_keyword(step), members);
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    return rl_held_joined(stage, step, rl_held_to_join(stage, step));
 }
 
 static const char *held_in_range(rl_stage *stage, const rl_step *step) {
@@ -98,17 +124,27 @@ static const char *held_in_range(rl_stage *stage, const rl_step *step) {
                   rl_in_range(stage, (rl_stretch){"g._from", "g._to"}));
 }
 
+/* A query for the keys of the segments in range that have several claims. */
+static const char *crowded(rl_stage *stage, const rl_step *step, rl_strings keys) {
+    const char *lead = rl_leading(stage, "", keys);
+    if (rl_overlay_of(stage, step))
+        return rl_sql(stage, "SELECT %s_segment FROM %s WHERE _claims > 1 AND %s", lead,
+                      rl_overlay_grid(stage, step),
+                      rl_in_range(stage, (rl_stretch){"_from", "_to"}));
+    return rl_sql(stage,
+                  "SELECT %1$s_segment FROM (SELECT DISTINCT h.* FROM %2$s)\n"
+                  "GROUP BY %1$s_segment HAVING count(*) > 1",
+                  lead, held_in_range(stage, step));
+}
+
 static void review_sharing(rl_stage *stage, const rl_step *step) {
     const rl_step *link = step->inputs.items[1];
     rl_strings keys = rl_step_list(stage->arena, step, "on");
-    const char *lead = rl_leading(stage, "", keys);
     double shared = *rl_ask_numbers(
         stage, 1,
-        rl_sql(stage,
-               "SELECT count(*) FROM (SELECT DISTINCT %s1 FROM (SELECT DISTINCT h.* FROM %s\n"
-               "SEMI JOIN %s r ON %s) GROUP BY %s_segment HAVING count(*) > 1)",
-               lead, held_in_range(stage, step), rl_input(stage, step, 0),
-               rl_same(stage, "h", "r", keys), lead));
+        rl_sql(stage, "SELECT count(*) FROM (SELECT DISTINCT %s1 FROM (%s) c SEMI JOIN %s r ON %s)",
+               rl_leading(stage, "", keys), crowded(stage, step, keys),
+               rl_members_of(stage, step->inputs.items[0], keys), rl_same(stage, "c", "r", keys)));
     if (shared > 0 && keys.count)
         rl_note(stage, "%s: %s shared at times, with amounts divided %s", link->subject,
                 rl_counted(stage, shared, keys.items[keys.count - 1]),
@@ -121,40 +157,56 @@ static double review_all(rl_stage *stage, const rl_step *step, const json_t *exp
     const char *place = rl_json_text(expect, "place");
     const char *all = rl_sql(stage, "(SELECT * FROM %s WHERE %s) a", rl_input(stage, step, 2),
                              rl_in_range(stage, rl_stretch_of(stage, step->inputs.items[2], "")));
-    const char *count = rl_sql(stage, "count(DISTINCT %s)", rl_name(stage, label));
-    const char **dark =
-        place ? stage->engine->ask(stage, 2,
-                                   rl_sql(stage,
-                                          "SELECT min(%1$s), %2$s FROM %3$s ANTI JOIN %4$s l ON "
-                                          "a.%1$s = l.%1$s WHERE %1$s IS NOT NULL",
-                                          rl_name(stage, place), count, all,
-                                          rl_input(stage, step, 1)))
-              : NULL;
-    if (dark && dark[0])
+    const char *name = rl_name(stage, label);
+    if (!place)
+        return *rl_ask_numbers(stage, 1,
+                               rl_sql(stage, "SELECT count(DISTINCT %s) FROM %s", name, all));
+    const char **found = stage->engine->ask(
+        stage, 3,
+        rl_sql(stage,
+               "SELECT count(*), count(_dark), min(_dark) FROM (\n"
+               "SELECT min(CASE WHEN l.%1$s IS NULL THEN a.%1$s END) AS _dark FROM %3$s\n"
+               "LEFT JOIN (SELECT DISTINCT %1$s FROM %4$s) l ON a.%1$s = l.%1$s\n"
+               "WHERE a.%2$s IS NOT NULL GROUP BY a.%2$s)",
+               rl_name(stage, place), name, all, rl_input(stage, step, 1)));
+    if (found[2])
         rl_note(stage, "%s: %s on a %s that %s does not reach, such as '%s'",
-                rl_json_text(expect, "dataset"), rl_counted(stage, rl_number_in(dark[1]), label),
-                place, step->subject, dark[0]);
-    return *rl_ask_numbers(stage, 1, rl_sql(stage, "SELECT %s FROM %s", count, all));
+                rl_json_text(expect, "dataset"), rl_counted(stage, rl_number_in(found[1]), label),
+                place, step->subject, found[2]);
+    return rl_number_in(found[0]);
+}
+
+/* A fold has marked the segments that it reached. Otherwise the rows are placed once more. */
+static rl_label_counts count_members(rl_stage *stage, const rl_step *step, const char *name) {
+    const char *reached =
+        rl_sql(stage, "SELECT DISTINCT _segment FROM %s", rl_helper(stage, step, "placed"));
+    rl_overlay *overlay = rl_overlay_of(stage, step);
+    if (overlay && !overlay->is_reached_known)
+        stage->kernels->feed(stage, reached, rl_overlay_reach, overlay);
+    if (overlay)
+        return rl_overlay_count_labels(overlay, stage->plan->from_us, stage->plan->to_us);
+    const double *found =
+        rl_ask_numbers(stage, 2,
+                       rl_sql(stage,
+                              "SELECT count(DISTINCT h.%1$s),\n"
+                              "count(DISTINCT h.%1$s) FILTER (WHERE p._segment IS NOT NULL)\n"
+                              "FROM %2$s LEFT JOIN (%3$s) p ON p._segment = h._segment",
+                              name, held_in_range(stage, step), reached));
+    return (rl_label_counts){(size_t)found[0], (size_t)found[1]};
 }
 
 static void review_expected(rl_stage *stage, const rl_step *step, const json_t *expect) {
     const char *label = rl_json_text(expect, "label");
     const char *dataset = rl_json_text(expect, "dataset");
     const char *name = rl_name(stage, label);
-    const double *found = rl_ask_numbers(
-        stage, 2,
-        rl_sql(
-            stage,
-            "SELECT count(DISTINCT h.%1$s), count(DISTINCT h.%1$s) FILTER (WHERE p._segment IS NOT "
-            "NULL)\n"
-            "FROM %2$s LEFT JOIN (SELECT DISTINCT _segment FROM %3$s) p ON p._segment = h._segment",
-            name, held_in_range(stage, step), rl_helper(stage, step, "placed")));
-    double all = step->inputs.count > 2 ? review_all(stage, step, expect) : found[0];
-    if (found[1] < all)
+    rl_label_counts counts = count_members(stage, step, name);
+    double all = step->inputs.count > 2 ? review_all(stage, step, expect) : (double)counts.held;
+    double missed = all - (double)counts.reached;
+    if (missed > 0)
         rl_note(stage, "%s: %s of %s %s no sample in %s", rl_json_text(expect, "of"),
-                rl_counted(stage, all - found[1], ""), rl_counted(stage, all, label),
-                all - found[1] == 1 ? "has" : "have", step->subject);
-    if (2 * found[1] > found[0])
+                rl_counted(stage, missed, ""), rl_counted(stage, all, label),
+                missed == 1 ? "has" : "have", step->subject);
+    if (2 * counts.reached > counts.held)
         return;
     bool is_instant = rl_step_has(step, "_time");
     rl_stretch own = is_instant ? (rl_stretch){"_time", "_time"}
@@ -186,5 +238,7 @@ const rl_step_kind rl_step_span_join = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
+    .orders = RL_FIRST_INPUT,
     .review = review,
 };

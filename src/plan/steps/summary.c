@@ -1,7 +1,7 @@
 /* One row for each combination of "by" that has any, with a summary of _value and the number of
  * _rows behind it. */
 #include "base/number.h"
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"by", RL_PARAMETER_COLUMNS, true},
@@ -67,19 +67,61 @@ static const char *aggregate(rl_stage *stage, const rl_step *step) {
     return rl_sql(stage, "%s(%s)", rl_equal(summary, "mean") ? "avg" : summary, of);
 }
 
+/* A relation with the kernels' partial totals, or NULL if they cannot make them. */
+static const char *fold(rl_stage *stage, const rl_step *step, rl_strings by) {
+    const char *of = column_for(step, "of");
+    rl_held rows = rl_held_of(stage, step->inputs.items[0]);
+    rl_strings own = {0};
+    RL_EACH (column, by)
+        if (!rl_strings_has(rows.taken, *column))
+            RL_PUSH(stage->arena, &own, *column);
+    rl_fold fold = {.slot = rl_held_slot(&rows, of),
+                    .by = rl_held_parts(stage, &rows, own),
+                    .overlay = rows.overlay,
+                    .on = rows.on,
+                    .takes_share = rows.takes_share,
+                    .of_steps = rows.of_steps,
+                    .from = rows.is_clipped ? stage->plan->from_us : -RL_FOREVER,
+                    .to = rows.is_clipped ? stage->plan->to_us : RL_FOREVER,
+                    .is_amount = rows.is_amount,
+                    .tilt_slot = rows.tilt_slot};
+    fold.flow = rows.flow;
+    if (!rows.flow || (rows.is_portioned && !rl_equal(of, "_value")))
+        return NULL;
+    rl_strings names =
+        rl_strings_concat(stage->arena, rl_strings_concat(stage->arena, own, rows.taken),
+                          RL_NAMES("_rows", "_count", "_sum", "_min", "_max"));
+    return rl_held_results(stage, rl_fold_run(&fold), names);
+}
+
+static const char *of_totals(const char *summary) {
+    static const char *const forms[][2] = {{"mean", "sum(_sum) / nullif(sum(_count), 0)"},
+                                           {"sum", "sum(_sum)"},
+                                           {"count", "CAST(sum(_count) AS BIGINT)"},
+                                           {"min", "min(_min)"},
+                                           {"max", "max(_max)"}};
+    for (size_t i = 0; i < RL_COUNT_OF(forms); i++)
+        if (rl_equal(forms[i][0], summary))
+            return forms[i][1];
+    return NULL;
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings by = rl_step_list(stage->arena, step, "by");
-    const char *from = rl_input(stage, step, 0);
+    const char *combined = of_totals(rl_step_text(step, "summary"));
+    const char *totals = combined ? fold(stage, step, by) : NULL;
+    const char *from = totals ? totals : rl_input(stage, step, 0);
     if (rl_equal(rl_step_text(step, "summary"), "last"))
         from = rl_sql(stage, "(SELECT *, max(%s) OVER (%s) AS _latest FROM %s)", order_column(step),
                       rl_partition_by(stage, by), from);
-    const char *rows =
-        rl_step_has(step->inputs.items[0], "_rows") ? "CAST(sum(_rows) AS BIGINT)" : "count(*)";
-    return rl_sql(
-        stage, "SELECT %s FROM %s r%s HAVING count(*) > 0",
-        rl_output(stage, step, "",
-                  RL_NAMES(column_for(step, "into"), aggregate(stage, step), "_rows", rows)),
-        from, rl_group_by(stage, by));
+    const char *rows = totals || rl_step_has(step->inputs.items[0], "_rows")
+                           ? "CAST(sum(_rows) AS BIGINT)"
+                           : "count(*)";
+    return rl_sql(stage, "SELECT %s FROM %s r%s HAVING count(*) > 0",
+                  rl_output(stage, step, "",
+                            RL_NAMES(column_for(step, "into"),
+                                     totals ? combined : aggregate(stage, step), "_rows", rows)),
+                  from, rl_group_by(stage, by));
 }
 
 const rl_step_kind rl_step_summary = {

@@ -1,0 +1,34 @@
+/* Rows that a kernel has worked out, described where they lie, for SQL to read. */
+#ifndef RL_KERNEL_RESULTS_H
+#define RL_KERNEL_RESULTS_H
+
+#include "kernel/key.h"
+
+/* A field of the table's rows. With `keys`, it is a uint32_t that numbers a key, and the column is
+ * one part of that key; otherwise an int64_t, or a double that is NaN for null. */
+typedef struct rl_results_column {
+    rl_vector_type type;
+    size_t offset;
+    const rl_key_index *keys;
+    size_t part;
+} rl_results_column;
+
+typedef struct rl_results {
+    const void *rows;
+    size_t row_count, row_size;
+    RL_ARRAY(rl_results_column) columns;
+} rl_results;
+
+static inline void rl_results_add(rl_arena *arena, rl_results *table, size_t offset,
+                                  rl_vector_type type) {
+    RL_PUSH(arena, &table->columns, {type, offset, NULL, 0});
+}
+
+/* A column for each part of a key. With no `types`, they are text. */
+static inline void rl_results_add_key(rl_arena *arena, rl_results *table, size_t offset,
+                                      const rl_key_index *keys, const rl_vector_type *types) {
+    for (size_t i = 0; i < keys->width; i++)
+        RL_PUSH(arena, &table->columns, {types ? types[i] : RL_VECTOR_TEXT, offset, keys, i});
+}
+
+#endif

@@ -1,0 +1,132 @@
+#include "kernel/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    FIRST_SLAB_BYTES = 1 << 16, /* all that a small dataset needs */
+    SLAB_BYTES = 1 << 21,       /* a huge page */
+    STAGING_BYTES = 1 << 18,
+};
+
+typedef struct rl_slab {
+    struct rl_slab *older;
+    size_t bytes;
+} rl_slab;
+
+/* Rows in time order go to a different page for each series. With ordinary pages, faults and misses
+ * of the TLB take longer than all the rest. */
+static bool add_slab(rl_slabs *slabs) {
+    size_t bytes = slabs->newest ? SLAB_BYTES : FIRST_SLAB_BYTES;
+    rl_slab *slab = aligned_alloc(bytes, bytes);
+    if (!slab)
+        return false;
+    if (bytes == SLAB_BYTES)
+        madvise(slab, bytes, MADV_HUGEPAGE);
+    *slab = (rl_slab){slabs->newest, bytes};
+    *slabs = (rl_slabs){slab, bytes - sizeof *slab, slabs->total_bytes + bytes};
+    return true;
+}
+
+rl_block *rl_slabs_take(rl_slabs *slabs, size_t words) {
+    size_t bytes = sizeof(rl_block) + words * sizeof(rl_word);
+    if (bytes > slabs->free_bytes && !add_slab(slabs))
+        return NULL;
+    rl_block *block = (void *)((char *)slabs->newest + slabs->newest->bytes - slabs->free_bytes);
+    slabs->free_bytes -= bytes;
+    *block = (rl_block){.words = words};
+    return block;
+}
+
+void rl_slabs_release(rl_slabs *slabs) {
+    for (rl_slab *slab = slabs->newest, *older; slab; slab = older) {
+        older = slab->older;
+        free(slab);
+    }
+    *slabs = (rl_slabs){0};
+}
+
+void rl_row_run_gather(rl_word *out, const rl_row_run *run) {
+    for (const rl_block *block = run->blocks; block; out += block->words, block = block->next)
+        memcpy(out, block->rows, block->words * sizeof *out);
+}
+
+void rl_row_run_scatter(const rl_row_run *run, const rl_word *words) {
+    for (rl_block *block = run->blocks; block; words += block->words, block = block->next)
+        memcpy(block->rows, words, block->words * sizeof *words);
+}
+
+static bool open_file(rl_spill_file *file, rl_workspace *workspace) {
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/series-XXXXXX", workspace->spill_folder) >= PATH_MAX)
+        return rl_workspace_fail(workspace, ENAMETOOLONG);
+    file->descriptor = mkostemp(path, O_CLOEXEC);
+    if (file->descriptor < 0)
+        return rl_workspace_fail(workspace, errno);
+    unlink(path);
+    file->is_open = true;
+    return true;
+}
+
+static bool append(rl_spill_file *file, rl_workspace *workspace, const char *bytes, size_t count) {
+    while (count > 0) {
+        ssize_t written = write(file->descriptor, bytes, count);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return rl_workspace_fail(workspace, errno);
+        bytes += written;
+        count -= (size_t)written;
+        file->size += (size_t)written;
+    }
+    return rl_workspace_goes_on(workspace);
+}
+
+bool rl_spill_file_add(rl_spill_file *file, rl_workspace *workspace, rl_row_run *runs,
+                       size_t count) {
+    char *staging = rl_workspace_calloc(workspace, STAGING_BYTES, 1);
+    bool ok = staging && (file->is_open || open_file(file, workspace));
+    size_t staged = 0;
+    for (rl_row_run *run = runs; ok && run < runs + count; run++) {
+        run->file = file->descriptor;
+        run->offset = file->size + staged;
+        for (; ok && run->blocks; run->blocks = run->blocks->next) {
+            size_t bytes = run->blocks->words * sizeof(rl_word);
+            if (staged + bytes > STAGING_BYTES) {
+                ok = append(file, workspace, staging, staged);
+                staged = 0;
+            }
+            memcpy(staging + staged, run->blocks->rows, bytes);
+            staged += bytes;
+        }
+    }
+    ok = ok && append(file, workspace, staging, staged);
+    free(staging);
+    return ok;
+}
+
+void rl_spill_file_close(rl_spill_file *file) {
+    if (file->is_open)
+        close(file->descriptor);
+    *file = (rl_spill_file){0};
+}
+
+bool rl_row_run_read(rl_word *out, rl_workspace *workspace, const rl_row_run *run, size_t first,
+                     size_t words) {
+    size_t offset = run->offset + first * sizeof *out;
+    for (size_t done = 0, bytes = words * sizeof *out; done < bytes;) {
+        ssize_t got = pread(run->file, (char *)out + done, bytes - done, (off_t)(offset + done));
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return rl_workspace_fail(workspace, got < 0 ? errno : EIO);
+        done += (size_t)got;
+    }
+    return true;
+}

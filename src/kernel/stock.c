@@ -1,0 +1,262 @@
+#include "kernel/stock.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FIRST_BLOCK_ROWS = 4,
+    MOST_BLOCK_WORDS = 1024,
+    MOST_RUN_WORDS = 1 << 19, /* so that sorting one needs little memory, however hot its key */
+    LEAST_ALLOWANCE = 1 << 21,
+    PREFETCH_BYTES = 64,
+};
+
+/* The run that one thread is adding to, for one series. */
+typedef struct piece {
+    rl_word *next, *end; /* the room that is left in the last block */
+    int64_t latest;
+    bool is_disordered;
+    rl_block *first, *last;
+    size_t words; /* in all the blocks, were the last one full */
+} piece;
+
+/* Where one thread puts its rows, with no lock. */
+typedef struct sink {
+    rl_stock *stock;
+    rl_key_index keys;
+    piece *pieces; /* by the number of their key */
+    size_t piece_count, piece_capacity;
+    rl_row_run *runs; /* the spilled ones first */
+    size_t run_count, run_capacity, spilled_count;
+    rl_slabs slabs;
+    rl_spill_file file;
+    rl_word *scratch;
+    size_t scratch_capacity;
+    size_t untimed_rows;
+    atomic_bool is_claimed;
+} sink;
+
+static void release_bookkeeping(sink *s) {
+    rl_key_index_release(&s->keys);
+    free(s->pieces);
+    free(s->runs);
+    free(s->scratch);
+    *s = (sink){.slabs = s->slabs, .file = s->file};
+}
+
+void rl_stock_abandon(rl_stock *stock) {
+    for (rl_thread_block *block = stock->sinks.first; block; block = block->next) {
+        sink *s = block->memory;
+        release_bookkeeping(s);
+        rl_slabs_release(&s->slabs);
+        rl_spill_file_close(&s->file);
+    }
+    rl_per_thread_release(&stock->sinks);
+    rl_key_index_release(&stock->keys);
+}
+
+static void release(void *stock) {
+    rl_stock_abandon(stock);
+}
+
+/* Half of what is left, so that there is always some for the next. */
+rl_stock *rl_stock_create(rl_workspace *workspace, size_t key_width, size_t value_count) {
+    rl_stock *stock = rl_workspace_object(workspace, sizeof *stock, release);
+    size_t allowance = rl_workspace_memory_left(workspace) / 2 / workspace->threads;
+    *stock = (rl_stock){.workspace = workspace,
+                        .width = 1 + value_count,
+                        .allowance = allowance > LEAST_ALLOWANCE ? allowance : LEAST_ALLOWANCE,
+                        .keys.width = key_width};
+    return stock;
+}
+
+static bool sort_run(sink *s, const rl_row_run *run) {
+    size_t width = s->stock->width;
+    if (!rl_workspace_grow(s->stock->workspace, (void *)&s->scratch, &s->scratch_capacity,
+                           2 * run->words, sizeof *s->scratch))
+        return false;
+    rl_row_run_gather(s->scratch, run);
+    rl_sort_rows(s->scratch, s->scratch + run->words, run->words / width, width);
+    rl_row_run_scatter(run, s->scratch);
+    return rl_workspace_goes_on(s->stock->workspace);
+}
+
+/* Makes a run of the piece, which starts afresh. */
+static bool seal(sink *s, piece *p) {
+    if (!p->first)
+        return true;
+    if (!rl_workspace_grow(s->stock->workspace, (void *)&s->runs, &s->run_capacity, s->run_count,
+                           sizeof *s->runs))
+        return false;
+    size_t unused = (size_t)(p->end - p->next);
+    p->last->words -= unused;
+    rl_row_run *run = &s->runs[s->run_count++];
+    *run = (rl_row_run){p->first, p->words - unused, .series = (uint32_t)(p - s->pieces)};
+    bool is_disordered = p->is_disordered;
+    *p = (piece){.latest = INT64_MIN};
+    return !is_disordered || sort_run(s, run);
+}
+
+static bool seal_all(sink *s) {
+    for (size_t i = 0; i < s->piece_count; i++)
+        if (!seal(s, &s->pieces[i]))
+            return false;
+    return true;
+}
+
+static bool spill(sink *s) {
+    if (!seal_all(s) ||
+        !rl_spill_file_add(&s->file, s->stock->workspace, s->runs + s->spilled_count,
+                           s->run_count - s->spilled_count))
+        return false;
+    s->spilled_count = s->run_count;
+    rl_slabs_release(&s->slabs);
+    return true;
+}
+
+/* Blocks double in size, so that a million short series waste little. */
+static bool add_block(sink *s, piece *p) {
+    size_t width = s->stock->width;
+    if (p->words >= MOST_RUN_WORDS && !seal(s, p))
+        return false;
+    size_t words = p->words ? p->words : FIRST_BLOCK_ROWS * width;
+    rl_block *block = rl_slabs_take(
+        &s->slabs, words < MOST_BLOCK_WORDS ? words : MOST_BLOCK_WORDS / width * width);
+    if (!block)
+        return rl_workspace_fail(s->stock->workspace, ENOMEM);
+    *(p->last ? &p->last->next : &p->first) = block;
+    p->last = block;
+    p->next = block->rows;
+    p->end = block->rows + block->words;
+    p->words += block->words;
+    return true;
+}
+
+static bool find_pieces(uint32_t *numbers, sink *s, const rl_vector *key, size_t rows) {
+    rl_workspace *workspace = s->stock->workspace;
+    if (!rl_key_index_add_rows(numbers, &s->keys, key, rows))
+        return rl_workspace_fail(workspace, ENOMEM);
+    if (!rl_workspace_grow(workspace, (void *)&s->pieces, &s->piece_capacity, s->keys.count,
+                           sizeof *s->pieces))
+        return false;
+    while (s->piece_count < s->keys.count)
+        s->pieces[s->piece_count++] = (piece){.latest = INT64_MIN};
+    return true;
+}
+
+__attribute__((always_inline)) static inline bool deal_rows_of(size_t width, sink *s,
+                                                               const uint32_t *numbers,
+                                                               const rl_vector *columns,
+                                                               size_t rows) {
+    piece *pieces = s->pieces;
+    for (size_t row = 0; row < rows; row++) {
+        piece *p = &pieces[numbers[row]];
+        if (p->next == p->end && !add_block(s, p))
+            return false;
+        rl_word *words = p->next;
+        int64_t time = rl_vector_whole(&columns[0], row, RL_NO_TIME);
+        p->is_disordered |= time < p->latest;
+        p->latest = time;
+        p->next = words + width;
+        words[0].whole = time;
+        for (size_t i = 1; i < width; i++)
+            words[i].real = rl_vector_real(&columns[i], row, NAN);
+        /* There are more series than the processor can follow by itself. */
+        __builtin_prefetch((const char *)words + PREFETCH_BYTES, 1);
+    }
+    return true;
+}
+
+static bool deal_rows(sink *s, const uint32_t *numbers, const rl_vector *columns, size_t rows) {
+    return s->stock->width == 2   ? deal_rows_of(2, s, numbers, columns, rows)
+           : s->stock->width == 3 ? deal_rows_of(3, s, numbers, columns, rows)
+                                  : deal_rows_of(s->stock->width, s, numbers, columns, rows);
+}
+
+bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows) {
+    sink *s = rl_per_thread_get(&stock->sinks, sizeof *s);
+    if (!s)
+        return rl_workspace_fail(stock->workspace, ENOMEM);
+    s->stock = stock;
+    s->keys.width = stock->keys.width;
+    uint32_t numbers[RL_VECTOR_ROWS];
+    if (!find_pieces(numbers, s, columns + stock->width, rows) ||
+        !deal_rows(s, numbers, columns, rows))
+        return false;
+    for (size_t row = 0; columns[0].validity && row < rows; row++)
+        s->untimed_rows += rl_vector_is_null(&columns[0], row);
+    return s->slabs.total_bytes <= stock->allowance || spill(s);
+}
+
+/* A sink that has spilled once spills the rest too, which leaves its memory to others. */
+static void *seal_sinks(void *context) {
+    rl_stock *stock = context;
+    for (rl_thread_block *block = stock->sinks.first; block; block = block->next) {
+        sink *s = block->memory;
+        if (!atomic_exchange(&s->is_claimed, true))
+            (s->file.is_open ? spill : seal_all)(s);
+    }
+    return NULL;
+}
+
+/* Gives each run the stock's number for its series, in place of the sink's. */
+static bool renumber(rl_stock *stock, sink *s) {
+    for (rl_row_run *run = s->runs; run < s->runs + s->run_count; run++) {
+        size_t number = rl_key_index_add(&stock->keys, rl_key_index_get(&s->keys, run->series));
+        if (number == RL_KEY_ABSENT)
+            return rl_workspace_fail(stock->workspace, ENOMEM);
+        run->series = (uint32_t)number;
+        stock->rows += run->words / stock->width;
+    }
+    return true;
+}
+
+/* A counting sort by series, which leaves `first_run` at the start of each. */
+static bool list_runs(rl_stock *stock, size_t run_count) {
+    size_t *first = rl_workspace_array(stock->workspace, stock->keys.count + 2, sizeof *first);
+    stock->runs = rl_workspace_array(stock->workspace, run_count, sizeof *stock->runs);
+    if (!first || !stock->runs)
+        return false;
+    for (rl_thread_block *block = stock->sinks.first; block; block = block->next) {
+        const sink *s = block->memory;
+        for (size_t i = 0; i < s->run_count; i++)
+            first[s->runs[i].series + 2]++;
+    }
+    for (size_t i = 0; i < stock->keys.count; i++)
+        first[i + 2] += first[i + 1];
+    for (rl_thread_block *block = stock->sinks.first; block; block = block->next) {
+        sink *s = block->memory;
+        for (size_t i = 0; i < s->run_count; i++)
+            stock->runs[first[s->runs[i].series + 1]++] = s->runs[i];
+        release_bookkeeping(s);
+    }
+    stock->first_run = first;
+    return true;
+}
+
+bool rl_stock_finish(rl_stock *stock) {
+    rl_workspace *workspace = stock->workspace;
+    size_t bytes = 0;
+    for (rl_thread_block *block = stock->sinks.first; block; block = block->next)
+        bytes += ((sink *)block->memory)->slabs.total_bytes;
+    rl_workspace_share(workspace, bytes / sizeof(rl_word) / stock->width, seal_sinks, stock);
+
+    size_t run_count = 0;
+    for (rl_thread_block *block = stock->sinks.first; block; block = block->next) {
+        sink *s = block->memory;
+        if (!rl_workspace_goes_on(workspace) || !renumber(stock, s))
+            return false;
+        run_count += s->run_count;
+        stock->untimed_rows += s->untimed_rows;
+        workspace->memory_used += s->slabs.total_bytes;
+    }
+    return list_runs(stock, run_count);
+}
+
+size_t rl_stock_series_rows(const rl_stock *stock, size_t series) {
+    size_t words = 0;
+    for (size_t i = stock->first_run[series]; i < stock->first_run[series + 1]; i++)
+        words += stock->runs[i].words;
+    return words / stock->width;
+}

@@ -1,0 +1,39 @@
+/* Samples dealt out by key: each series is a few runs of rows in time order, in memory or on disk.
+ *
+ * A row is a time and some values. Rows arrive on many threads, in any order, and all are kept. */
+#ifndef RL_KERNEL_STOCK_H
+#define RL_KERNEL_STOCK_H
+
+#include "kernel/key.h"
+#include "kernel/per_thread.h"
+#include "kernel/run.h"
+
+/* Stands for a null time, as NaN does for a null value. */
+#define RL_NO_TIME INT64_MIN
+
+enum { RL_STOCK_MOST_VALUES = 1000 };
+
+typedef struct rl_stock {
+    rl_workspace *workspace;
+    size_t width;     /* of a row: its time, then its values */
+    size_t allowance; /* the bytes that one thread may fill before it spills */
+    rl_per_thread sinks;
+
+    /* Once it is finished: */
+    rl_key_index keys;
+    rl_row_run *runs;  /* series after series, in the order of their keys' numbers */
+    size_t *first_run; /* for each series, and then their end */
+    size_t rows, untimed_rows;
+} rl_stock;
+
+rl_stock *rl_stock_create(rl_workspace *workspace, size_t key_width, size_t value_count);
+/* Copies up to RL_VECTOR_ROWS rows of the time, the values and the key. For any thread. */
+bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows);
+/* For when every thread has done adding. */
+bool rl_stock_finish(rl_stock *stock);
+/* Frees at once the rows of a stock that will not be finished. */
+void rl_stock_abandon(rl_stock *stock);
+
+size_t rl_stock_series_rows(const rl_stock *stock, size_t series);
+
+#endif

@@ -1,0 +1,59 @@
+"""--memory: samples that do not fit go to disk, and the answer is the same."""
+
+import csv
+import io
+
+import duckdb
+import pytest
+
+NODES, STEPS = 50, 20_000
+CATALOG = """
+version: 1
+datasets:
+  jobs:
+    path: jobs.csv
+    columns:
+      job: {domain: job}
+      nodes: {domain: node, as: list}
+      start: {domain: time, as: start}
+      end: {domain: time, as: end}
+  bmc:
+    path: bmc.parquet
+    interval: 10s
+    columns:
+      time: {domain: time, units: s}
+      node: {domain: node}
+      watts: {value: power}
+"""
+
+
+@pytest.fixture(scope="module")
+def catalog(tmp_path_factory):
+    """32 MB of shuffled samples, half of them of n0, whose power is the time since the start."""
+    folder = tmp_path_factory.mktemp("memory")
+    duckdb.sql(f"""
+        SELECT 'n' || node AS node, 1000 + second AS time, second::DOUBLE AS watts FROM (
+            SELECT node, 10 * step AS second
+            FROM range(1, {NODES + 1}) n(node), range({STEPS}) s(step)
+            UNION ALL SELECT 0, second FROM range({NODES * STEPS}) s(second))
+        ORDER BY hash(node, second)
+    """).write_parquet(str(folder / "bmc.parquet"))
+    (folder / "jobs.csv").write_text('job,nodes,start,end\n1,"n[0-3]",1005,101005\n')
+    (folder / "racklens.yaml").write_text(CATALOG)
+    return folder / "racklens.yaml"
+
+
+def test_the_answer_is_exact_past_the_limit(racklens, catalog):
+    words = ["energy", "--by=job,node", "--memory=100MB", "--threads=2", "--format=csv"]
+    rows = list(csv.reader(io.StringIO(racklens.ok("query", "--catalog", catalog, *words))))
+    integral = (100_005**2 - 5**2) / 2
+    assert [(job, node, float(energy)) for job, node, energy in rows[1:]] == [
+        ("1", f"n{node}", integral) for node in range(4)
+    ]
+
+
+@pytest.mark.parametrize("size", ["lots", "4", "99MB", "-1GB"])
+def test_a_size_needs_a_unit_and_a_floor(racklens, catalog, size):
+    result = racklens.run("query", "--catalog", catalog, "power", "--memory", size)
+    assert result.returncode == 2
+    assert f"at least 100MB, such as 4GB or 512MiB, not '{size}'" in result.stderr
