@@ -8,9 +8,19 @@
 
 enum { MOST_COLUMNS = 1 + RL_STOCK_MOST_VALUES + RL_KEY_MOST_PARTS };
 
+/* Parquet gives a column that could hold nulls a mask, whether or not it does. */
+static const uint64_t *validity_of(duckdb_vector vector, size_t rows) {
+    const uint64_t *validity = duckdb_vector_get_validity(vector);
+    uint64_t nulls = validity && rows % 64 ? ~validity[rows / 64] << (64 - rows % 64) : 0;
+    for (size_t i = 0; validity && i < rows / 64; i++)
+        nulls |= ~validity[i];
+    return nulls ? validity : NULL;
+}
+
 /* False if there are too many columns, or one is of a type that no kernel takes. */
 static bool vectors_of(rl_vector out[MOST_COLUMNS], duckdb_data_chunk chunk) {
     size_t count = duckdb_data_chunk_get_column_count(chunk);
+    size_t rows = duckdb_data_chunk_get_size(chunk);
     for (size_t i = 0; i < count && i < MOST_COLUMNS; i++) {
         duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
         duckdb_logical_type type = duckdb_vector_get_column_type(vector);
@@ -21,9 +31,9 @@ static bool vectors_of(rl_vector out[MOST_COLUMNS], duckdb_data_chunk chunk) {
         out[i] = (rl_vector){id == DUCKDB_TYPE_VARCHAR  ? RL_VECTOR_TEXT
                              : id == DUCKDB_TYPE_BIGINT ? RL_VECTOR_WHOLE
                                                         : RL_VECTOR_REAL,
-                             duckdb_vector_get_data(vector), duckdb_vector_get_validity(vector)};
+                             duckdb_vector_get_data(vector), validity_of(vector, rows)};
     }
-    return count <= MOST_COLUMNS && duckdb_data_chunk_get_size(chunk) <= RL_VECTOR_ROWS;
+    return count <= MOST_COLUMNS && rows <= RL_VECTOR_ROWS;
 }
 
 rl_status rl_db_feed(bool *is_fed, rl_db *db, const char *query, rl_consumer *consumer,
@@ -53,7 +63,7 @@ static bool fits(const rl_stock *stock, const rl_vector *columns, size_t count) 
     return count == stock->width + stock->keys.width;
 }
 
-/* rl_sink(time, values..., KEY) -> true */
+/* rl_sink(time, values..., KEY) -> false */
 static void sink_rows(const rl_call *call) {
     rl_stock *stock = call->db->stock;
     rl_vector columns[MOST_COLUMNS];
@@ -61,10 +71,11 @@ static void sink_rows(const rl_call *call) {
         rl_call_fail(call, "rl_sink is for racklens's own use");
     else if (!rl_stock_add(stock, columns, call->rows))
         rl_call_fail(call, "the samples cannot be kept");
-    memset(call->results, true, call->rows * sizeof(bool));
+    memset(call->results, false, call->rows * sizeof(bool));
 }
 
-/* DuckDB skips even a volatile function whose result nothing uses, hence the aggregate. */
+/* DuckDB skips even a volatile function whose result nothing uses, and a filter is the cheapest
+ * use. */
 static const char *sink_sql(rl_arena *arena, const rl_samples_query *query) {
     rl_text arguments = {.arena = arena};
     rl_text_add(&arguments, "CAST(%s AS BIGINT)", query->time);
@@ -72,8 +83,8 @@ static const char *sink_sql(rl_arena *arena, const rl_samples_query *query) {
         rl_text_add(&arguments, ", CAST(%s AS DOUBLE)", *value);
     RL_EACH (part, query->key)
         rl_text_add(&arguments, ", CAST(%s AS VARCHAR)", *part);
-    return rl_format(arena, "SELECT bool_and(rl_sink(%s)) FROM %s", rl_text_get(&arguments),
-                     query->from);
+    return rl_format(arena, "SELECT count(*) FROM (SELECT * FROM %s\n) WHERE rl_sink(%s)",
+                     query->from, rl_text_get(&arguments));
 }
 
 rl_status rl_db_hold(const rl_flow **out, rl_db *db, const rl_samples_query *query, rl_error *err) {

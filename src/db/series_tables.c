@@ -39,22 +39,20 @@ typedef struct destination {
     size_t row;
 } destination;
 
-static void write_wholes(destination to, const char *from, size_t stride, size_t count) {
-    int64_t *out = (int64_t *)duckdb_vector_get_data(to.vector) + to.row;
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&out[i], from + i * stride, sizeof *out);
-        if (out[i] == RL_NO_TIME)
-            rl_vector_set_null(to.vector, to.row + i);
-    }
+/* `data` is the vector's. */
+static inline void write_number(destination to, void *data, rl_vector_type type, const void *from) {
+    rl_word word;
+    memcpy(&word, from, sizeof word);
+    ((rl_word *)data)[to.row] = word;
+    if (type == RL_VECTOR_REAL ? isnan(word.real) : word.whole == RL_NO_TIME)
+        rl_vector_set_null(to.vector, to.row);
 }
 
-static void write_reals(destination to, const char *from, size_t stride, size_t count) {
-    double *out = (double *)duckdb_vector_get_data(to.vector) + to.row;
-    for (size_t i = 0; i < count; i++) {
-        memcpy(&out[i], from + i * stride, sizeof *out);
-        if (isnan(out[i]))
-            rl_vector_set_null(to.vector, to.row + i);
-    }
+static inline void write_numbers(destination to, rl_vector_type type, const void *from,
+                                 size_t count) {
+    void *data = duckdb_vector_get_data(to.vector);
+    for (size_t i = 0; i < count; i++, to.row++)
+        write_number(to, data, type, (const rl_word *)from + i);
 }
 
 /* Long text is not copied: it stays in the workspace, which outlives every statement. */
@@ -80,27 +78,32 @@ static void write_batch(destination to, const rl_flow *flow, size_t column, cons
             write_part((destination){to.vector, to.row + i}, data, RL_VECTOR_TEXT, part);
     } else if (column < width + 2) {
         const int64_t *times = column == width ? batch->starts : batch->times;
-        write_wholes(to, (const char *)(times + from->row), sizeof *times, count);
+        write_numbers(to, RL_VECTOR_WHOLE, times + from->row, count);
     } else if (column - width - 2 < flow->slot_count) {
-        const double *values = batch->slots[column - width - 2];
-        write_reals(to, (const char *)(values + from->row), sizeof *values, count);
+        write_numbers(to, RL_VECTOR_REAL, batch->slots[column - width - 2] + from->row, count);
     }
 }
 
-static void write_results(duckdb_vector vector, const rl_results *results,
-                          const rl_results_column *column, size_t first, size_t count) {
-    const char *field = (const char *)results->rows + first * results->row_size + column->offset;
-    if (!column->keys) {
-        (column->type == RL_VECTOR_REAL ? write_reals : write_wholes)(
-            (destination){vector, 0}, field, results->row_size, count);
-        return;
-    }
+static uint32_t number_at(const char *field) {
+    uint32_t number;
+    memcpy(&number, field, sizeof number);
+    return number;
+}
+
+static void write_results(duckdb_vector vector, const rl_results *results, rl_results_column column,
+                          size_t first, size_t count) {
     void *data = duckdb_vector_get_data(vector);
-    for (size_t i = 0; i < count; i++, field += results->row_size) {
-        uint32_t key;
-        memcpy(&key, field, sizeof key);
-        write_part((destination){vector, i}, data, column->type,
-                   rl_key_index_get(column->keys, key) + column->part);
+    const char *row = (const char *)results->rows + first * results->row_size;
+    for (destination to = {vector, 0}; to.row < count; to.row++, row += results->row_size) {
+        const char *field =
+            column.offset + (column.is_inherited ? (const char *)results->parents +
+                                                       number_at(row) * results->parent_size
+                                                 : row);
+        if (column.keys)
+            write_part(to, data, column.type,
+                       rl_key_index_get(column.keys, number_at(field)) + column.part);
+        else
+            write_number(to, data, column.type, field);
     }
 }
 
@@ -140,7 +143,7 @@ static size_t emit_results(duckdb_data_chunk output, const rl_results *results, 
     for (size_t i = 0; i < run->wanted_count; i++)
         if (run->wanted[i] < results->columns.count)
             write_results(duckdb_data_chunk_get_vector(output, i), results,
-                          &results->columns.items[run->wanted[i]], first, rows);
+                          results->columns.items[run->wanted[i]], first, rows);
     return rows;
 }
 

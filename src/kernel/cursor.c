@@ -8,6 +8,7 @@ struct rl_flow_cursor {
     const rl_flow *flow;
     atomic_size_t *claimed;
     rl_merge merge;
+    bool has_more;
     rl_batch batch;
     rl_word *columns; /* all of the batch's */
     rl_op_state states[];
@@ -21,7 +22,7 @@ static bool prepare_batch(rl_flow_cursor *cursor) {
         rl_workspace_calloc(workspace, (2 + flow->slot_count) * capacity, sizeof *columns);
     double **slots = (double **)rl_workspace_calloc(workspace, flow->slot_count, sizeof *slots);
     cursor->columns = columns;
-    cursor->batch = (rl_batch){.is_last = true, .slots = slots, .slot_count = flow->slot_count};
+    cursor->batch = (rl_batch){.slots = slots, .slot_count = flow->slot_count};
     if (!columns || !slots)
         return false;
     cursor->batch.starts = (int64_t *)columns;
@@ -77,7 +78,7 @@ static void open_group(rl_flow_cursor *cursor, size_t group) {
     const rl_flow *flow = cursor->flow;
     const size_t *first = &flow->first_member[group];
     rl_merge_open(&cursor->merge, flow->members + first[0], first[1] - first[0]);
-    cursor->batch.is_last = false;
+    cursor->has_more = true;
     for (size_t i = 0; i < flow->ops.count; i++) {
         const rl_op *op = flow->ops.items[i];
         rl_op_state *state = &cursor->states[i];
@@ -118,12 +119,14 @@ static void fill(rl_flow_cursor *cursor) {
         }
     }
     batch->count = filled;
-    batch->is_last = filled < RL_BATCH_ROWS;
+    const rl_word *next = rl_merge_peek(&cursor->merge);
+    cursor->has_more = next != NULL;
+    batch->ends_time = !next || next->whole != batch->times[filled - 1];
 }
 
 const rl_batch *rl_flow_cursor_next(rl_flow_cursor *cursor) {
     const rl_flow *flow = cursor->flow;
-    while (!cursor->batch.is_last && rl_workspace_goes_on(flow->stock->workspace)) {
+    while (cursor->has_more && rl_workspace_goes_on(flow->stock->workspace)) {
         fill(cursor);
         for (size_t i = 0; i < flow->ops.count; i++)
             rl_op_apply(flow->ops.items[i], &cursor->states[i], &cursor->batch);

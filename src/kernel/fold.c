@@ -207,10 +207,11 @@ const rl_results *rl_fold_run(const rl_fold *fold) {
 
     rl_arena *arena = &workspace->arena;
     rl_results *results = RL_NEW(arena, rl_results);
-    *results = (rl_results){shared->partials, shared->count, sizeof(partial), {0}};
+    *results = (rl_results){
+        .rows = shared->partials, .row_count = shared->count, .row_size = sizeof(partial)};
     RL_EACH (part, fold->by)
         RL_PUSH(arena, &results->columns,
-                {RL_VECTOR_TEXT, offsetof(partial, key), fold->flow->keys, *part});
+                {RL_VECTOR_TEXT, offsetof(partial, key), fold->flow->keys, *part, false});
     if (fold->overlay) {
         fold->overlay->is_reached_known = true;
         rl_results_add_key(arena, results, offsetof(partial, taken), &fold->overlay->taken,

@@ -35,58 +35,66 @@ static uint64_t word_at(const void *bytes) {
     return word;
 }
 
-/* The multiplier is 2^64 over the golden ratio. The shift brings the well-mixed high half down. */
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+/* 2^64 over the golden ratio. */
+static const uint64_t GOLDEN = UINT64_C(0x9E3779B97F4A7C15);
+
+/* The shift brings the well-mixed high half down. */
+static inline uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * GOLDEN;
     return hash ^ (hash >> 32);
 }
 
-static inline uint32_t hash_key(const rl_key_part *key, size_t width) {
-    uint64_t hash = 0;
-    for (const rl_key_part *part = key; width > 0; part++, width--) {
-        hash = mix(hash, word_at(part));
-        if (!is_long(part)) {
-            hash = mix(hash, word_at(part->tail));
-            continue;
-        }
-        size_t last = part->length - sizeof hash;
-        for (size_t at = sizeof part->head; at < last; at += sizeof hash)
-            hash = mix(hash, word_at(part->text + at));
-        hash = mix(hash, word_at(part->text + last));
-    }
-    return (uint32_t)mix(hash, 0);
+static uint64_t mix_long_text(uint64_t hash, const rl_key_part *part) {
+    size_t last = part->length - sizeof hash;
+    for (size_t at = sizeof part->head; at < last; at += sizeof hash)
+        hash = mix(hash, word_at(part->text + at));
+    return mix(hash, word_at(part->text + last));
 }
 
-static inline bool same_key(const rl_key_part *a, const rl_key_part *b, size_t width) {
-    for (; width > 0; a++, b++, width--) {
-        if (word_at(a) != word_at(b))
-            return false;
-        if (is_long(a) ? memcmp(a->text, b->text, a->length) != 0
-                       : word_at(a->tail) != word_at(b->tail))
-            return false;
-    }
-    return true;
+static inline uint64_t mix_part(uint64_t hash, const rl_key_part *part) {
+    hash ^= word_at(part);
+    return is_long(part) ? mix_long_text(mix(hash, 0), part)
+                         : mix(hash * GOLDEN, word_at(part->tail));
+}
+
+static inline uint32_t finish(uint64_t hash) {
+    return (uint32_t)(hash * GOLDEN >> 32);
+}
+
+static uint32_t hash_key(const rl_key_part *key, size_t width) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < width; i++)
+        hash = mix_part(hash, &key[i]);
+    return finish(hash);
+}
+
+static inline bool same_part(const rl_key_part *a, const rl_key_part *b) {
+    return word_at(a) == word_at(b) && (word_at(a->tail) == word_at(b->tail) ||
+                                        (is_long(a) && memcmp(a->text, b->text, a->length) == 0));
 }
 
 bool rl_key_equal(const rl_key_part *a, const rl_key_part *b, size_t width) {
-    return same_key(a, b, width);
+    for (size_t i = 0; i < width; i++)
+        if (!same_part(&a[i], &b[i]))
+            return false;
+    return true;
 }
 
-static inline size_t find(const rl_key_index *index, const rl_key_part *key, size_t width,
-                          uint32_t hash) {
+static size_t find(const rl_key_index *index, const rl_key_part *key, uint32_t hash) {
     if (index->count == 0)
         return RL_KEY_ABSENT;
     size_t mask = index->slot_count - 1;
     for (size_t at = hash & mask; index->slots[at].number_plus_one; at = (at + 1) & mask) {
         size_t number = index->slots[at].number_plus_one - 1;
-        if (index->slots[at].hash == hash && same_key(index->parts + number * width, key, width))
+        if (index->slots[at].hash == hash &&
+            rl_key_equal(rl_key_index_get(index, number), key, index->width))
             return number;
     }
     return RL_KEY_ABSENT;
 }
 
 size_t rl_key_index_find(const rl_key_index *index, const rl_key_part *key) {
-    return find(index, key, index->width, hash_key(key, index->width));
+    return find(index, key, hash_key(key, index->width));
 }
 
 static void place(slot *slots, size_t slot_count, slot entry) {
@@ -147,7 +155,7 @@ static bool copy_key(rl_key_part *out, const rl_key_part *key, size_t width) {
 
 size_t rl_key_index_add(rl_key_index *index, const rl_key_part *key) {
     uint32_t hash = hash_key(key, index->width);
-    size_t number = find(index, key, index->width, hash);
+    size_t number = find(index, key, hash);
     if (number != RL_KEY_ABSENT)
         return number;
 
@@ -170,36 +178,65 @@ static inline rl_key_part part_at(const rl_vector *column, size_t row) {
     return part;
 }
 
-/* Absent keys are added to `growing`, which is `index` or NULL. */
-__attribute__((always_inline)) static inline bool
-number_rows_of(size_t width, uint32_t *numbers, const rl_key_index *index, rl_key_index *growing,
-               const rl_vector *columns, size_t rows) {
-    rl_key_part key[RL_KEY_MOST_PARTS];
+/* The column as key parts: itself if it is text with no nulls, or else a copy in `room`. */
+static const rl_key_part *parts_of(rl_key_part *room, const rl_vector *column, size_t rows) {
+    if (column->type == RL_VECTOR_TEXT && !column->validity)
+        return column->data;
+    for (size_t row = 0; row < rows; row++)
+        room[row] = part_at(column, row);
+    return room;
+}
+
+/* Every sample passes through here, so it goes a column at a time in short loops that the processor
+ * can overlap: it hashes, guesses each key by its hash, and checks the guesses. A row whose guess
+ * is wrong is left as UINT32_MAX. */
+static void guess_numbers(uint32_t *numbers, const rl_key_index *index, const rl_vector *columns,
+                          size_t rows) {
+    rl_key_part room[RL_VECTOR_ROWS];
+    uint64_t hashes[RL_VECTOR_ROWS];
+    memset(hashes, 0, rows * sizeof *hashes);
+    for (size_t i = 0; i < index->width; i++) {
+        const rl_key_part *parts = parts_of(room, &columns[i], rows);
+        for (size_t row = 0; row < rows; row++)
+            hashes[row] = mix_part(hashes[row], &parts[row]);
+    }
+    const slot *slots = index->slots;
+    size_t mask = index->slot_count - 1;
     for (size_t row = 0; row < rows; row++) {
-        for (size_t i = 0; i < width; i++)
+        uint32_t hash = finish(hashes[row]);
+        size_t at = hash & mask;
+        while (slots[at].hash != hash && slots[at].number_plus_one)
+            at = (at + 1) & mask;
+        numbers[row] = slots[at].number_plus_one - 1;
+    }
+    for (size_t i = 0, width = index->width; i < width; i++) {
+        const rl_key_part *parts = parts_of(room, &columns[i], rows);
+        const rl_key_part *known = index->parts + i;
+        for (size_t row = 0; row < rows; row++)
+            if (numbers[row] != UINT32_MAX && !same_part(&parts[row], &known[numbers[row] * width]))
+                numbers[row] = UINT32_MAX;
+    }
+}
+
+/* Absent keys are added to `growing`, which is `index` or NULL. */
+static bool number_rows(uint32_t *numbers, const rl_key_index *index, rl_key_index *growing,
+                        const rl_vector *columns, size_t rows) {
+    if (index->count)
+        guess_numbers(numbers, index, columns, rows);
+    else
+        memset(numbers, 0xFF, rows * sizeof *numbers);
+    for (size_t row = 0; row < rows; row++) {
+        if (numbers[row] != UINT32_MAX)
+            continue;
+        rl_key_part key[RL_KEY_MOST_PARTS];
+        for (size_t i = 0; i < index->width; i++)
             key[i] = part_at(&columns[i], row);
-        size_t number = find(index, key, width, hash_key(key, width));
-        if (number == RL_KEY_ABSENT && growing &&
-            (number = rl_key_index_add(growing, key)) == RL_KEY_ABSENT)
+        size_t number = growing ? rl_key_index_add(growing, key) : rl_key_index_find(index, key);
+        if (growing && number == RL_KEY_ABSENT)
             return false;
         numbers[row] = (uint32_t)number;
     }
     return true;
-}
-
-/* Every sample passes through here, so the usual widths have loops of their own. */
-static bool number_rows(uint32_t *numbers, const rl_key_index *index, rl_key_index *growing,
-                        const rl_vector *columns, size_t rows) {
-    switch (index->width) {
-    case 1:
-        return number_rows_of(1, numbers, index, growing, columns, rows);
-    case 2:
-        return number_rows_of(2, numbers, index, growing, columns, rows);
-    case 3:
-        return number_rows_of(3, numbers, index, growing, columns, rows);
-    default:
-        return number_rows_of(index->width, numbers, index, growing, columns, rows);
-    }
 }
 
 void rl_key_index_find_rows(uint32_t *numbers, const rl_key_index *index, const rl_vector *columns,

@@ -89,14 +89,21 @@ void rl_merge_open(rl_merge *merge, const uint32_t *series, size_t count) {
         sift_down(merge, i);
 }
 
-/* The runs of a file in time order overlap little, so rows mostly go a whole block at a time. */
-size_t rl_merge_next(const rl_word **rows, rl_merge *merge, size_t limit) {
+const rl_word *rl_merge_peek(rl_merge *merge) {
     reader *first = merge->heap;
     if (merge->count && first->next == first->end && !refill(first, merge->stock))
         *first = merge->heap[--merge->count];
     if (!merge->count)
-        return 0;
+        return NULL;
     sift_down(merge, 0);
+    return first->next;
+}
+
+/* The runs of a file in time order overlap little, so rows mostly go a whole block at a time. */
+size_t rl_merge_next(const rl_word **rows, rl_merge *merge, size_t limit) {
+    if (!rl_merge_peek(merge))
+        return 0;
+    reader *first = merge->heap;
 
     size_t width = merge->stock->width;
     size_t rival = earliest_child(merge, 0);

@@ -15,6 +15,8 @@ typedef struct rl_merge {
 
 /* Starts afresh on these series. After a failure there are no rows. */
 void rl_merge_open(rl_merge *merge, const uint32_t *series, size_t count);
+/* The next row, or NULL at the end. */
+const rl_word *rl_merge_peek(rl_merge *merge);
 /* Points `*rows` at the next few, until the next call, and says how many: up to `limit`, and 0 at
  * the end. */
 size_t rl_merge_next(const rl_word **rows, rl_merge *merge, size_t limit);

@@ -51,7 +51,20 @@ static void keep_within(rl_batch *batch, const int64_t *starts, int64_t from, in
     batch->count = end - first;
 }
 
-/* Curves. The last time's samples are held back, since the next batch may have more of them. */
+/* Curves. The last time's samples are held back if the next batch has more of them. */
+
+/* The usual case: there is nothing to hold back, or to change. */
+static bool is_curve(const rl_op *op, const memory *m, const rl_batch *batch) {
+    const int64_t *times = batch->times;
+    const double *values = batch->slots[op->slot];
+    const double *others = batch->slots[op->kind == RL_OP_LARGEST ? op->second : op->slot];
+    if (m->count || !batch->ends_time)
+        return false;
+    int64_t faults = batch->count && isunordered(values[0], others[0]);
+    for (size_t i = 1; i < batch->count; i++)
+        faults |= (times[i] == times[i - 1]) | isunordered(values[i], others[i]);
+    return !faults;
+}
 
 static void take_means(const rl_op *op, memory *m, rl_batch *batch) {
     int64_t *times = batch->times;
@@ -74,9 +87,10 @@ static void take_means(const rl_op *op, memory *m, rl_batch *batch) {
         }
         held = (memory){1, sample.time, {sample.value, 0}, NULL, 0};
     }
-    if (batch->is_last && held.count) {
+    if (batch->ends_time && held.count) {
         times[count] = held.time;
         values[count++] = held.last.value / (double)held.count;
+        held.count = 0;
     }
     batch->count = count;
     *m = held;
@@ -104,10 +118,11 @@ static void take_largest(const rl_op *op, memory *m, rl_batch *batch) {
         }
         held = (memory){1, time, reading, NULL, 0};
     }
-    if (batch->is_last && held.count) {
+    if (batch->ends_time && held.count) {
         times[count] = held.time;
         values[count] = held.last.value;
         residues[count++] = held.last.residue;
+        held.count = 0;
     }
     batch->count = count;
     *m = held;
@@ -241,10 +256,12 @@ void rl_op_apply(const rl_op *op, rl_op_state *state, rl_batch *batch) {
         divide_by_seconds(op, batch);
         break;
     case RL_OP_MEAN:
-        take_means(op, &state->memory, batch);
+        if (!is_curve(op, &state->memory, batch))
+            take_means(op, &state->memory, batch);
         break;
     case RL_OP_LARGEST:
-        take_largest(op, &state->memory, batch);
+        if (!is_curve(op, &state->memory, batch))
+            take_largest(op, &state->memory, batch);
         break;
     case RL_OP_LATER:
         take_steps(RL_OP_LATER, op, state, batch);

@@ -12,7 +12,8 @@ typedef struct rl_flow_cursor rl_flow_cursor;
  * slots, with NaN for one that is missing. */
 typedef struct rl_batch {
     size_t count;
-    bool is_last; /* of its series; it may be empty */
+
+    bool ends_time; /* no later batch has a row at the time of its last */
     int64_t *starts, *times;
     double **slots;
     size_t slot_count;
@@ -82,7 +83,7 @@ typedef struct rl_op_state {
     } memory;
 } rl_op_state;
 
-/* May add one row to the last batch. */
+/* May add one row, which it held back from the batch before. */
 void rl_op_apply(const rl_op *op, rl_op_state *state, rl_batch *batch);
 
 static inline bool rl_op_is_row_wise(const rl_op *op) {

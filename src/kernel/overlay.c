@@ -49,7 +49,7 @@ bool rl_overlay_add(void *overlay, const rl_vector *columns, size_t rows) {
     const rl_vector *label = number + o->shape.has_number;
     o->is_too_large =
         o->span_count + rows > rl_workspace_memory_left(o->workspace) / BYTES_FOR_SPAN ||
-        o->span_count + rows > UINT32_MAX / 2;
+        o->span_count + rows > UINT32_MAX / 4;
     if (o->is_too_large || !rl_workspace_grow(o->workspace, (void *)&o->spans, &o->span_capacity,
                                               o->span_count + rows, sizeof *o->spans))
         return false;
@@ -87,10 +87,12 @@ bool rl_overlay_finish(rl_overlay *overlay) {
     return true;
 }
 
-const rl_results *rl_overlay_segments(const rl_overlay *overlay) {
+static rl_results *list_segments(const rl_overlay *overlay) {
     rl_arena *arena = &overlay->workspace->arena;
     rl_results *results = RL_NEW(arena, rl_results);
-    *results = (rl_results){overlay->segments, overlay->segment_count, sizeof(rl_segment), {0}};
+    *results = (rl_results){.rows = overlay->segments,
+                            .row_count = overlay->segment_count,
+                            .row_size = sizeof(rl_segment)};
     rl_results_add_key(arena, results, offsetof(rl_segment, key), &overlay->keys, NULL);
     rl_results_add(arena, results, offsetof(rl_segment, number), RL_VECTOR_WHOLE);
     rl_results_add(arena, results, offsetof(rl_segment, from), RL_VECTOR_WHOLE);
@@ -99,16 +101,19 @@ const rl_results *rl_overlay_segments(const rl_overlay *overlay) {
     return results;
 }
 
+const rl_results *rl_overlay_segments(const rl_overlay *overlay) {
+    return list_segments(overlay);
+}
+
 const rl_results *rl_overlay_members(const rl_overlay *overlay) {
     rl_arena *arena = &overlay->workspace->arena;
-    rl_results *results = RL_NEW(arena, rl_results);
-    *results = (rl_results){overlay->members, overlay->member_count, sizeof(rl_member), {0}};
-    rl_results_add_key(arena, results, offsetof(rl_member, key), &overlay->keys, NULL);
+    rl_results *results = list_segments(overlay);
+    RL_EACH (column, results->columns)
+        column->is_inherited = true;
+    *results = (rl_results){overlay->members, overlay->member_count, sizeof(rl_member),
+                            results->columns, overlay->segments,     sizeof(rl_segment)};
     rl_results_add_key(arena, results, offsetof(rl_member, taken), &overlay->taken,
                        overlay->taken_types);
-    rl_results_add(arena, results, offsetof(rl_member, segment), RL_VECTOR_WHOLE);
-    rl_results_add(arena, results, offsetof(rl_member, from), RL_VECTOR_WHOLE);
-    rl_results_add(arena, results, offsetof(rl_member, to), RL_VECTOR_WHOLE);
     rl_results_add(arena, results, offsetof(rl_member, share), RL_VECTOR_REAL);
     return results;
 }

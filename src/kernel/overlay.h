@@ -29,9 +29,8 @@ typedef struct rl_segment {
 
 /* The spans of a segment that agree on the taken columns. */
 typedef struct rl_member {
-    int64_t segment, from, to;
+    uint32_t segment, taken;
     double share;
-    uint32_t key, taken;
 } rl_member;
 
 typedef struct rl_span {
@@ -69,7 +68,7 @@ void rl_overlay_abandon(rl_overlay *overlay);
 
 /* Key, number, from, to and claims. */
 const rl_results *rl_overlay_segments(const rl_overlay *overlay);
-/* Key, taken columns, segment, from, to and share. */
+/* Those of the segment, then the taken columns and the share. */
 const rl_results *rl_overlay_members(const rl_overlay *overlay);
 /* For each key, its segments' numbers by their starts. NULL after failing. */
 rl_series_set *rl_overlay_index(const rl_overlay *overlay);

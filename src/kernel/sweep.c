@@ -61,8 +61,7 @@ static void add_share(sweep *s, const rl_segment *segment, uint32_t taken, doubl
             o->shape.has_number || o->shape.divides ? share : 0;
         return;
     }
-    o->members[o->member_count++] =
-        (rl_member){segment->number, segment->from, segment->to, share, segment->key, taken};
+    o->members[o->member_count++] = (rl_member){(uint32_t)segment->number, taken, share};
     s->last_member[taken] = o->member_count;
 }
 

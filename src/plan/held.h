@@ -32,7 +32,7 @@ typedef struct rl_holding {
     bool is_known;
     rl_held rows;
     rl_overlay *overlay; /* a join's */
-    bool is_emitted;     /* its relation reads its flow, so is not worth keeping */
+    bool is_emitted;     /* its relation reads from the kernels, so is not worth keeping */
 } rl_holding;
 
 /* What an engine with kernels supplies. These too do nothing after a failure. */

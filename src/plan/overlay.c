@@ -67,18 +67,21 @@ rl_overlay *rl_join_overlay(rl_stage *stage, const rl_step *step, rl_stretch spa
     return rl_overlay_of(stage, step);
 }
 
+static rl_strings segment_columns(rl_stage *stage, const rl_step *step) {
+    return rl_strings_concat(stage->arena, rl_step_list(stage->arena, step, "on"),
+                             RL_NAMES("_segment", "_from", "_to", "_claims"));
+}
+
 const char *rl_overlay_grid(rl_stage *stage, const rl_step *step) {
     return rl_held_results(stage, rl_overlay_segments(rl_overlay_of(stage, step)),
-                           rl_strings_concat(stage->arena, rl_step_list(stage->arena, step, "on"),
-                                             RL_NAMES("_segment", "_from", "_to", "_claims")));
+                           segment_columns(stage, step));
 }
 
 const char *rl_overlay_link(rl_stage *stage, const rl_step *step) {
-    rl_strings names = rl_strings_concat(stage->arena, rl_step_list(stage->arena, step, "on"),
+    rl_strings names = rl_strings_concat(stage->arena, segment_columns(stage, step),
                                          rl_step_list(stage->arena, step, "take"));
-    return rl_held_results(
-        stage, rl_overlay_members(rl_overlay_of(stage, step)),
-        rl_strings_concat(stage->arena, names, RL_NAMES("_segment", "_from", "_to", "_share")));
+    RL_PUSH(stage->arena, &names, "_share");
+    return rl_held_results(stage, rl_overlay_members(rl_overlay_of(stage, step)), names);
 }
 
 rl_held rl_held_to_join(rl_stage *stage, const rl_step *step) {

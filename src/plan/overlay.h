@@ -14,7 +14,7 @@ rl_overlay *rl_overlay_of(rl_stage *stage, const rl_step *step);
 
 /* For after FROM: the keys, _segment, _from, _to, and how many _claims share the segment... */
 const char *rl_overlay_grid(rl_stage *stage, const rl_step *step);
-/* ...and for each member of a segment those, but the taken columns and _share for _claims. */
+/* ...and for each member of a segment those, the taken columns and _share. */
 const char *rl_overlay_link(rl_stage *stage, const rl_step *step);
 
 /* The step's first input, if it has a flow that can still be joined... */

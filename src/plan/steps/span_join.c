@@ -96,10 +96,12 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     bool has_overlay = rl_join_overlay(stage, step, rl_stretch_of(stage, step->inputs.items[1], ""),
                                        rl_json_text(expect, "label"));
     /* Rows that stand for all time meet every segment of their key, so need no placing. */
-    if (has_overlay && !rl_has_time(rows) && !expect)
+    if (has_overlay && !rl_has_time(rows) && !expect) {
+        stage->kernels->steps[step->index].is_emitted = true;
         return rl_sql(stage, "SELECT %s\nFROM %s r %s %s m ON %s", output(stage, step, "m"),
                       rl_input(stage, step, 0), rl_join_keyword(step), rl_overlay_link(stage, step),
                       rl_same(stage, "r", "m", rl_step_list(stage->arena, step, "on")));
+    }
 
     rl_grid grid = has_overlay ? rl_grid_of_overlay(stage, step) : (rl_grid){0};
     const char *members =
