@@ -31,7 +31,7 @@ static bool widen(window *w, size_t length) {
             return false;
         w->length += (size_t)count;
     }
-    if (w->length == w->available && w->bytes[w->length - 1] != '\n')
+    if (w->length && w->length == w->available && w->bytes[w->length - 1] != '\n')
         w->bytes[w->length++] = '\n';
     return true;
 }
