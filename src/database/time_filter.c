@@ -67,7 +67,8 @@ static double on_the_wall(const rl_zone *zone, double time_s, double (*pick)(dou
 
 static const char *timestamp_within(const operand *o, bounds b) {
     bool is_local = o->type == RL_STORED_LOCAL;
-    const char *type = is_local ? "timestamp " : "timestamptz ";
+    /* A literal with no type takes the column's, which would not do for a date. */
+    const char *type = is_local ? "timestamp " : "";
     int length = is_local ? sizeof "2024-03-01T12:00:00" - 1 : RL_TIME_TEXT_SIZE;
     if (is_local)
         b = (bounds){on_the_wall(o->zone, b.from, fmin), on_the_wall(o->zone, b.to, fmax)};

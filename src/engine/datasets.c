@@ -67,6 +67,10 @@ static void load(rl_session *session, rl_opened *opened) {
         return;
     bool is_numbered = !rl_json_text(opened->dataset->json, "time");
     bool is_copied = is_numbered || !opened->source.is_columnar;
+    if (!is_copied && !session->rehearses)
+        rl_session_check(session,
+                         rl_source_vet_names(&opened->source, session->stage.arena,
+                                             session->answer->db, opened->relation, session->err));
     const char *query = opened->source.select;
     if (is_numbered)
         query = rl_sql(&session->stage, "SELECT *, row_number() OVER () AS _row FROM (%s)", query);
@@ -133,6 +137,7 @@ const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) 
         opened->spec.is_careful = true;
         open_and_load(session, opened);
     }
+    dataset->has_every_time = opened->source.has_every_time;
     if (opened->source.select)
         RL_PUSH(stage->arena, &session->opened, opened);
     RL_EACH (note, opened->source.notes)

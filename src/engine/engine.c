@@ -1,6 +1,7 @@
 /* Deciding which steps to keep as tables, running them in order, and gathering the notes. */
 #include "engine/caching.h"
 #include "engine/spark.h"
+#include "plan/subtotals.h"
 
 typedef struct schedule {
     bool *is_needed, *is_kept;
@@ -29,13 +30,14 @@ static schedule make_schedule(rl_session *session, const rl_step *last, bool kee
     for (size_t i = count; i-- > 0;) {
         const rl_step *step = session->stage.plan->steps.items[i];
         const rl_step_kind *kind = step->kind;
-        s.is_needed[i] = reads[i] > 0 && !rl_caching_supply_step(session, step);
+        bool has_subtotals = rl_has_subtotals(session->stage.plan, step); /* in place of rows */
+        s.is_needed[i] = reads[i] > 0 && (has_subtotals || !rl_caching_supply_step(session, step));
         if (!s.is_needed[i])
             continue;
         bool is_reread = reads[i] > 1 || (kind->reviews_itself && wants_reviews(session));
         s.is_kept[i] = (step == last && keeps_last) || kind->effort == RL_EFFORT_SMALL ||
                        (kind->effort == RL_EFFORT_HEAVY && is_reread);
-        s.is_kept[i] = rl_caching_keeps(session, step, s.is_kept[i]);
+        s.is_kept[i] = !has_subtotals && rl_caching_keeps(session, step, s.is_kept[i]);
         bool runs_twice = is_reread && kind->effort == RL_EFFORT_LIGHT && !s.is_kept[i];
         for (size_t j = 0; j < step->inputs.count; j++) {
             size_t input = step->inputs.items[j]->index;
@@ -95,6 +97,9 @@ static void run_step(rl_session *session, const rl_step *step, bool is_kept) {
 
 const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_last) {
     schedule s = make_schedule(session, last, keeps_last);
+    for (size_t i = 0; i <= last->index; i++)
+        if (s.is_needed[i])
+            RL_PUSH(session->stage.arena, &session->to_run, session->stage.plan->steps.items[i]);
     session->answer->tasks = last->index + 2;
     for (size_t i = 0; i <= last->index && session->status == RL_OK; i++) {
         session->answer->tasks_done = i;

@@ -1,7 +1,9 @@
-/* Asking a database for only the rows near the plan's range. Each `read` step drops the others
- * itself, so if every read of a dataset does, no step can tell that they never came. The interval
- * could, and so could a list of the members that it ever has, so those are fetched apart. */
+/* Asking a source for only the rows near the plan's range, or near the spans that pass its tests.
+ * Each `read` step drops the others itself, so if every read of a dataset does, no step can tell
+ * that they never came. The interval could, and so could a list of the members that it ever has. A
+ * database is asked for those apart; files are then read whole. */
 #include "engine/session.h"
+#include "plan/read.h"
 
 enum { LONGEST_WAY_TO_DISTINCT = 8 };
 
@@ -44,20 +46,13 @@ static bool waits_for_rule(rl_stage *stage, const rl_step *step) {
     return false;
 }
 
-static bool takes(const rl_step *step, const rl_step *input) {
-    RL_EACH (each, step->inputs)
-        if (*each == input)
-            return true;
-    return false;
-}
-
 /* Whether all that takes its rows drops repeats, at once or after one step that works row by row
  * and counts nothing, and so on. */
 static bool repeats_are_dropped(const rl_plan *plan, const rl_step *rows, int steps_left) {
     bool is_taken = false;
     for (size_t i = rows->index + 1; i < plan->steps.count; i++) {
         const rl_step *step = plan->steps.items[i];
-        if (!takes(step, rows))
+        if (!rl_step_takes(step, rows))
             continue;
         is_taken = true;
         bool passes_on = step->kind->effort == RL_EFFORT_LIGHT && step->kind->most_inputs == 1 &&
@@ -80,20 +75,41 @@ bool rl_only_lists(rl_stage *stage, const rl_step *read) {
            repeats_are_dropped(stage->plan, read, LONGEST_WAY_TO_DISTINCT);
 }
 
-/* One of the dataset's reads, if all keep near the range by the same times; else NULL. */
+static rl_plan_cell plan_cell(const json_t *cell) {
+    return (rl_plan_cell){json_string_value(json_array_get(cell, 0)),
+                          json_string_value(json_array_get(cell, 1))};
+}
+
+const char *rl_least_to_read(rl_stage *stage, const rl_opened *opened, const rl_step *read) {
+    if (!opened->source.members || read->columns.count != 1 || !rl_only_lists(stage, read))
+        return opened->relation;
+    rl_plan_cell cell = plan_cell(cell_for(read, read->columns.items[0]));
+    return opened->source.members[rl_plan_find_cell(opened->dataset, cell)];
+}
+
+static bool is_in_database(const rl_plan_dataset *dataset) {
+    return rl_database_kind_named(rl_json_text(dataset->json, "format"));
+}
+
+static bool is_bounded(const rl_plan *plan, const rl_step *read) {
+    return json_object_get(read->json, "near_range") &&
+           (rl_plan_has_range(plan) || rl_read_spans(read));
+}
+
+/* One of the dataset's reads, if all keep within bounds by the same times; else NULL. */
 static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *dataset) {
     /* Which rows are skipped depends on every column, and so then does what is fetched apart. */
     bool skips = rl_equal(rl_setting_text(dataset->settings, "on_error"), "skip");
-    if (!rl_database_kind_named(rl_json_text(dataset->json, "format")) || dataset->made_by ||
-        !rl_plan_has_range(stage->plan) || (skips && dataset->is_clock && !dataset->has_interval))
+    bool fetches_apart = is_in_database(dataset) && !skips;
+    if (dataset->made_by || (!fetches_apart && dataset->is_clock && !dataset->has_interval))
         return NULL;
     const rl_step *first = NULL;
     RL_EACH (each, stage->plan->steps) {
         const rl_step *step = *each;
-        if (!reads(step, dataset) || (!skips && rl_only_lists(stage, step)))
+        if (!reads(step, dataset) || (fetches_apart && rl_only_lists(stage, step)))
             continue;
         first = first ? first : step;
-        if (!json_object_get(step->json, "near_range") || !has_usual_times(step) ||
+        if (!is_bounded(stage->plan, step) || !has_usual_times(step) ||
             !json_equal(first_time(step), first_time(first)) ||
             (cell_for(step, "_end") != cell_for(first, "_end") &&
              !json_equal(cell_for(step, "_end"), cell_for(first, "_end"))) ||
@@ -104,7 +120,7 @@ static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *datase
 }
 
 bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset) {
-    return narrow_read(stage, dataset) != NULL;
+    return is_in_database(dataset) && narrow_read(stage, dataset);
 }
 
 static rl_time_field time_field(const rl_plan_dataset *dataset, const json_t *cell) {
@@ -116,21 +132,35 @@ static rl_time_field time_field(const rl_plan_dataset *dataset, const json_t *ce
     return field;
 }
 
+/* The dataset is opened by its first read, so only spans from before that one are known. */
+static rl_bounds bounds_of_all(rl_session *session, const rl_plan_dataset *dataset) {
+    rl_stage *stage = &session->stage;
+    const rl_step *first = NULL;
+    rl_bounds all = {-RL_FOREVER, RL_FOREVER};
+    RL_EACH (each, session->to_run) {
+        const rl_step *read = *each;
+        if (!reads(read, dataset) || !is_bounded(stage->plan, read))
+            continue;
+        first = first ? first : read;
+        const rl_step *spans = rl_read_spans(read);
+        rl_bounds own =
+            rl_read_bounds_near(stage, read, spans && spans->index < first->index ? spans : NULL);
+        all.from_us = read == first || own.from_us < all.from_us ? own.from_us : all.from_us;
+        all.to_us = read == first || own.to_us > all.to_us ? own.to_us : all.to_us;
+    }
+    return all;
+}
+
 rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset) {
     rl_stage *stage = &session->stage;
     const rl_step *read = narrow_read(stage, dataset);
     if (!read)
         return (rl_row_choice){0};
-    int64_t margin_us = 0;
-    RL_EACH (step, stage->plan->steps)
-        if (reads(*step, dataset)) {
-            int64_t own_us = rl_windows_us(stage, rl_step_list(stage->arena, *step, "near_range"));
-            margin_us = own_us > margin_us ? own_us : margin_us;
-        }
+    rl_bounds bounds = bounds_of_all(session->driver ? session->driver : session, dataset);
     return (rl_row_choice){.time = time_field(dataset, first_time(read)),
                            .end = time_field(dataset, cell_for(read, "_end")),
-                           .from_us = stage->plan->from_us - margin_us - dataset->clock_offset_us,
-                           .to_us = stage->plan->to_us + margin_us - dataset->clock_offset_us};
+                           .from_us = bounds.from_us - dataset->clock_offset_us,
+                           .to_us = bounds.to_us - dataset->clock_offset_us};
 }
 
 /* Some of a dataset's cells, fetched apart from its rows. */
@@ -240,12 +270,8 @@ const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset
     RL_EACH (step, stage->plan->steps) {
         bool is_wanted = reads(*step, dataset) && rl_only_lists(stage, *step);
         json_t *columns = is_wanted ? json_object_get((*step)->json, "columns") : NULL;
-        RL_EACH_KEY (column, columns) {
-            const json_t *cell = json_object_get(columns, column);
-            add_cell(&members, stage, &whole, dataset,
-                     (rl_plan_cell){json_string_value(json_array_get(cell, 0)),
-                                    json_string_value(json_array_get(cell, 1))});
-        }
+        RL_EACH_KEY (column, columns)
+            add_cell(&members, stage, &whole, dataset, plan_cell(cell_for(*step, column)));
     }
     const char *relation = run_fetch(session, &members);
     RL_PUSH(stage->arena, &session->listed, {.dataset = dataset, .relation = relation});

@@ -33,7 +33,7 @@ static const char *source(rl_stage *stage, const rl_step *read) {
         return rl_fetch_members(rl_session_of(stage), dataset);
     const rl_opened *opened = rl_session_open(rl_session_of(stage), dataset);
     return opened->held.flow && rl_only_lists(stage, read) ? rl_held_series(stage, opened->held)
-                                                           : opened->relation;
+                                                           : rl_least_to_read(stage, opened, read);
 }
 
 static int64_t interval_us(rl_stage *stage, rl_plan_dataset *dataset) {

@@ -21,12 +21,14 @@ typedef struct rl_session {
     rl_answer *answer;
     rl_status status;
     rl_error *err;
+    rl_steps to_run; /* in order */
     RL_ARRAY(rl_opened *) opened;
     RL_ARRAY(rl_opened) listed; /* by rl_fetch_members; only the dataset and relation are set */
     rl_strings measured;        /* "bmc every 5m" */
     rl_strings read_notes;      /* on what reading the files left out or assumed */
     bool has_doubts;            /* of local times, among those notes */
     struct rl_caching *caching; /* or NULL */
+    struct rl_session *driver;  /* that runs the steps, if this one only reads datasets for it */
     /* In place of rl_session_make; may be NULL. */
     void (*make)(struct rl_session *session, const rl_step *step, bool is_kept);
 
@@ -81,6 +83,9 @@ bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset);
 rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset);
 /* Whether a read gives only names, and no step can tell how often each comes. */
 bool rl_only_lists(rl_stage *stage, const rl_step *read);
+/* The dataset's relation or, for such a read of one cell, a table of its members if there is one.
+ */
+const char *rl_least_to_read(rl_stage *stage, const rl_opened *opened, const rl_step *read);
 /* A relation for all such reads of a dataset, with every combination of their cells. */
 const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset);
 /* A relation with the keys and times, under the dataset's names for those cells, of at least the

@@ -12,5 +12,9 @@ typedef struct rl_bounds {
 /* The times that the step keeps, after its dataset's clock offset. It may measure intervals and ask
  * about the step's inputs, so those must have run. */
 rl_bounds rl_read_bounds(rl_stage *stage, const rl_step *read);
+/* The input whose spans bound it, or NULL. */
+const rl_step *rl_read_spans(const rl_step *read);
+/* rl_read_bounds, with `spans` for that input. NULL gives bounds that need no step to have run. */
+rl_bounds rl_read_bounds_near(rl_stage *stage, const rl_step *read, const rl_step *spans);
 
 #endif

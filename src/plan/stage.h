@@ -32,7 +32,8 @@ struct rl_stage {
     const rl_dialect *dialect;
     rl_kernels *kernels; /* NULL if every step is to be plain SQL; see plan/held.h */
     const rl_stage_operations *engine;
-    bool bins; /* plain SQL takes the forms in plan/binned.h */
+    bool bins;       /* plain SQL takes the forms in plan/binned.h */
+    bool cannot_ask; /* the statements are to run later, as a script */
 };
 
 /* The rest give SQL text. */

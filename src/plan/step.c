@@ -9,6 +9,13 @@ bool rl_step_has(const rl_step *step, const char *column) {
     return rl_strings_has(step->columns, column);
 }
 
+bool rl_step_takes(const rl_step *step, const rl_step *input) {
+    RL_EACH (each, step->inputs)
+        if (*each == input)
+            return true;
+    return false;
+}
+
 const char *rl_step_text(const rl_step *step, const char *parameter) {
     return rl_json_text(step->json, parameter);
 }

@@ -111,6 +111,7 @@ typedef struct rl_plan_dataset {
     const rl_step *made_by;       /* for a SQL rule, in place of files */
     RL_ARRAY(rl_plan_cell) cells; /* that any step needs */
     bool is_clock;                /* some step needs its interval */
+    bool has_every_time;          /* the engine has found that no row lacks its time */
     bool has_interval;
     int64_t interval_us; /* 0 if no series has two samples */
 
@@ -155,6 +156,7 @@ bool rl_check_parameters(const json_t *object, const rl_parameter *parameters, c
                          rl_plan *plan, rl_error *err);
 
 bool rl_step_has(const rl_step *step, const char *column);
+bool rl_step_takes(const rl_step *step, const rl_step *input);
 const char *rl_step_text(const rl_step *step, const char *parameter);
 bool rl_step_flag(const rl_step *step, const char *parameter);
 rl_strings rl_step_list(rl_arena *arena, const rl_step *step, const char *parameter);

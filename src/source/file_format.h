@@ -14,6 +14,7 @@ typedef struct rl_reader {
     rl_arena *arena; /* scratch, for one file */
     struct rl_key_census *census;
     rl_tallies *tallies;
+    struct rl_known_schemas *schemas;
 } rl_reader;
 
 /* For formats whose every row names its own columns: the names met so far, in all files. */
@@ -22,6 +23,12 @@ typedef struct rl_key_census {
     rl_strings keys;
     const char *first_file; /* that had a row, or NULL */
 } rl_key_census;
+
+/* For formats whose files say what their columns are: those met so far, in all files. */
+typedef struct rl_known_schemas {
+    rl_arena *arena;
+    RL_ARRAY(struct rl_known_schema *) list;
+} rl_known_schemas;
 
 /* A SELECT of the spec's columns, with a gap for a list of files. Files whose scans are equal are
  * read together. */
@@ -32,6 +39,9 @@ typedef struct rl_scan {
     bool may_be_cut;     /* the file ends, with no line end, inside a field that is read */
     int64_t plain_bytes; /* the file's size, if rl_read_csv scans it */
     const rl_portable_file *portable; /* if it is, but for the path and the header's line */
+    const char *before_as_stored;     /* `before`, with names left as they are stored; or NULL */
+    bool has_every_time;              /* see rl_source */
+    bool is_irrelevant;               /* none of its rows is among those that the spec chooses */
 } rl_scan;
 
 typedef struct rl_file_format {

@@ -67,6 +67,9 @@ rl_status rl_inspect_named(rl_scan *out, const rl_file_format *format, const rl_
     if (status == RL_OK && out->before && items.count) {
         out->before =
             rl_format(arena, "SELECT %s FROM (%s", rl_join(arena, items, ", "), out->before);
+        if (out->before_as_stored)
+            out->before_as_stored = rl_format(arena, "SELECT %s FROM (%s",
+                                              rl_join(arena, items, ", "), out->before_as_stored);
         out->after = rl_format(arena, "%s) AS inside", out->after);
     }
     return status;

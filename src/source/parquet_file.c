@@ -34,28 +34,78 @@ static rl_status read_header(rl_strings *out, const rl_reader *reader, const cha
     return status;
 }
 
-static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_reader *reader,
-                          const char *path, const rl_stream *stream, rl_error *err) {
+/* What DuckDB has said of one file holds for all that have its schema. */
+struct rl_known_schema {
+    rl_slice encoded;
+    rl_strings header;
+    rl_typed_column *columns;
+};
+
+static rl_strings copy_of(rl_arena *arena, rl_strings strings) {
+    rl_strings copy = {0};
+    RL_EACH (string, strings)
+        RL_PUSH(arena, &copy, rl_copy(arena, rl_slice_of(*string)));
+    return copy;
+}
+
+static const struct rl_known_schema *recall(const rl_reader *reader, rl_slice encoded) {
+    if (reader->schemas && encoded.length)
+        RL_EACH (known, reader->schemas->list)
+            if (rl_slice_equal((*known)->encoded, encoded))
+                return *known;
+    return NULL;
+}
+
+static void remember(const rl_reader *reader, struct rl_known_schema schema) {
+    if (!reader->schemas || !schema.encoded.length)
+        return;
+    rl_arena *arena = reader->schemas->arena;
+    struct rl_known_schema *known = RL_NEW(arena, struct rl_known_schema);
+    *known = (struct rl_known_schema){{rl_copy(arena, schema.encoded), schema.encoded.length},
+                                      copy_of(arena, schema.header),
+                                      RL_NEW_ARRAY(arena, rl_typed_column, reader->names.count)};
+    for (size_t i = 0; i < reader->names.count; i++) {
+        known->columns[i].name = rl_copy(arena, rl_slice_of(schema.columns[i].name));
+        known->columns[i].type = rl_copy(arena, rl_slice_of(schema.columns[i].type));
+    }
+    RL_PUSH(arena, &reader->schemas->list, known);
+}
+
+static rl_status check_head(const rl_stream *stream, rl_error *err) {
     rl_slice head = rl_stream_window(stream);
     if (head.length < 4 || memcmp(head.data, "PAR", 3) != 0)
         return rl_fail(err, RL_ERR_INPUT, NULL, "the file is %s",
                        head.length ? "not Parquet" : "empty, which no Parquet file is");
     if (rl_stream_compression(stream) != RL_PLAIN)
         return rl_fail(err, RL_ERR_INPUT, NULL, "a Parquet file must be unpacked to be read");
+    return RL_OK;
+}
 
+/* `encoded` is the file's schema, or empty. */
+static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_reader *reader,
+                          const char *path, rl_slice encoded, rl_error *err) {
+    const struct rl_known_schema *known = recall(reader, encoded);
     const char *file = NULL;
-    rl_strings header = {0};
+    rl_strings stored = known ? known->header : (rl_strings){0};
     rl_status status = rl_sql_file(&file, reader->arena, reader->db, path, err);
-    if (status == RL_OK)
-        status = read_header(&header, reader, file, err);
+    if (status == RL_OK && !known)
+        status = read_header(&stored, reader, file, err);
     if (status != RL_OK)
         return status;
     const char *from = rl_sql_parquet_rows(reader->arena, file);
+    rl_strings header = copy_of(reader->arena, stored);
     status = rl_long_widen(around, &header, reader, from, path, err);
     if (status != RL_OK)
         return status;
     from = rl_format(reader->arena, "%s%s%s", around->before, from, around->after);
-    return rl_typed_describe(out, reader, from, &header, path, err);
+    if (known) {
+        *out = (rl_typed_rows){from, known->columns};
+        return RL_OK;
+    }
+    status = rl_typed_describe(out, reader, from, &header, path, err);
+    if (status == RL_OK)
+        remember(reader, (struct rl_known_schema){encoded, stored, out->columns});
+    return status;
 }
 
 /* DuckDB renames a column that differs from another only in case. */
@@ -72,12 +122,22 @@ static const rl_portable_file *as_portable(const rl_reader *reader, const rl_typ
 
 static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
                          rl_error *err) {
-    rl_typed_rows rows;
-    rl_scan around;
-    rl_status status = describe(&rows, &around, reader, path, stream, err);
+    rl_status status = check_head(stream, err);
     if (status != RL_OK)
         return status;
-    *out = rl_sql_scan_parquet(reader, rows.columns, &around);
+    rl_parquet_footer footer;
+    rl_parquet_footer_read(&footer, reader->arena, path);
+    rl_typed_rows rows;
+    rl_scan around;
+    status = describe(&rows, &around, reader, path, footer.schema, err);
+    if (status != RL_OK)
+        return status;
+    rl_typed_column *columns = RL_NEW_ARRAY(reader->arena, rl_typed_column, reader->names.count);
+    for (size_t i = 0; i < reader->names.count; i++) {
+        columns[i] = rows.columns[i];
+        columns[i].statistics = rl_parquet_footer_column(&footer, reader->names.items[i]);
+    }
+    *out = rl_sql_scan_parquet(reader, columns, &around);
     out->portable = *around.before ? NULL : as_portable(reader, &rows);
     return RL_OK;
 }
@@ -86,7 +146,9 @@ static rl_status check(const rl_reader *reader, const char *path, rl_stream *str
                        rl_error *err) {
     rl_typed_rows rows;
     rl_scan around;
-    rl_status status = describe(&rows, &around, reader, path, stream, err);
+    rl_status status = check_head(stream, err);
+    if (status == RL_OK)
+        status = describe(&rows, &around, reader, path, (rl_slice){0}, err);
     if (status == RL_OK)
         status = rl_typed_check(reader, &rows, "Parquet file", err);
     return status;

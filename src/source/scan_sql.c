@@ -1,10 +1,14 @@
 #include "source/scan_sql.h"
 
 #include "base/ascii.h"
+#include "base/calendar.h"
 #include "base/utf8.h"
+#include "database/time_filter.h"
 #include "sql/quote.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -27,6 +31,8 @@ typedef enum kind {
 typedef struct cell {
     const char *sql, *type;
     kind kind;
+    const rl_parquet_statistics *statistics; /* or NULL */
+    bool keeps_names;                        /* as they are stored */
 } cell;
 
 static bool ends_with(const char *text, const char *end) {
@@ -66,6 +72,41 @@ static kind kind_of(const char *type) {
     return KIND_OTHER;
 }
 
+static bool is_integer(const cell *c) {
+    return c->kind == KIND_SMALL_INTEGER || c->kind == KIND_INTEGER;
+}
+
+static bool has_zone(const cell *c) {
+    return strstr(c->type, "ZONE") || strstr(c->type, "TZ");
+}
+
+/* What statistics prove. A column that cannot hold a bad cell needs no function to check it. */
+
+/* How many of a column's stored units make a second, if all its times lie in the years 1980 to
+ * 2199; else 0. In those, each number is a time, and its size leaves no doubt of its unit. */
+static double proven_per_second(const cell *c, rl_epoch_unit unit) {
+    static const double first_s = 315532800;
+    static const double last_s = 7258118400;
+    static const double units[] = {
+        [RL_EPOCH_S] = 1, [RL_EPOCH_MS] = 1e3, [RL_EPOCH_US] = 1e6, [RL_EPOCH_NS] = 1e9};
+    const rl_parquet_statistics *known = c->statistics;
+    if (!known || !(c->kind == KIND_TIMESTAMP || c->kind == KIND_REAL || is_integer(c)))
+        return 0;
+    double per_second = units[unit];
+    for (size_t i = RL_EPOCH_S; unit == RL_EPOCH_BY_SIZE && i <= RL_EPOCH_NS; i++)
+        if (known->least >= first_s * units[i])
+            per_second = units[i];
+    if (c->kind == KIND_TIMESTAMP)
+        per_second = known->per_second;
+    return known->least >= first_s * per_second && known->greatest < last_s * per_second
+               ? per_second
+               : 0;
+}
+
+static bool is_proven_finite(const cell *c) {
+    return c->statistics && c->statistics->least > -INFINITY && c->statistics->greatest < INFINITY;
+}
+
 /* Reading one cell. A type with no way of its own to a reading goes through text, where it is
  * either understood or refused. */
 
@@ -103,16 +144,23 @@ static bool is_exact_number(const cell *c) {
     return c->kind == KIND_SMALL_INTEGER || c->kind == KIND_INTEGER || c->kind == KIND_DECIMAL;
 }
 
+static const char *const name_functions[] = {[RL_READ_NAME] = "rl_cell_name",
+                                             [RL_READ_LABEL] = "rl_cell_label",
+                                             [RL_READ_LIST] = "rl_cell_list"};
+
 static const char *as_name(rl_arena *arena, const cell *c, const char *function) {
     const char *text = as_text(arena, c);
-    return is_exact_number(c) ? text : rl_format(arena, "%s(%s)", function, text);
+    return is_exact_number(c) || c->keeps_names ? text : rl_format(arena, "%s(%s)", function, text);
 }
 
 static const char *as_number(rl_arena *arena, const cell *c) {
     if (is_exact_number(c) || c->kind == KIND_BOOLEAN)
         return fill(arena, "$::DOUBLE", c);
     if (c->kind == KIND_REAL)
-        return fill(arena, "rl_cell_number($::DOUBLE)", c);
+        return fill(arena,
+                    is_proven_finite(c) ? "nullif($::DOUBLE, 'nan'::DOUBLE)"
+                                        : "rl_cell_number($::DOUBLE)",
+                    c);
     return rl_format(arena, "rl_cell_number(%s)", as_text(arena, c));
 }
 
@@ -134,7 +182,9 @@ static const char *zone_of(const rl_reader *reader) {
 
 /* DuckDB would round nanoseconds rather than drop them, and turn infinity into NULL. */
 static const char *timestamp_as_time(const rl_reader *reader, const cell *c) {
-    bool has_zone = strstr(c->type, "ZONE") || strstr(c->type, "TZ");
+    if (proven_per_second(c, RL_EPOCH_BY_SIZE) > 0 && (has_zone(c) || !reader->zone))
+        return fill(reader->arena,
+                    ends_with(c->type, "_NS") ? "(epoch_ns($) // 1000)" : "epoch_us($)", c);
     if (rl_equal(c->type, "TIMESTAMP WITH TIME ZONE"))
         return fill(reader->arena, "rl_cell_local($)", c);
     const char *form = rl_equal(c->type, "TIMESTAMP") ? "$"
@@ -142,13 +192,18 @@ static const char *timestamp_as_time(const rl_reader *reader, const cell *c) {
                            ? "epoch_ns($) // 1000"
                            : "CASE WHEN isinf($) THEN 9223372036854775807 ELSE epoch_us($) END";
     return rl_format(reader->arena, "rl_cell_local(%s, %s)", fill(reader->arena, form, c),
-                     has_zone ? "NULL" : zone_of(reader));
+                     has_zone(c) ? "NULL" : zone_of(reader));
 }
 
 static const char *as_time(const rl_reader *reader, const cell *c, rl_epoch_unit unit) {
     if (c->kind == KIND_TIMESTAMP)
         return timestamp_as_time(reader, c);
-    if (c->kind == KIND_SMALL_INTEGER || c->kind == KIND_INTEGER)
+    double per_second = is_integer(c) ? proven_per_second(c, unit) : 0;
+    if (per_second > 1e6)
+        return fill(reader->arena, "($::BIGINT // 1000)", c);
+    if (per_second > 0)
+        return rl_format(reader->arena, "(%s::BIGINT * %.0f)", c->sql, 1e6 / per_second);
+    if (is_integer(c))
         return rl_format(reader->arena, "rl_cell_epoch(%s::BIGINT, %d)", c->sql, (int)unit);
     if (c->kind == KIND_REAL || c->kind == KIND_DECIMAL)
         return rl_format(reader->arena, "rl_cell_epoch(%s::DOUBLE, %d)", c->sql, (int)unit);
@@ -165,11 +220,9 @@ static const char *read_cell(const rl_reader *reader, const rl_source_column *co
     rl_arena *arena = reader->arena;
     switch (column->reading) {
     case RL_READ_NAME:
-        return as_name(arena, c, "rl_cell_name");
     case RL_READ_LABEL:
-        return as_name(arena, c, "rl_cell_label");
     case RL_READ_LIST:
-        return as_name(arena, c, "rl_cell_list");
+        return as_name(arena, c, name_functions[column->reading]);
     case RL_READ_NUMBER:
         return as_number(arena, c);
     case RL_READ_RESIDUE:
@@ -198,7 +251,7 @@ static cell *typed_cells(const rl_reader *reader, const rl_typed_column *columns
     for (size_t i = 0; i < reader->names.count; i++) {
         const char *name = rl_sql_name(reader->arena, columns[i].name);
         cells[i] = (cell){rl_format(reader->arena, "stored.%s", name), columns[i].type,
-                          kind_of(columns[i].type)};
+                          kind_of(columns[i].type), .statistics = columns[i].statistics};
     }
     return cells;
 }
@@ -310,18 +363,97 @@ const char *rl_sql_parquet_rows(rl_arena *arena, const char *file) {
     return rl_format(arena, PARQUET_BEFORE "%s" PARQUET_AFTER, file);
 }
 
+/* The place of a field among `reader->names`, or their count. */
+static size_t slot_of(const rl_reader *reader, rl_time_field field) {
+    size_t slot = 0;
+    while (slot < reader->names.count && !rl_equal(reader->names.items[slot], field.name))
+        slot++;
+    return slot;
+}
+
+/* Statistics leave NaN out, so they cannot find the spans whose edge is missing in that way. */
+static rl_stored stored_as(const cell *c, bool is_edge) {
+    if (c->kind == KIND_TIMESTAMP)
+        return has_zone(c) ? RL_STORED_INSTANT : RL_STORED_LOCAL;
+    bool is_number = is_exact_number(c) || (rl_equal(c->type, "DOUBLE") && !is_edge);
+    return is_number ? RL_STORED_NUMBER : RL_STORED_OTHER;
+}
+
+/* A test of the stored columns themselves, by which DuckDB skips row groups; or NULL. */
+static const char *chosen_rows(const rl_reader *reader, const rl_typed_column *columns) {
+    /* DuckDB may turn a bound into nanoseconds, which reach only some 292 years from 1970. */
+    const int64_t reach_us = INT64_C(9000000000) * RL_SECOND_US;
+    rl_fetch fetch = {.zone = reader->zone, .choice = reader->spec->choice};
+    rl_row_choice *choice = &fetch.choice;
+    size_t start = slot_of(reader, choice->time);
+    size_t end = choice->end.name ? slot_of(reader, choice->end) : start;
+    /* A span's edges are compared, which not every pair of types can be. */
+    if (start == reader->names.count || end == reader->names.count ||
+        !rl_equal(columns[start].type, columns[end].type))
+        return NULL;
+    choice->from_us = llabs(choice->from_us) < reach_us ? choice->from_us : INT64_MIN;
+    choice->to_us = llabs(choice->to_us) < reach_us ? choice->to_us : INT64_MAX;
+    rl_stored type = stored_as(&typed_cells(reader, columns)[start], choice->end.name != NULL);
+    return rl_time_filter(
+        reader->arena, &fetch, (rl_stored_column){columns[start].name, .type = type},
+        (rl_stored_column){choice->end.name ? columns[end].name : NULL, .type = type});
+}
+
+/* Whether a file's samples all lie outside the choice. No zone is a day from UTC. */
+static bool is_irrelevant(const rl_reader *reader, const cell *cells) {
+    const rl_row_choice *choice = &reader->spec->choice;
+    size_t slot = slot_of(reader, choice->time);
+    if (slot == reader->names.count || choice->end.name)
+        return false;
+    const cell *c = &cells[slot];
+    double per_second = proven_per_second(c, choice->time.epoch_unit);
+    double slack_s = c->kind == KIND_TIMESTAMP && !has_zone(c) && reader->zone ? RL_DAY_S : 1;
+    return per_second > 0 && !c->statistics->may_be_null &&
+           (c->statistics->greatest / per_second + slack_s < (double)choice->from_us / 1e6 ||
+            c->statistics->least / per_second - slack_s > (double)choice->to_us / 1e6);
+}
+
+static bool has_every_time(const rl_reader *reader, const cell *cells) {
+    bool has_any = false;
+    RL_EACH (column, reader->spec->columns) {
+        const cell *c = &cells[rl_reader_slot(reader, column)];
+        if (column->reading != RL_READ_TIME)
+            continue;
+        if (c->kind == KIND_REAL || proven_per_second(c, column->epoch_unit) == 0 ||
+            c->statistics->may_be_null)
+            return false;
+        has_any = true;
+    }
+    return has_any;
+}
+
+static const char *before_parquet(const rl_reader *reader, const cell *cells, const char *from) {
+    return rl_format(reader->arena, "SELECT %s FROM %s" PARQUET_BEFORE, select_list(reader, cells),
+                     from);
+}
+
 rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns,
                             const rl_scan *around) {
     /* DuckDB casts every file of a list to the types of the first, which may lose digits. */
     rl_text types = {.arena = reader->arena};
     for (size_t i = 0; i < reader->names.count; i++)
         rl_text_add(&types, "%s;", columns[i].type);
-    return (rl_scan){
-        .before = rl_format(reader->arena, "SELECT %s FROM %s" PARQUET_BEFORE,
-                            select_list(reader, typed_cells(reader, columns)), around->before),
-        .after = rl_format(reader->arena, PARQUET_AFTER "%s AS stored", around->after),
+    const char *test = chosen_rows(reader, columns);
+    const char *from =
+        rl_format(reader->arena, "%s%s", test ? "(SELECT * FROM " : "", around->before);
+    cell *cells = typed_cells(reader, columns);
+    rl_scan scan = {
+        .before = before_parquet(reader, cells, from),
+        .after = rl_format(reader->arena, PARQUET_AFTER "%s%s AS stored", around->after,
+                           test ? rl_format(reader->arena, " AS r WHERE %s)", test) : ""),
         .schema = rl_text_get(&types),
+        .has_every_time = has_every_time(reader, cells),
+        .is_irrelevant = is_irrelevant(reader, cells),
     };
+    for (size_t i = 0; i < reader->names.count; i++)
+        cells[i].keeps_names = true;
+    scan.before_as_stored = before_parquet(reader, cells, from);
+    return scan;
 }
 
 const char *rl_sql_select_typed(const rl_reader *reader, const rl_typed_rows *rows) {
@@ -396,6 +528,18 @@ const char *rl_sql_parquet_schema(rl_arena *arena, const char *file) {
     return rl_format(arena, "SELECT name, coalesce(num_children, 0) FROM parquet_schema(%s)", file);
 }
 
+const char *rl_sql_keep_distinct(rl_arena *arena, const char *table, size_t column,
+                                 const char *select) {
+    return rl_format(arena, "CREATE TABLE %s AS SELECT DISTINCT c%zu FROM (%s)", table, column,
+                     select);
+}
+
+const char *rl_sql_first_untidy_name(rl_arena *arena, const char *table, size_t column,
+                                     rl_reading reading) {
+    return rl_format(arena, "SELECT 1 FROM %1$s WHERE %3$s(c%2$zu) IS DISTINCT FROM c%2$zu LIMIT 1",
+                     table, column, name_functions[reading]);
+}
+
 const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows) {
     return rl_format(reader->arena, "SELECT bit_xor(hash(cells)) FROM (%s) AS cells",
                      rl_sql_select_typed(reader, rows));
@@ -406,7 +550,7 @@ const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows 
 const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
                                   const rl_source_column *column) {
     const cell *stored = &typed_cells(reader, rows->columns)[rl_reader_slot(reader, column)];
-    cell c = {"cell", stored->type, stored->kind};
+    cell c = {"cell", stored->type, .kind = stored->kind};
     return rl_format(reader->arena,
                      "SELECT n, coalesce(TRY(%s), cell::VARCHAR)"
                      " FROM (SELECT row_number() OVER () AS n, %s AS cell FROM %s AS stored)"

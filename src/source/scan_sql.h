@@ -4,6 +4,7 @@
 #define RL_SOURCE_SCAN_SQL_H
 
 #include "source/file_format.h"
+#include "source/parquet_footer.h"
 
 typedef struct rl_csv_layout {
     char delimiter;
@@ -19,6 +20,7 @@ typedef struct rl_csv_layout {
 /* A column of a Parquet file or a table, by DuckDB's names for it and its type. */
 typedef struct rl_typed_column {
     const char *name, *type;
+    const rl_parquet_statistics *statistics; /* or NULL */
 } rl_typed_column;
 
 /* `columns` holds one for each of `reader->names`. `from` is a table's name or comes from
@@ -49,6 +51,12 @@ const char *rl_sql_describe(rl_arena *arena, const char *from);
 /* Rows of (name as stored, number of children), one for each node of the schema's tree, parents
  * first. */
 const char *rl_sql_parquet_schema(rl_arena *arena, const char *file);
+/* Makes a table of the distinct cells in one of the spec's columns. */
+const char *rl_sql_keep_distinct(rl_arena *arena, const char *table, size_t column,
+                                 const char *select);
+/* A row if that reading would change any cell of such a table. */
+const char *rl_sql_first_untidy_name(rl_arena *arena, const char *table, size_t column,
+                                     rl_reading reading);
 /* Decodes every cell, for no use but to fail on damage. */
 const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows);
 /* The column's first cell that cannot be read, if any, as (row from 1, text). */

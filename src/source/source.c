@@ -23,6 +23,7 @@ struct rl_source_state {
     rl_strings names;
     const rl_file_format *format;    /* NULL to tell from each file */
     const rl_record_format *records; /* if only our own reader knows the format */
+    const char *select_as_stored;    /* with names left as they are stored; or NULL */
 };
 
 /* Files that one SELECT reads. */
@@ -34,17 +35,20 @@ typedef struct batch {
 typedef struct opening {
     rl_arena *arena;
     rl_key_census census;
+    rl_known_schemas schemas;
     RL_ARRAY(batch) batches;
+    batch irrelevant; /* one such file, which gives the columns if there is no other */
     rl_strings compressed, open_ended;
     rl_record_files records;
     int64_t plain_bytes;
     bool can_be_careful;
     bool is_columnar;
+    bool has_every_time;
 } opening;
 
 static rl_reader new_reader(const rl_source *source, rl_arena *arena, rl_db *db) {
     const struct rl_source_state *state = source->state;
-    return (rl_reader){state->spec, state->zone, state->names, db, arena, NULL, NULL};
+    return (rl_reader){state->spec, state->zone, state->names, db, .arena = arena};
 }
 
 /* Telling the format */
@@ -115,14 +119,18 @@ static const char *keep(rl_arena *arena, const char *text) {
     return text ? rl_copy(arena, rl_slice_of(text)) : NULL;
 }
 
+static batch new_batch(rl_arena *arena, const rl_scan *scan) {
+    return (batch){.scan = {keep(arena, scan->before), keep(arena, scan->after),
+                            .schema = keep(arena, scan->schema),
+                            .before_as_stored = keep(arena, scan->before_as_stored)}};
+}
+
 static batch *batch_for(opening *o, const rl_scan *scan) {
     RL_EACH (known, o->batches)
         if (rl_equal(known->scan.before, scan->before) &&
             rl_equal(known->scan.after, scan->after) && rl_equal(known->scan.schema, scan->schema))
             return known;
-    rl_scan kept = {keep(o->arena, scan->before), keep(o->arena, scan->after),
-                    .schema = keep(o->arena, scan->schema)};
-    RL_PUSH(o->arena, &o->batches, {.scan = kept});
+    RL_PUSH(o->arena, &o->batches, new_batch(o->arena, scan));
     return &o->batches.items[o->batches.count - 1];
 }
 
@@ -167,6 +175,7 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
         return status;
     o->is_columnar &= format->is_columnar;
     o->plain_bytes += scan.plain_bytes;
+    o->has_every_time &= scan.has_every_time;
     if (is_packed)
         RL_PUSH(o->arena, &o->compressed, path);
     if (scan.may_be_cut)
@@ -174,7 +183,10 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
 
     const char *file = NULL;
     status = rl_sql_file(&file, o->arena, reader->db, path, err);
-    if (status == RL_OK) {
+    if (status == RL_OK && scan.is_irrelevant && !o->irrelevant.files.count) {
+        o->irrelevant = new_batch(o->arena, &scan);
+        RL_PUSH(o->arena, &o->irrelevant.files, file);
+    } else if (status == RL_OK && !scan.is_irrelevant) {
         batch *together = batch_for(o, &scan);
         RL_PUSH(o->arena, &together->files, file);
     }
@@ -186,6 +198,7 @@ static rl_status add_files(opening *o, const rl_source *source, rl_db *db, rl_er
         rl_arena scratch = {0};
         rl_reader reader = new_reader(source, &scratch, db);
         reader.census = &o->census;
+        reader.schemas = &o->schemas;
         rl_status status = rl_reader_poll(&reader, err);
         if (status == RL_OK)
             status = add_file(o, source, &reader, *path, err);
@@ -212,9 +225,24 @@ static bool is_cancelled(const void *db) {
     return rl_db_cancelled(db);
 }
 
+static const char *select_as_stored(const opening *o) {
+    rl_strings selects = {0};
+    RL_EACH (each, o->batches) {
+        rl_scan scan = {each->scan.before_as_stored, .after = each->scan.after};
+        if (!scan.before)
+            return NULL;
+        RL_PUSH(o->arena, &selects, rl_sql_select_files(o->arena, &scan, each->files));
+    }
+    return o->records.count ? NULL : rl_sql_union(o->arena, selects);
+}
+
 static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader *reader,
                             rl_error *err) {
-    opening o = {.arena = reader->arena, .census.arena = reader->arena, .is_columnar = true};
+    opening o = {.arena = reader->arena,
+                 .census.arena = reader->arena,
+                 .schemas.arena = reader->arena,
+                 .is_columnar = true,
+                 .has_every_time = true};
     rl_status status = rl_paths_expand(
         &source->files, arena, (rl_stopper){is_cancelled, reader->db}, reader->spec->paths, err);
     if (status == RL_OK)
@@ -227,6 +255,8 @@ static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader 
         return status;
     if (source->files.count == 0)
         return rl_fail(err, RL_ERR_INPUT, NULL, "the dataset has no path");
+    if (o.batches.count == 0 && o.irrelevant.files.count)
+        RL_PUSH(o.arena, &o.batches, o.irrelevant);
     /* An empty file among others is a log just begun; alone, it is more likely a failed export. */
     if (o.batches.count == 0 && o.records.count == 0)
         return rl_fail(err, RL_ERR_INPUT, &(rl_location){.file = source->files.items[0]},
@@ -243,8 +273,10 @@ static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader 
     RL_EACH (each, o.batches)
         RL_PUSH(o.arena, &selects, rl_sql_select_files(o.arena, &each->scan, each->files));
     source->select = keep(arena, rl_sql_union(o.arena, selects));
+    source->state->select_as_stored = keep(arena, select_as_stored(&o));
     source->is_columnar = o.is_columnar;
     source->is_slow_in_order = o.plain_bytes > MOST_BYTES_FOR_ONE_THREAD;
+    source->has_every_time = o.has_every_time && !o.records.count;
     source->can_be_careful = o.can_be_careful;
     return RL_OK;
 }
@@ -315,11 +347,12 @@ static rl_portable_file keep_portable(rl_arena *arena, const rl_portable_file *f
 
 /* Its path is NULL if it is not portable. */
 static rl_portable_file portable_file(rl_arena *arena, const rl_source *source, rl_db *db,
-                                      const char *path) {
+                                      rl_known_schemas *schemas, const char *path) {
     rl_arena scratch = {0};
     opening o = {.arena = &scratch, .census.arena = &scratch};
     rl_reader reader = new_reader(source, &scratch, db);
     reader.census = &o.census;
+    reader.schemas = schemas;
     rl_stream *stream = NULL;
     rl_scan scan = {0};
     rl_portable_file file = {0};
@@ -350,12 +383,42 @@ rl_portable_files rl_source_portable_files(rl_arena *arena, rl_db *db, const rl_
         rl_paths_expand(&source.files, arena, (rl_stopper){is_cancelled, db}, spec->paths, NULL) !=
             RL_OK)
         return files;
+    rl_known_schemas schemas = {.arena = arena};
     RL_EACH (path, source.files) {
-        RL_PUSH(arena, &files, portable_file(arena, &source, db, *path));
+        RL_PUSH(arena, &files, portable_file(arena, &source, db, &schemas, *path));
         if (!files.items[files.count - 1].path || rl_db_cancelled(db))
             return (rl_portable_files){0};
     }
     return files;
+}
+
+/* Names */
+
+/* Column by column, since DuckDB groups by dictionary codes only when there is one key. */
+rl_status rl_source_vet_names(rl_source *source, rl_arena *arena, rl_db *db, const char *prefix,
+                              rl_error *err) {
+    const char *as_stored = source->state ? source->state->select_as_stored : NULL;
+    if (!as_stored || rl_equal(as_stored, source->select))
+        return RL_OK;
+    const rl_source_spec *spec = source->state->spec;
+    const char **tables = RL_NEW_ARRAY(arena, const char *, spec->columns.count);
+    for (size_t i = 0; i < spec->columns.count; i++) {
+        rl_reading reading = spec->columns.items[i].reading;
+        if (reading > RL_READ_LIST)
+            continue;
+        tables[i] = rl_format(arena, "%s_c%zu", prefix, i);
+        rl_strings untidy = {0};
+        rl_status status =
+            rl_db_execute(db, rl_sql_keep_distinct(arena, tables[i], i, as_stored), err);
+        if (status == RL_OK)
+            status = rl_db_ask(&untidy, arena, db,
+                               rl_sql_first_untidy_name(arena, tables[i], i, reading), err);
+        if (status != RL_OK || untidy.count)
+            return status;
+    }
+    source->select = as_stored;
+    source->members = tables;
+    return RL_OK;
 }
 
 /* Blaming */

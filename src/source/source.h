@@ -39,7 +39,7 @@ typedef struct rl_source_spec {
                       */
     const char *timezone; /* for times without an offset; NULL for UTC */
     const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
-    rl_row_choice choice; /* for a database: the rows that can matter. Zero is all */
+    rl_row_choice choice; /* the rows that can matter, for a database or Parquet. Zero is all */
     RL_ARRAY(rl_source_column) columns;
     rl_location declared; /* blamed if a path matches nothing */
 } rl_source_spec;
@@ -50,11 +50,14 @@ typedef struct rl_source {
     const char *select;
     bool is_columnar;      /* cheap to scan again, so not worth copying into a table */
     bool is_slow_in_order; /* to copy it on all cores takes rl_db_execute_unordered */
+    bool has_every_time;   /* the files' statistics show that no RL_READ_TIME cell is NULL or bad */
+    /* If names are passed on untouched: for each column of them, a table of its distinct cells. */
+    const char **members;
     rl_strings files;
     rl_strings notes;    /* "1 cut-off last line skipped (a.csv:7)" */
     rl_tallies tallies;  /* that those put into words */
     bool can_be_careful; /* opening it again with `is_careful` would read some file another way */
-    const struct rl_source_state *state;
+    struct rl_source_state *state;
 } rl_source;
 
 /* Finds the files, reads their headers and checks that each has the columns. Compressed files are
@@ -80,6 +83,11 @@ typedef RL_ARRAY(rl_portable_file) rl_portable_files;
  */
 rl_portable_files rl_source_portable_files(rl_arena *arena, rl_db *db, const rl_source_spec *spec);
 
+/* For a source that is to be scanned in place. Looks at each distinct name once and, if all are
+ * stored just as they would be read, has `select` pass them on untouched. DuckDB can then group and
+ * test them by their codes in Parquet's dictionaries. Its tables' names start with `prefix`. */
+RL_MUST_CHECK rl_status rl_source_vet_names(rl_source *source, rl_arena *arena, rl_db *db,
+                                            const char *prefix, rl_error *err);
 /* Reads the files again, in order, for the first fault. If there is one, puts its file, line and
  * cause in `err` and returns true; else leaves `err` alone. Worth calling whatever the failed
  * statement's status: DuckDB 1.5 reports some invalid UTF-8 as an internal error. */

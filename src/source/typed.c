@@ -43,8 +43,8 @@ rl_status rl_typed_describe(rl_typed_rows *out, const rl_reader *reader, const c
         return status;
     *out = (rl_typed_rows){from, RL_NEW_ARRAY(arena, rl_typed_column, reader->names.count)};
     for (size_t i = 0; i < reader->names.count; i++)
-        out->columns[i] =
-            (rl_typed_column){pairs.items[2 * positions[i]], pairs.items[2 * positions[i] + 1]};
+        out->columns[i] = (rl_typed_column){pairs.items[2 * positions[i]],
+                                            pairs.items[2 * positions[i] + 1], NULL};
     return RL_OK;
 }
 

@@ -52,6 +52,9 @@ def test_labels_and_places_as_values(agree, question):
         "power energy --by rack --where account=physics",
         "power energy --by node --where node_state=busy,idle",
         "cpu_temperature --by node --where socket=2",
+        "power sum(power) energy cpu_power bytes_read --by node --where job=5,6,7",
+        "efficiency load_per_core cooling_energy temperature --by job --where job=8,9,10",
+        f"energy coverage(power) --by job --where user=ann --unmatched {RANGE}",
     ],
 )
 def test_where_on_labels(agree, question):

@@ -232,8 +232,8 @@ def test_a_range_type_is_a_span(compare, pg):
     assert pg.server.rows_of(asked[0]) == 4
 
 
-def test_members_from_outside_the_range_are_still_known(compare, database, tmp_path):
-    """Job 2's node has no sample near the range, unlike job 3's, which has none at all."""
+def test_members_from_outside_the_range_are_not_fetched(compare, database, tmp_path):
+    """Job 2's node has no sample near the range, and job 3's has none at all."""
     rows = [*samples(database, "bigint", seconds), (EARLY, "n2", 1)]
     database.execute(f"INSERT INTO d {values(rows[-1:])}")
     log = [(i, f"n{i}", 1, EARLY, LATE) for i in (1, 2, 3)]
@@ -242,7 +242,51 @@ def test_members_from_outside_the_range_are_still_known(compare, database, tmp_p
     dataset = database.dataset(table="d", interval="20m")
     with database.server.watching() as asked:
         answer = compare(dataset, rows, ["energy", "--by", "job", *RANGE], {"jobs": jobs})
-    assert "jobs: 1 job on a node that d does not reach, such as 'n3'" in answer["notes"]
+    note = "jobs: 2 jobs on a node that d does not reach in the range, such as 'n2'"
+    assert note in answer["notes"]
+    if database.kind == "postgres":
+        (near,) = map(database.server.rows_of, asked)
+        assert near <= 14
+
+
+def test_an_amount_is_divided_among_members_from_outside_the_range(compare, database, tmp_path):
+    """The second socket is silent near the range, but half of the energy is still its own."""
+    rows = [(seconds(time), "n1", 0, 50) for time in TIMES] + [(EARLY, "n1", 1, 50)]
+    database.execute(f"""CREATE TABLE d (t bigint, host text, s integer, c integer);
+        INSERT INTO d {values(rows)}""")
+    columns = {key: SAMPLES[key] for key in ("t", "host")}
+    columns |= {"s": {"domain": "socket"}, "c": {"value": "weight"}}
+    power = [(seconds(time), "n1", 1) for time in TIMES]
+    (tmp_path / "bmc.csv").write_text(csv_text("t,host,w", power))
+    with database.server.watching() as asked:
+        answer = compare(
+            database.dataset(table="d", interval="20m", columns=columns),
+            rows,
+            ["weighted", *RANGE],
+            {"bmc": {"path": "bmc.csv", "interval": "20m", "columns": SAMPLES}},
+            dimensions={
+                "weight": {"kind": "gauge", "units": "1"},
+                "weighted": {"kind": "amount", "units": "J"},
+            },
+            rules={"weighted": "energy * weight"},
+        )
+    assert float(answer["rows"][0][0]) == 140 * 60 * 50 / 2
     if database.kind == "postgres":
         near, members = map(database.server.rows_of, asked)
-        assert near <= 14 and members == 2
+        assert near <= 24 and members == 2
+
+
+def test_a_test_on_jobs_is_a_range_of_time(compare, database, tmp_path):
+    rows = samples(database, "bigint", seconds)
+    log = [(i, "n1", 1, start, end) for i, (start, end) in enumerate(HOURLY)]
+    (tmp_path / "jobs.csv").write_text(csv_text("id,host,c,b,e", log))
+    jobs = {"path": "jobs.csv", "columns": JOB | EDGES | {"host": {"domain": "node"}}}
+    question = ["energy", "count(power)", "--where", "job=400,401"]
+    with database.server.watching() as asked:
+        answer = compare(
+            database.dataset(table="d", interval="20m"), rows, question, {"jobs": jobs}
+        )
+    assert answer["rows"][0][1] == 6
+    if database.kind == "postgres":
+        (near,) = map(database.server.rows_of, asked)
+        assert near <= 14

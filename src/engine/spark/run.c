@@ -97,6 +97,7 @@ static void make(rl_session *session, const rl_step *step, bool is_kept) {
     rl_spark_run *run = run_of(&session->stage);
     /* Read back from files, the rows would come in any order. */
     bool is_printed = !run->client && !run->answer_folder && step == last_step(run);
+    run->local->driver = session;
     check_pattern(run, step);
     if (!is_users_sql(step))
         rl_session_make(session, step, is_kept && !is_printed);
@@ -173,6 +174,7 @@ static void end(rl_spark_run *run) {
     rl_spark_close(run->client);
     rl_work_folder_remove(&run->folder);
     run->local->status = run->session.status;
+    run->local->driver = NULL;
 }
 
 /* Leaving the answer on the cluster */
@@ -271,6 +273,7 @@ static void prepare_script(rl_spark_run *run) {
 const char *rl_spark_script(rl_session *session) {
     rl_spark_run run = begin(session);
     run.session.rehearses = true;
+    run.session.stage.cannot_ask = true;
     prepare_script(&run);
     if (run.session.status == RL_OK)
         rl_session_run(&run.session, last_step(&run), true);
@@ -278,6 +281,7 @@ const char *rl_spark_script(rl_session *session) {
         rl_text_add(&run.session.script, "SELECT * FROM %s;\n",
                     rl_relation(&session->stage, last_step(&run)));
     session->status = run.session.status;
+    session->driver = NULL;
     /* It stays only if converted files wait in it. */
     if (session->status == RL_OK)
         rmdir(run.folder.path);

@@ -39,6 +39,11 @@ static const rl_step *line_up(rl_builder *b, const rl_design *design) {
     RL_EACH (key, question->by)
         rl_keyset_add(&task.by, *key);
 
+    /* These come first, since a dataset is opened once, for all that any value needs of it. */
+    RL_EACH (decision, design->decisions)
+        RL_EACH (choice, decision->choices)
+            rl_spans_that_matter(b, choice, question->where);
+
     rl_steps values = {0};
     json_t *settings = json_array();
     RL_EACH (decision, design->decisions) {

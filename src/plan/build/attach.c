@@ -60,9 +60,12 @@ static const rl_step *attach_series(rl_builder *b, const rl_step *rows, const rl
     operand = open_operand(b, operand, how->attachment, domains);
 
     rl_keyset finer = rl_keyset_minus(domains, on);
+    /* An amount is divided among all the series, whenever they have samples. */
+    rl_request listed = request;
+    listed.all_time = listed.all_time || how->divides;
     if (!rl_keyset_is_empty(&finer))
         rows = rl_emit(b, "natural_join",
-                       RL_IN(rows, rl_distinct_keys(b, operand, way, domains, request.tests)),
+                       RL_IN(rows, rl_distinct_keys(b, operand, way, domains, listed)),
                        "{s:o, s:o, s:o*, s:b}", "on", rl_json_list(rl_key_names(b, on)), "take",
                        rl_json_list(rl_key_names(b, finer)), "divide", rl_json_if(how->divides),
                        "review", true);
@@ -129,6 +132,7 @@ const rl_step *rl_attach_to(rl_builder *b, const rl_step *rows, rl_attaching how
     if (!attachment->same_row) {
         rl_request request = {.keys = on,
                               .clocks = how.request.clocks,
+                              .during = how.request.during,
                               .all_time = how.request.all_time,
                               .for_instants = rl_step_has(rows, "_time")};
         rl_relating relating = {&attachment->route, request,

@@ -5,6 +5,7 @@
  *   way.c       a way's rows, with rule.c and attach.c for those of a formula
  *   relate.c    following a route to the places and labels that a question needs, by link.c
  *   task.c      one choice's rows: in range, related and placed in time; check.c tests them
+ *   during.c    the spans outside which a question's tests let no sample count
  *   measure.c, members.c, coverage.c    summarising them
  *   answer.c    lining the values up
  *   create.c    the plan around the steps
@@ -30,12 +31,13 @@ typedef struct rl_builder {
 
 /* What the rows are wanted for. */
 typedef struct rl_request {
-    rl_keyset keys;    /* to have, besides the domains */
-    rl_tests tests;    /* on places and labels; those that the rows can answer are applied */
-    rl_strings clocks; /* whose windows later steps reach across, beyond the plan's range */
-    bool all_time;     /* the range says nothing about which rows matter */
-    bool for_instants; /* spans are to hold instants, rather than to cut stretches */
-    bool ignores_time; /* a link relates whatever it ever does */
+    rl_keyset keys;        /* to have, besides the domains */
+    rl_tests tests;        /* on places and labels; those that the rows can answer are applied */
+    rl_strings clocks;     /* whose windows later steps reach across, beyond the plan's range */
+    const rl_step *during; /* spans outside which no row matters either; or NULL */
+    bool all_time;         /* neither those nor the range say which rows matter */
+    bool for_instants;     /* spans are to hold instants, rather than to cut stretches */
+    bool ignores_time;     /* a link relates whatever it ever does */
 } rl_request;
 
 /* emit.c */
@@ -112,6 +114,8 @@ const rl_step *rl_emit_read(rl_builder *b, rl_read read);
 json_t *rl_cell_json(const rl_column *column);
 /* As rl_emit_read, with `columns` as _value, or as the label that they hold. */
 const rl_step *rl_read_values(rl_builder *b, rl_read read, rl_columns columns);
+/* Whether reads for it skip the rows of some times. */
+bool rl_request_is_bounded(const rl_builder *b, const rl_request *request);
 /* The dataset's name if it has an interval, else NULL. */
 const char *rl_clock_of(const rl_dataset *dataset);
 /* For a step that looks one window of that dataset further. */
@@ -189,9 +193,14 @@ const rl_step *rl_relate_rows(rl_builder *b, const rl_step *rows, rl_relating ho
  * rows are those of a `way`, their keys may be found without them. */
 const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way *way,
                                 rl_relating how);
-/* The distinct combinations of `keys` in the rows. */
+/* The distinct combinations of `keys` in at least the rows that matter to the request. */
 const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way *way,
-                                rl_keyset keys, rl_tests tests);
+                                rl_keyset keys, rl_request request);
+
+/* during.c */
+
+/* For a request's `during`: the spans in which the choice's samples must lie to pass; or NULL. */
+const rl_step *rl_spans_that_matter(rl_builder *b, const rl_choice *choice, rl_tests tests);
 
 /* task.c and check.c: one choice for one value. */
 
@@ -215,8 +224,10 @@ rl_gates rl_task_gates(const rl_task *task, const rl_step *rows);
 const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_sharing sharing);
 /* Both of those, for the part of the rows that is in range. */
 const rl_step *rl_task_gather(const rl_task *task, const rl_step *rows, rl_sharing sharing);
-/* Each series of the rows, for each stretch of time in which it reaches an answer row. */
-const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_sharing sharing);
+/* Each series of the rows that matter to `of`, for each stretch of time in which it reaches an
+ * answer row. */
+const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_request of,
+                              rl_sharing sharing);
 /* In buckets, or at the times that the value follows. */
 const rl_step *rl_task_place(const rl_task *task, const rl_step *rows);
 /* The columns that tell the rows' answer row. */

@@ -6,8 +6,11 @@ static const rl_step *check_spans(const rl_task *task, const rl_step *rows, cons
     rl_builder *b = task->b;
     const rl_attachment *attachment = &check->attachment;
     const rl_request request = {.keys = attachment->on};
+    rl_request held = request;
+    if (rl_step_has(rows, "_start") && rl_task_request(task).tests.count)
+        held.during = rl_emit_distinct(b, rows, RL_NAMES("_start", "_end"));
     const rl_step *passing =
-        rl_emit_check(b, rl_build_way(b, attachment->way, request), check->test, "_value");
+        rl_emit_check(b, rl_build_way(b, attachment->way, held), check->test, "_value");
     passing = rl_emit_clip(b, rl_open_lists(b, passing, attachment->on, RL_UNSHARED));
     const rl_step *reached =
         rl_relate_rows(b, rows, (rl_relating){.route = &attachment->route, .request = request});

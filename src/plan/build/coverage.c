@@ -29,9 +29,10 @@ const rl_step *rl_summarise_coverage(const rl_task *task) {
     const rl_step *covered =
         seconds(task, rl_task_relate(task, rl_emit_clip(b, steps), RL_UNSHARED));
 
-    const rl_step *series = rl_task_series(task, rows, RL_UNSHARED);
-    const rl_step *times = rl_emit_read(
-        b, (rl_read){.dataset = way->origin, .request = &(rl_request){.all_time = true}});
+    /* A series that is silent throughout the range is expected all the same. */
+    const rl_request ever = {.all_time = true};
+    const rl_step *series = rl_task_series(task, rows, ever, RL_UNSHARED);
+    const rl_step *times = rl_emit_read(b, (rl_read){.dataset = way->origin, .request = &ever});
     const rl_step *expected =
         rl_emit(b, "extent", RL_IN(series, times), "{s:o*}", "in_range", rl_json_if(b->is_bounded));
     expected = seconds(task, rl_emit_clip(b, expected));

@@ -75,6 +75,9 @@ static const rl_step *read_link(rl_builder *b, const rl_hop *h) {
     rl_keyset claimants = claimants_in(b, h);
 
     rl_request request = rl_request_beyond(b, *h->request, table->dataset);
+    /* A job's holdings are divided among all its rows, which need not share a span. */
+    if (holdings && holdings != table->dataset)
+        request.during = NULL;
     rl_read read = {.dataset = table->dataset,
                     .keys = rl_keyset_or(claimants, rl_keyset_or(h->link->on, h->take)),
                     .request = request.ignores_time ? NULL : &request,

@@ -41,11 +41,12 @@ static const rl_step *typical_total(const rl_task *task, const rl_step *rows) {
 static const rl_step *at_leading_times(const rl_task *task, rl_request request) {
     rl_builder *b = task->b;
     const rl_way *way = task->choice->way;
-    const rl_step *samples = rl_build_way(b, way, rl_request_beyond(b, request, way->origin));
+    request = rl_request_beyond(b, request, way->origin);
+    const rl_step *samples = rl_build_way(b, way, request);
     rl_strings series = rl_key_columns(b, samples, way->shape->domains);
     bool totals = takes_totals(task);
-    const rl_step *rows =
-        rl_task_place(task, rl_task_series(task, samples, totals ? RL_SHARED : RL_UNSHARED));
+    const rl_step *rows = rl_task_place(
+        task, rl_task_series(task, samples, request, totals ? RL_SHARED : RL_UNSHARED));
     rows = rl_emit(b, "interpolation_join",
                    RL_IN(rl_emit_drop(b, rows, RL_NAMES("_from", "_to")), samples),
                    "{s:o, s:s, s:s*, s:s}", "on", rl_json_list(series), "into", "_value", "clock",

@@ -18,6 +18,11 @@ rl_request rl_request_beyond(rl_builder *b, rl_request request, const rl_dataset
     return request;
 }
 
+bool rl_request_is_bounded(const rl_builder *b, const rl_request *request) {
+    return request && !request->all_time && b->is_bounded &&
+           (request->during || rl_plan_has_range(b->plan));
+}
+
 static const char *reading_of(const rl_column *column) {
     if (rl_is_measure(column->dimension))
         return "number";
@@ -204,15 +209,17 @@ const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
         json_object_update_new(columns, read.columns);
     if (entry)
         record_lines(entry, dataset, columns);
-    bool is_near = request && !request->all_time && dataset->timing != RL_TIMELESS &&
-                   b->is_bounded && rl_plan_has_range(b->plan);
+    bool is_near = rl_request_is_bounded(b, request) && dataset->timing != RL_TIMELESS;
+    const rl_step *spans = is_near ? request->during : NULL;
+    const rl_step *inputs[] = {rule ? rule : spans, spans};
 
     const rl_step *rows = rl_emit(
-        b, "read", (rl_steps){&rule, rule != NULL}, "{s:s, s:O, s:o*, s:o*, s:o*, s:o*, s:o*}",
-        "dataset", dataset->name, "columns", columns, "numbered", rl_json_if(read.numbered),
-        "inclusive", rl_json_if(is_inclusive), "near_range",
-        is_near ? rl_json_list(request->clocks) : NULL, "namesakes", namesakes(b, columns),
-        "unique", unique_columns(b, &read));
+        b, "read", (rl_steps){inputs, (size_t)(rule != NULL) + (spans != NULL)},
+        "{s:s, s:O, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "dataset", dataset->name, "columns",
+        columns, "numbered", rl_json_if(read.numbered), "inclusive", rl_json_if(is_inclusive),
+        "near_range", is_near ? rl_json_list(request->clocks) : NULL, "near_spans",
+        rl_json_if(spans != NULL), "namesakes", namesakes(b, columns), "unique",
+        unique_columns(b, &read));
     json_decref(columns);
     RL_EACH_MEMBER (key, read.keys, b->dictionary)
         if (key->hostlist && dataset->node_names)

@@ -38,7 +38,7 @@ const rl_step *rl_relate_rows(rl_builder *b, const rl_step *rows, rl_relating ho
 
 /* The file has them without any of the work that derives the rows. */
 const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way *way,
-                                rl_keyset keys, rl_tests tests) {
+                                rl_keyset keys, rl_request request) {
     bool are_in_file = way != NULL;
     RL_EACH_MEMBER (key, keys, b->dictionary) {
         const rl_column *column = are_in_file ? rl_dataset_column(way->origin, key) : NULL;
@@ -47,8 +47,12 @@ const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way
     }
     if (are_in_file) {
         rl_keyset own = rl_keyset_minus(keys, way->shape->lists);
-        rows = rl_emit_tests(b, rl_emit_read(b, (rl_read){.dataset = way->origin, .keys = keys}),
-                             rl_tests_on(b, tests, own, true));
+        bool is_bounded = rl_shape_is_sampled(way->shape) && rl_request_is_bounded(b, &request);
+        /* An instant is some sample's own, and a stretch lies within a window of one. */
+        if (is_bounded && !rl_step_has(rows, "_time"))
+            request = rl_request_beyond(b, request, way->origin);
+        rl_read read = {way->origin, keys, .request = is_bounded ? &request : NULL};
+        rows = rl_emit_tests(b, rl_emit_read(b, read), rl_tests_on(b, request.tests, own, true));
     }
     return rl_emit_distinct(b, rows, rl_key_columns(b, rows, keys));
 }
@@ -63,15 +67,19 @@ static const rl_link *expecting_link(rl_builder *b, const rl_relating *how) {
     return NULL;
 }
 
-/* The context knows only of jobs at the rows' places. Unless a test narrows it, the log's others
- * are wanted for the note too. */
+/* The context knows only of jobs at the rows' places. The log's others are wanted for the note too,
+ * if it can tell by itself which of them pass. */
 static const rl_step *all_expected(rl_builder *b, const rl_link *link, const rl_relating *how) {
-    if (how->applied.count || how->request.tests.count || how->gates.count)
+    rl_keyset tested = rl_tested_keys(how->request.tests);
+    rl_keyset own = rl_plain_keys(link->table->shape);
+    if (how->applied.count || how->gates.count || !rl_keyset_covers(&own, &tested))
         return NULL;
+    rl_keyset places = how->request.tests.count ? (rl_keyset){0} : link->on;
     rl_read read = {link->table->dataset,
-                    rl_keyset_or(link->on, rl_keyset_of(rl_holder_in(b, link))),
+                    rl_keyset_or(rl_keyset_or(places, tested), rl_keyset_of(rl_holder_in(b, link))),
                     .request = &how->request};
-    return rl_open_lists(b, rl_emit_read(b, read), link->on, RL_UNSHARED);
+    const rl_step *log = rl_read_values(b, read, link->table->columns);
+    return rl_open_lists(b, rl_emit_tests(b, log, how->request.tests), places, RL_UNSHARED);
 }
 
 const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way *way,
@@ -89,14 +97,16 @@ const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way
     const rl_link *log = expecting_link(b, &how);
     if (log)
         rl_keyset_add(&how.request.keys, rl_holder_in(b, log));
-    const rl_step *context = walk(b, rl_distinct_keys(b, rows, way, seeds, how.applied), how, true);
+    rl_request seeded = how.request;
+    seeded.tests = how.applied;
+    const rl_step *context = walk(b, rl_distinct_keys(b, rows, way, seeds, seeded), how, true);
     const rl_step *inputs[] = {rows, context, log ? all_expected(b, log, &how) : NULL};
     json_t *expect = NULL;
     if (log) {
         const rl_dimension *place = rl_keyset_finest(b->dictionary, log->on);
         expect = json_pack("{s:s, s:s, s:s, s:s*}", "of", how.expected, "dataset",
                            log->table->dataset->name, "label", rl_holder_in(b, log)->name, "place",
-                           place && inputs[2] ? place->name : NULL);
+                           place && inputs[2] && !how.request.tests.count ? place->name : NULL);
     }
     bool is_timed = rl_has_stretch(context) && (rl_has_time(rows) || how.is_over_all_time);
     return rl_emit(b, is_timed ? "span_join" : "natural_join",

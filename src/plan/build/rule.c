@@ -54,7 +54,9 @@ const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request reques
     bool becomes_samples = has_steps && way->shape->timing != RL_STEPS;
 
     const rl_step *rows = build_driver(b, way, request, is_amount && adds);
-    rl_request beside = has_steps ? rl_request_beyond(b, request, way->origin) : request;
+    /* A derived driver has rows just outside `during`, which notes would take to lack operands. */
+    bool overhangs = has_steps || (request.during && unbound(way->from)->kind != RL_WAY_STORED);
+    rl_request beside = overhangs ? rl_request_beyond(b, request, way->origin) : request;
     RL_EACH (operand, way->operands) {
         bool is_steps = operand->way->shape->timing == RL_STEPS;
         if (becomes_samples && !is_steps)

@@ -21,6 +21,7 @@ rl_request rl_task_request(const rl_task *task) {
     return (rl_request){
         .keys = rl_keyset_and(keys, choice->shape->keys),
         .tests = rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), true),
+        .during = rl_spans_that_matter(task->b, choice, task->question->where),
         .for_instants = are_instants && !rl_equal(value->summary, "coverage")};
 }
 
@@ -45,14 +46,16 @@ const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_shari
     return rl_relate_series(task->b, rows, task->choice->way, how);
 }
 
-const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_sharing sharing) {
+const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_request of,
+                              rl_sharing sharing) {
     const rl_choice *choice = task->choice;
     rl_relating how = relating(task, NULL, sharing);
     how.is_over_all_time = true;
     rl_keyset keys =
         rl_keys_in(task->b, rows, rl_keyset_or(choice->shape->domains, rl_task_request(task).keys));
-    return rl_relate_series(
-        task->b, rl_distinct_keys(task->b, rows, choice->way, keys, how.applied), NULL, how);
+    of.tests = how.applied;
+    return rl_relate_series(task->b, rl_distinct_keys(task->b, rows, choice->way, keys, of), NULL,
+                            how);
 }
 
 const rl_step *rl_task_gather(const rl_task *task, const rl_step *rows, rl_sharing sharing) {

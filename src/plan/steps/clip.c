@@ -25,9 +25,20 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
+/* Whether the times are a dataset's own, of which none is missing. */
+static bool is_stored(const rl_step *step) {
+    rl_strings keeps_times =
+        RL_NAMES("clip", "filter", "convert", "respell", "relabel", "at_columns");
+    while (rl_strings_has(keeps_times, step->kind->op))
+        step = step->inputs.items[0];
+    return rl_equal(step->kind->op, "read");
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     const char *from = rl_integer(stage, stage->plan->from_us);
     const char *to = rl_integer(stage, stage->plan->to_us);
+    if (rl_step_has(step, "_time") && !rl_plan_has_range(stage->plan) && is_stored(step))
+        return rl_map(stage, step, (rl_strings){0});
     if (rl_step_has(step, "_time"))
         return rl_sql(stage, "SELECT * FROM %s WHERE _time >= %s AND _time < %s",
                       rl_input(stage, step, 0), from, to);

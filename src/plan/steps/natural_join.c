@@ -2,6 +2,7 @@
 #include "plan/join.h"
 #include "plan/overlay.h"
 #include "plan/review.h"
+#include "plan/subtotals.h"
 
 static const rl_parameter parameters[] = {RL_JOIN_PARAMETERS, {0}};
 
@@ -19,10 +20,11 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
 
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "on");
+    const char *members = rl_join_members(stage, step, rl_input(stage, step, 1), keys);
+    rl_keep_subtotals(stage, step, members);
     return rl_sql(stage, "SELECT %s\nFROM %s r %s (%s) m ON %s",
                   rl_output(stage, step, "r.", rl_join_columns(stage, step)),
-                  rl_input(stage, step, 0), rl_join_keyword(step),
-                  rl_join_members(stage, step, rl_input(stage, step, 1), keys),
+                  rl_input(stage, step, 0), rl_join_keyword(step), members,
                   rl_same(stage, "r", "m", keys));
 }
 

@@ -3,6 +3,8 @@
 #include "plan/held.h"
 #include "plan/review.h"
 
+#include <stdlib.h>
+
 static const rl_parameter parameters[] = {
     {"dataset", RL_PARAMETER_TEXT, true},
     {"columns", RL_PARAMETER_OBJECT, true},
@@ -11,6 +13,8 @@ static const rl_parameter parameters[] = {
     /* Skip rows that lie outside the plan's range by more than these datasets' windows together.
      * No answer can tell, since each step reaches at most one window further. */
     {"near_range", RL_PARAMETER_CLOCKS, false},
+    /* The same for the time from the first to the last of the spans in the last input. */
+    {"near_spans", RL_PARAMETER_FLAG, false},
     /* [name, place]: note the names that several such places have, since the plan merges them. */
     {"namesakes", RL_PARAMETER_LIST, false},
     /* Note the rows that repeat another in these columns, as where two exports overlap. */
@@ -27,16 +31,27 @@ static rl_plan_cell cell_for(const rl_step *step, const char *column) {
     return cell_in(json_object_get(json_object_get(step->json, "columns"), column));
 }
 
+const rl_step *rl_read_spans(const rl_step *read) {
+    return rl_step_flag(read, "near_spans") && read->inputs.count
+               ? read->inputs.items[read->inputs.count - 1]
+               : NULL;
+}
+
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     rl_plan_dataset *dataset = rl_plan_find_dataset(plan, rl_step_text(step, "dataset"));
     if (!dataset)
         return rl_step_fault(err, "unknown dataset '%s'", rl_step_text(step, "dataset"));
     bool is_stored = json_array_size(json_object_get(dataset->json, "paths")) ||
                      rl_setting_text(dataset->settings, "server");
-    if (!step->inputs.count != is_stored)
+    const rl_step *spans = rl_read_spans(step);
+    if (rl_step_flag(step, "near_spans") && (!spans || !json_object_get(step->json, "near_range")))
+        return rl_step_fault(err, "'near_spans' needs 'near_range' and an input");
+    if (spans && !rl_step_needs(spans, RL_NAMES("_start", "_end"), err))
+        return false;
+    if (step->inputs.count - (spans != NULL) != !is_stored)
         return rl_step_fault(err, "dataset '%s' needs either paths, a server or an input",
                              dataset->name);
-    if (step->inputs.count && !dataset->made_by)
+    if (!is_stored && !dataset->made_by)
         dataset->made_by = step->inputs.items[0];
     step->subject = dataset->name;
     step->columns = (rl_strings){0};
@@ -63,7 +78,8 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     rl_strings names = {0};
     RL_EACH_KEY (column, json_object_get(step->json, "columns"))
         rl_strings_add(arena, &names, cell_for(step, column).column);
-    return rl_format(arena, "read %s: %s", step->subject, rl_join(arena, names, ", "));
+    return rl_format(arena, "read %s%s: %s", step->subject,
+                     rl_read_spans(step) ? " near those spans" : "", rl_join(arena, names, ", "));
 }
 
 static rl_plan_dataset *dataset_of(rl_stage *stage, const rl_step *step) {
@@ -100,23 +116,70 @@ static const char *expression(rl_stage *stage, const rl_step *step, const char *
     return cell(stage, step, column);
 }
 
-rl_bounds rl_read_bounds(rl_stage *stage, const rl_step *read) {
-    if (!json_object_get(read->json, "near_range") || !rl_plan_has_range(stage->plan) ||
-        !rl_has_time(read))
+static int64_t time_in(const char *cell) {
+    int64_t time_us = cell ? strtoll(cell, NULL, 10) : 0;
+    return time_us < -RL_FOREVER ? -RL_FOREVER : time_us > RL_FOREVER ? RL_FOREVER : time_us;
+}
+
+/* With the last instant, which a span may include. No spans leave only the first of 1970. */
+static rl_bounds extent_of(rl_stage *stage, const rl_step *spans) {
+    const char **edges = stage->engine->ask(
+        stage, 2,
+        rl_sql(stage, "SELECT min(_start), max(_end) FROM %s", rl_relation(stage, spans)));
+    return (rl_bounds){time_in(edges[0]), time_in(edges[1]) + 1};
+}
+
+static int64_t margin_us(rl_stage *stage, const rl_step *step) {
+    return rl_windows_us(stage, rl_step_list(stage->arena, step, "near_range"));
+}
+
+rl_bounds rl_read_bounds_near(rl_stage *stage, const rl_step *read, const rl_step *spans) {
+    rl_bounds b = {stage->plan->from_us, stage->plan->to_us};
+    if (!json_object_get(read->json, "near_range") || !rl_has_time(read) ||
+        !(spans || rl_plan_has_range(stage->plan)))
         return (rl_bounds){-RL_FOREVER, RL_FOREVER};
-    int64_t margin_us = rl_windows_us(stage, rl_step_list(stage->arena, read, "near_range"));
-    return (rl_bounds){stage->plan->from_us - margin_us, stage->plan->to_us + margin_us};
+    if (spans && !stage->cannot_ask) {
+        rl_bounds extent = extent_of(stage, spans);
+        b.from_us = extent.from_us > b.from_us ? extent.from_us : b.from_us;
+        b.to_us = extent.to_us < b.to_us ? extent.to_us : b.to_us;
+    }
+    return (rl_bounds){b.from_us - margin_us(stage, read), b.to_us + margin_us(stage, read)};
+}
+
+rl_bounds rl_read_bounds(rl_stage *stage, const rl_step *read) {
+    return rl_read_bounds_near(stage, read, rl_read_spans(read));
+}
+
+static const char *reaches(rl_stage *stage, const rl_step *step, const char *from, const char *to) {
+    bool is_span = rl_step_has(step, "_start");
+    return rl_sql(stage, "%s >= %s AND %s < %s",
+                  is_span ? span_end(stage, step) : cell(stage, step, "_time"), from,
+                  cell(stage, step, is_span ? "_start" : "_time"), to);
+}
+
+/* For a script, which has to find the spans' extent as it runs. */
+static const char *near_spans(rl_stage *stage, const rl_step *step) {
+    if (!stage->cannot_ask || !rl_read_spans(step) || !rl_has_time(step))
+        return "";
+    const char *spans = rl_relation(stage, rl_read_spans(step));
+    const char *margin = rl_integer(stage, margin_us(stage, step));
+    return rl_sql(stage, " AND %s",
+                  reaches(stage, step,
+                          rl_sql(stage, "(SELECT min(_start) - %s FROM %s)", margin, spans),
+                          rl_sql(stage, "(SELECT max(_end) + 1 + %s FROM %s)", margin, spans)));
 }
 
 static const char *near_range(rl_stage *stage, const rl_step *step) {
     rl_bounds bounds = rl_read_bounds(stage, step);
     if (bounds.from_us <= -RL_FOREVER && bounds.to_us >= RL_FOREVER)
         return "TRUE";
-    bool is_span = rl_step_has(step, "_start");
-    return rl_sql(stage, "%s >= %s AND %s < %s",
-                  is_span ? span_end(stage, step) : cell(stage, step, "_time"),
-                  rl_integer(stage, bounds.from_us),
-                  cell(stage, step, is_span ? "_start" : "_time"), rl_integer(stage, bounds.to_us));
+    return reaches(stage, step, rl_integer(stage, bounds.from_us), rl_integer(stage, bounds.to_us));
+}
+
+/* To be asked once the source is open. Testing the times would mean decoding them. */
+static bool may_lack_time(rl_stage *stage, const rl_step *step) {
+    return rl_step_has(step, "_time") && !(dataset_of(stage, step)->has_every_time &&
+                                           rl_equal(cell_for(step, "_time").reading, "time"));
 }
 
 static rl_held hold(rl_stage *stage, const rl_step *step) {
@@ -148,9 +211,9 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         RL_PUSH(stage->arena, &computed, column);
         RL_PUSH(stage->arena, &computed, expression(stage, step, column));
     }
-    return rl_sql(stage, "SELECT %s FROM %s WHERE %s%s", rl_output(stage, step, "", computed),
-                  source, near_range(stage, step),
-                  rl_step_has(step, "_time")
+    return rl_sql(stage, "SELECT %s FROM %s WHERE %s%s%s", rl_output(stage, step, "", computed),
+                  source, near_range(stage, step), near_spans(stage, step),
+                  may_lack_time(stage, step)
                       ? rl_sql(stage, " AND %s IS NOT NULL", cell(stage, step, "_time"))
                       : "");
 }
@@ -209,7 +272,7 @@ static void review(rl_stage *stage, const rl_step *step) {
     rl_strings unique = rl_step_list(stage->arena, step, "unique");
     if (unique.count)
         review_repeats(stage, step, unique);
-    if (rl_step_has(step, "_time"))
+    if (may_lack_time(stage, step))
         review_count(stage, step, count_untimed(stage, step), "no time left out");
     if (rl_step_has(step, "_start")) {
         review_count(
@@ -228,7 +291,7 @@ static void review(rl_stage *stage, const rl_step *step) {
 
 const rl_step_kind rl_step_read = {
     .op = "read",
-    .most_inputs = 1,
+    .most_inputs = 2,
     .parameters = parameters,
     .effort = RL_EFFORT_LIGHT,
     .derive = derive,

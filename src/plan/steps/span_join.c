@@ -172,9 +172,10 @@ static double review_all(rl_stage *stage, const rl_step *step, const json_t *exp
                "WHERE a.%2$s IS NOT NULL GROUP BY a.%2$s)",
                rl_name(stage, place), name, all, rl_input(stage, step, 1)));
     if (found[2])
-        rl_note(stage, "%s: %s on a %s that %s does not reach, such as '%s'",
+        rl_note(stage, "%s: %s on a %s that %s does not reach%s, such as '%s'",
                 rl_json_text(expect, "dataset"), rl_counted(stage, rl_number_in(found[1]), label),
-                place, step->subject, found[2]);
+                place, step->subject, rl_plan_has_range(stage->plan) ? " in the range" : "",
+                found[2]);
     return rl_number_in(found[0]);
 }
 

@@ -2,6 +2,7 @@
  * _rows behind it. */
 #include "base/number.h"
 #include "plan/held.h"
+#include "plan/subtotals.h"
 
 static const rl_parameter parameters[] = {
     {"by", RL_PARAMETER_COLUMNS, true},
@@ -109,7 +110,9 @@ static const char *of_totals(const char *summary) {
 static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings by = rl_step_list(stage->arena, step, "by");
     const char *combined = of_totals(rl_step_text(step, "summary"));
-    const char *totals = combined ? fold(stage, step, by) : NULL;
+    const char *totals = rl_subtotals_of(stage, step->inputs.items[0]);
+    if (!totals && combined)
+        totals = fold(stage, step, by);
     const char *from = totals ? totals : rl_input(stage, step, 0);
     if (rl_equal(rl_step_text(step, "summary"), "last"))
         from = rl_sql(stage, "(SELECT *, max(%s) OVER (%s) AS _latest FROM %s)", order_column(step),
