@@ -13,7 +13,7 @@ static const rl_step *last_step(const rl_plan *plan) {
 }
 
 /* A plan that hides rows from its asker must not describe them either. */
-static bool wants_reviews(const rl_session *session) {
+bool rl_session_wants_reviews(const rl_session *session) {
     return !session->rehearses && !session->answer->options.no_notes &&
            !rl_json_text(session->stage.plan->json, "principal");
 }
@@ -34,7 +34,8 @@ static schedule make_schedule(rl_session *session, const rl_step *last, bool kee
         s.is_needed[i] = reads[i] > 0 && (has_subtotals || !rl_caching_supply_step(session, step));
         if (!s.is_needed[i])
             continue;
-        bool is_reread = reads[i] > 1 || (kind->reviews_itself && wants_reviews(session));
+        bool is_reread =
+            reads[i] > 1 || (kind->reviews_itself && rl_session_wants_reviews(session));
         s.is_kept[i] = (step == last && keeps_last) || kind->effort == RL_EFFORT_SMALL ||
                        (kind->effort == RL_EFFORT_HEAVY && is_reread);
         s.is_kept[i] = !has_subtotals && rl_caching_keeps(session, step, s.is_kept[i]);
@@ -116,7 +117,7 @@ static void gather_notes(rl_session *session, const bool *is_needed) {
     rl_session_announce(session, "checking what was left out");
     RL_EACH_JSON (note, json_object_get(stage->plan->json, "notes"))
         stage->engine->note(stage, rl_sql(stage, "%s", json_string_value(note)));
-    if (!wants_reviews(session))
+    if (!rl_session_wants_reviews(session))
         return;
     rl_session_note_doubts(session, "Parquet");
     RL_EACH (note, session->read_notes)
@@ -171,7 +172,7 @@ rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options 
     if (answer->options.spark.is_chosen) {
         rl_spark_answer(&session);
     } else {
-        rl_caching_begin(&session, wants_reviews(&session));
+        rl_caching_begin(&session, rl_session_wants_reviews(&session));
         rl_session_answer(&session);
         rl_caching_end(&session);
     }

@@ -94,6 +94,8 @@ const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_datase
 
 /* engine.c. Makes the relation of every step that `last` needs, and says which those are. */
 const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_last);
+/* Whether the steps will be reviewed for notes. */
+bool rl_session_wants_reviews(const rl_session *session);
 /* Makes one step's relation, as a table if it is kept. */
 void rl_session_make(rl_session *session, const rl_step *step, bool is_kept);
 /* Runs the whole plan, and gives the answer its table, fields and notes. */

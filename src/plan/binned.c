@@ -81,7 +81,7 @@ const char *rl_binned_grid(rl_stage *stage, rl_series_input edges) {
                                 bin_of(stage, "_edge", EDGE_BIN_US), edges.from);
     const char *bins =
         rl_sql(stage,
-               "SELECT %1$s_bin, CAST(sum(_count) OVER w - _count AS BIGINT) AS _base,\n"
+               "SELECT %1$s_bin, CAST((sum(_count) OVER w) - _count AS BIGINT) AS _base,\n"
                "lead(_least) OVER w AS _next\n"
                "FROM (SELECT %1$s_bin, count(*) AS _count, min(_edge) AS _least FROM %2$s\n"
                "GROUP BY %1$s_bin) WINDOW w AS (ORDER BY %1$s_bin)",

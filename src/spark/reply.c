@@ -18,6 +18,7 @@ static const char *decode_message(rl_arena *arena, rl_slice text) {
         in += is_escape ? 3 : 1;
     }
     *out = '\0';
+    decoded += strspn(decoded, "\n");
     decoded[strcspn(decoded, "\n")] = '\0';
     decoded[rl_utf8_valid_length(rl_slice_of(decoded))] = '\0';
     return decoded;

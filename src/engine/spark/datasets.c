@@ -144,7 +144,7 @@ static void note_doubts(rl_spark_run *run, const rl_source_spec *spec, const cha
     rl_session *session = &run->session;
     const char *query = rl_scan_doubts(&session->stage, spec, relation);
     const rl_zone *zone = NULL;
-    if (!query || session->rehearses || session->answer->options.no_notes ||
+    if (!query || !rl_session_wants_reviews(session) ||
         rl_zone_load(&zone, session->stage.arena, spec->timezone, NULL) != RL_OK || !zone)
         return;
     const char **times = rl_run_ask(run, 2, query);

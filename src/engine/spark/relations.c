@@ -53,8 +53,7 @@ bool rl_sql_mentions(const char *sql, const char *name) {
     return false;
 }
 
-/* `query` after a WITH for every view that it needs. */
-static const char *with_views(rl_spark_run *run, const char *query) {
+const char *rl_run_with_views(rl_spark_run *run, const char *query) {
     rl_arena *arena = run->session.stage.arena;
     bool *is_needed = RL_NEW_ARRAY(arena, bool, run->views.count);
     rl_text readers = {.arena = arena};
@@ -104,7 +103,7 @@ static rl_strings files_in(rl_stage *stage, const char *folder) {
     glob_t found = {0};
     if (glob(rl_sql(stage, "%s/part-*.parquet", folder), 0, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
-            RL_PUSH(stage->arena, &files, rl_sql_string(stage->arena, found.gl_pathv[i]));
+            RL_PUSH(stage->arena, &files, rl_copy(stage->arena, rl_slice_of(found.gl_pathv[i])));
     globfree(&found);
     return files;
 }
@@ -120,6 +119,8 @@ const char *rl_run_download(rl_spark_run *run, const char *name) {
         rl_error_hint(run->session.err, "give --work-folder a folder that this machine and all of "
                                         "the cluster see under one path");
     }
+    RL_EACH (file, files)
+        *file = rl_sql_string(stage->arena, *file);
     return rl_sql(stage, "SELECT * FROM read_parquet([%s], hive_partitioning = false)",
                   rl_join(stage->arena, files, ", "));
 }
@@ -146,16 +147,45 @@ static const char *columns_of(rl_spark_run *run, const char *name) {
 
 /* Tables */
 
+static bool is_tiny(rl_stage *stage, const char *folder) {
+    enum { TINY_BYTES = 64 * 1024 };
+    rl_strings files = files_in(stage, folder);
+    off_t bytes = 0;
+    struct stat info;
+    RL_EACH (file, files)
+        bytes += bytes <= TINY_BYTES && stat(*file, &info) == 0 ? info.st_size : TINY_BYTES;
+    return bytes <= TINY_BYTES;
+}
+
+/* A table that Spark knows to be one partition is grouped, sorted and joined with no shuffle, and
+ * for the many tiny ones in a plan the shuffles would be nearly all the cost. */
+static void open_table(rl_spark_run *run, const char *name) {
+    rl_stage *stage = &run->session.stage;
+    const char *folder = rl_run_path(run, name);
+    bool is_one_part = run->client && is_tiny(stage, folder);
+    const char *files = is_one_part ? rl_sql(stage, "%s_files", name) : name;
+    rl_run_files(run, files, "parquet", run->client ? columns_of(run, name) : "", folder);
+    const char *query =
+        is_one_part ? rl_sql(stage, "SELECT /*+ COALESCE(1) */ * FROM %s", files) : NULL;
+    RL_EACH (view, run->views)
+        if (rl_equal(view->name, name)) {
+            view->query = query;
+            return;
+        }
+    if (query)
+        rl_run_view(run, name, query);
+}
+
 void rl_run_table(rl_spark_run *run, const char *name, const char *query) {
     rl_stage *stage = &run->session.stage;
     const char *path = rl_run_path(run, name);
     for (bool must_try = is_well(run); must_try;) {
         const char *statement = rl_sql(stage, "INSERT OVERWRITE DIRECTORY %s USING parquet\n%s",
-                                       address_of(stage, path), with_views(run, query));
+                                       address_of(stage, path), rl_run_with_views(run, query));
         rl_run_execute(run, statement);
         must_try = rl_run_recover(run, statement);
     }
-    rl_run_files(run, name, "parquet", run->client ? columns_of(run, name) : "", path);
+    open_table(run, name);
 }
 
 void rl_run_export(rl_spark_run *run, const char *name, const char *query) {
@@ -176,41 +206,5 @@ void rl_run_export(rl_spark_run *run, const char *name, const char *query) {
 
 void rl_run_upload(rl_spark_run *run, const char *name, const char *query) {
     rl_run_export(run, name, query);
-    RL_EACH (view, run->views)
-        if (rl_equal(view->name, name))
-            view->query = NULL;
-    rl_run_files(run, name, "parquet", columns_of(run, name), rl_run_path(run, name));
-}
-
-/* Asking. The row comes as one cell, a JSON list, which is all of Arrow that the client reads. */
-
-const char **rl_run_ask(rl_spark_run *run, size_t count, const char *query) {
-    rl_stage *stage = &run->session.stage;
-    rl_strings names = {0};
-    rl_strings texts = {0};
-    for (size_t i = 0; i < count; i++) {
-        RL_PUSH(stage->arena, &names, rl_sql(stage, "_%zu", i));
-        RL_PUSH(stage->arena, &texts, rl_sql(stage, "CAST(_%zu AS STRING)", i));
-    }
-    query = rl_sql(stage, "SELECT to_json(array(%s)) FROM (%s) q (%s) LIMIT 1",
-                   rl_join(stage->arena, texts, ", "), query, rl_join(stage->arena, names, ", "));
-    const char *text = NULL;
-    for (bool must_try = is_well(run); must_try;) {
-        const char *statement = with_views(run, query);
-        run->session.status =
-            rl_spark_ask(&text, stage->arena, run->client, statement, run->session.err);
-        must_try = rl_run_recover(run, statement);
-    }
-
-    const char **cells = RL_NEW_ARRAY(stage->arena, const char *, count);
-    json_t *row = text ? json_loads(text, 0, NULL) : NULL;
-    if (text && json_array_size(row) != count)
-        run->session.status =
-            rl_fail(run->session.err, RL_ERR_SYSTEM, NULL, "Spark's reply is malformed");
-    for (size_t i = 0; i < count; i++) {
-        const char *cell = json_string_value(json_array_get(row, i));
-        cells[i] = cell ? rl_copy(stage->arena, rl_slice_of(cell)) : NULL;
-    }
-    json_decref(row);
-    return cells;
+    open_table(run, name);
 }

@@ -49,7 +49,8 @@ static const char **ask(rl_stage *stage, size_t count, const char *query) {
 
 static void note(rl_stage *stage, const char *sentence) {
     rl_stage *local = &run_of(stage)->local->stage;
-    local->engine->note(local, sentence);
+    if (!run_of(stage)->only_gathers)
+        local->engine->note(local, sentence);
 }
 
 /* Steps */
@@ -103,6 +104,9 @@ static void make(rl_session *session, const rl_step *step, bool is_kept) {
         rl_session_make(session, step, is_kept && !is_printed);
     else if (!is_idle(run))
         run_users_sql(run, step);
+    RL_PUSH(session->stage.arena, &run->made, step);
+    if (step == last_step(run) && rl_session_wants_reviews(session))
+        rl_run_prepare_reviews(run);
 }
 
 /* Beginning and ending */

@@ -25,6 +25,13 @@ typedef struct rl_placed {
     bool is_in_place;  /* they read it anew for each statement */
 } rl_placed;
 
+/* A query for one row, which is asked only once. */
+typedef struct rl_inquiry {
+    const char *query;
+    size_t count;
+    const char **cells;
+} rl_inquiry;
+
 typedef struct rl_spark_run {
     rl_session session; /* first, so that an operation can find the run */
     rl_session *local;
@@ -33,6 +40,10 @@ typedef struct rl_spark_run {
     const char *answer_folder; /* where the last step's rows go, if not into that */
     RL_ARRAY(rl_view) views;
     RL_ARRAY(rl_placed) placed;
+    rl_steps made;
+    RL_ARRAY(rl_inquiry) inquiries;
+    size_t answered;   /* of those, from the first */
+    bool only_gathers; /* inquiries wait to be asked together, and notes are dropped */
 } rl_spark_run;
 
 /* relations.c */
@@ -41,9 +52,10 @@ typedef struct rl_spark_run {
 bool rl_sql_mentions(const char *sql, const char *relation);
 void rl_run_execute(rl_spark_run *run, const char *statement);
 void rl_run_view(rl_spark_run *run, const char *name, const char *query);
+/* `query` after a WITH for every view that it needs. */
+const char *rl_run_with_views(rl_spark_run *run, const char *query);
 /* Works out `query` now, into rl_run_path(name). */
 void rl_run_table(rl_spark_run *run, const char *name, const char *query);
-const char **rl_run_ask(rl_spark_run *run, size_t count, const char *query);
 /* The folder of a table's files. */
 const char *rl_run_path(rl_spark_run *run, const char *name);
 /* Makes a view of the files that Hadoop finds by `glob`. `columns` is "" or a list in brackets. */
@@ -57,6 +69,12 @@ void rl_run_upload(rl_spark_run *run, const char *name, const char *query);
 const char *rl_run_download(rl_spark_run *run, const char *name);
 /* Takes over the local session's failure and notes. Says whether all is well. */
 bool rl_run_follow_local(rl_spark_run *run);
+
+/* asking.c */
+
+const char **rl_run_ask(rl_spark_run *run, size_t count, const char *query);
+/* Asks in a few statements all that the reviews of the steps that were made are going to. */
+void rl_run_prepare_reviews(rl_spark_run *run);
 
 /* datasets.c */
 
