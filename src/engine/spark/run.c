@@ -270,7 +270,8 @@ static void prepare_script(rl_spark_run *run) {
                 run->folder.path ? rl_string(&run->session.stage, run->folder.path) : "");
     rl_strings settings = settings_for(run);
     for (size_t i = 0; i + 1 < settings.count; i += 2)
-        rl_text_add(&run->session.script, "SET %s=%s;\n", settings.items[i], settings.items[i + 1]);
+        rl_text_add(&run->session.script, "SET %s=%s;\n",
+                    rl_name(&run->session.stage, settings.items[i]), settings.items[i + 1]);
     rl_text_add(&run->session.script, "\n");
 }
 
