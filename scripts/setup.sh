@@ -11,6 +11,7 @@ duckdb_stamp="$duckdb_version $duckdb_header_version $(uname -m)"
 
 python=.deps/venv/bin/python
 bench_python=.deps/bench-venv/bin/python
+spark_python=.deps/spark-venv/bin/python
 
 # purpose, Debian package, and a command that succeeds if it has come from somewhere else
 requirements='
@@ -39,6 +40,8 @@ lint    clang-tidy       has clang-tidy
 lint    shellcheck       has shellcheck
 fuzz    clang            has clang
 fuzz    libclang-rt-dev  has_libfuzzer
+spark   openjdk-17-jre-headless  has_java
+spark   openssl          has openssl
 '
 
 step() {
@@ -65,6 +68,11 @@ has_header() {
 
 has_libfuzzer() {
     clang -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput;'
+}
+
+# Spark 4 runs on these two.
+has_java() {
+    [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}java" -version 2>&1) =~ version\ \"(17|21)[.\"] ]]
 }
 
 has_postgres() {
@@ -171,4 +179,5 @@ set_up() {
     fi
     [[ " $* " != *" python "* ]] || set_up_venv "$python" tests/requirements.txt
     [[ " $* " != *" bench "* ]] || set_up_venv "$bench_python" bench/requirements.txt
+    [[ " $* " != *" spark "* ]] || set_up_venv "$spark_python" tests/spark/requirements.txt
 }

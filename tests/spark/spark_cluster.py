@@ -27,6 +27,11 @@ PATIENCE_S = 600
 _PORTS = iter(range(20000 + os.getpid() % 100 * 100, 32768))
 # For JVMs that never run one piece of code for long.
 FRUGAL = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
+# On a few rows, compiling is most of the work, so sessions share what has been compiled.
+THRIFTY = {
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.sql.codegen.cache.maxEntries": 5000,
+}
 DAEMON = {
     "SPARK_DAEMON_MEMORY": "128m",
     "SPARK_DAEMON_JAVA_OPTS": f"{FRUGAL} -Dspark.master.rest.enabled=false",
@@ -82,15 +87,15 @@ class Cluster:
     cores: int = 1  # of each worker
     memory_mb: int = 768  # of each executor
     token: str | None = None
-    for_timing: bool = False  # with the JVM's optimising compiler, and at normal priority
+    for_timing: bool = False  # with the JVM's optimising compiler, and Spark's defaults
     settings: Mapping[str, object] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.folder = Path(self.folder).resolve()
         self.work_folder = self.folder / "work"
         self.port, self._master_port, self._ui_port = free_port(), free_port(), free_port()
-        self.server: subprocess.Popen | None = None
-        self.worker_processes: list[subprocess.Popen] = []
+        self._server: subprocess.Popen | None = None
+        self._workers: dict[str, subprocess.Popen] = {}
         self._processes: list[subprocess.Popen] = []
 
     @property
@@ -114,10 +119,7 @@ class Cluster:
         self.work_folder.mkdir(parents=True, exist_ok=True)
         try:
             self._start_master()
-            for _ in range(self.workers):
-                self.add_worker()
-            self._start_server()
-            self._await(lambda: self.executors() == self.workers, "the executors")
+            self.mend()
         except BaseException:
             self.stop()
             raise
@@ -126,21 +128,41 @@ class Cluster:
         for process in reversed(self._processes):
             kill(process)
 
-    def add_worker(self) -> None:
-        name = f"worker{len(self.worker_processes) + 1}"
-        words = ["--host", HOST, "--webui-port", free_port(), "-d", self.folder / name]
-        words += ["-c", self.cores, "-m", f"{self.memory_mb}m", self._master]
-        self.worker_processes.append(
-            self._spawn(name, "spark-class", "org.apache.spark.deploy.worker.Worker", *words)
-        )
+    def freeze(self) -> None:
+        """Halts every worker, so that a job cannot finish until `mend` or `thaw`."""
+        self._signal_workers(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self._signal_workers(signal.SIGCONT)
+
+    def kill_server(self) -> None:
+        kill(self._server)
+        self._processes.remove(self._server)
+        self._server = None
+
+    def kill_worker_of(self, executor: str) -> None:
+        (application,) = self._get("applications")
+        (folder,) = self.folder.glob(f"worker*/{application['id']}/{executor}")
+        process = self._workers.pop(folder.parents[1].name)
+        kill(process)
+        self._processes.remove(process)
+
+    def mend(self) -> None:
+        """Undoes whatever the methods above have done."""
+        self.thaw()
+        while len(self._workers) < self.workers:
+            self._add_worker()
+        if not self._server:
+            self._start_server()
+        self._await_executors()
 
     def status(self, topic: str) -> list[dict]:
         """A page of the server's monitoring API, such as "jobs?status=running"."""
         (application,) = self._get("applications")
         return self._get(f"applications/{application['id']}/{topic}")
 
-    def executors(self) -> int:
-        return sum(each["id"] != "driver" for each in self.status("executors"))
+    def executors(self) -> list[dict]:
+        return [each for each in self.status("executors") if each["id"] != "driver"]
 
     def run_script(self, script: Path) -> subprocess.CompletedProcess[str]:
         """Runs `spark-sql -f`, in a Spark of its own, since the server holds all the workers."""
@@ -165,6 +187,22 @@ class Cluster:
         self._spawn("master", "spark-class", "org.apache.spark.deploy.master.Master", *words)
         self._await(lambda: is_listening(self._master_port), "the master")
 
+    def _add_worker(self) -> None:
+        port = free_port()
+        name = f"worker{port}"
+        words = ["--host", HOST, "--webui-port", port, "-d", self.folder / name]
+        words += ["-c", self.cores, "-m", f"{self.memory_mb}m", self._master]
+        self._workers[name] = self._spawn(
+            name, "spark-class", "org.apache.spark.deploy.worker.Worker", *words
+        )
+
+    def _signal_workers(self, number: int) -> None:
+        for process in self._workers.values():
+            os.killpg(process.pid, number)
+
+    def _await_executors(self) -> None:
+        self._await(lambda: len(self.executors()) == self.workers, "the executors")
+
     def _start_server(self) -> None:
         settings = {
             "spark.connect.grpc.binding.address": HOST,
@@ -176,7 +214,7 @@ class Cluster:
         }
         words = ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
         words += ["--master", self._master, *options(settings), "spark-internal"]
-        self.server = self._spawn("server", "spark-submit", *words)
+        self._server = self._spawn("server", "spark-submit", *words)
         self._await(lambda: is_listening(self.port), "the server")
 
     def _driver_settings(self) -> dict[str, object]:
@@ -191,11 +229,13 @@ class Cluster:
             * self.cores
             * (4 if self.for_timing else 1),
             "spark.sql.ui.retainedExecutions": 10,
+            "spark.ui.liveUpdate.period": "100ms" if self.for_timing else 0,
             "spark.ui.retainedJobs": 100,
             "spark.ui.retainedStages": 100,
             "spark.ui.showConsoleProgress": "false",
             "spark.locality.wait": 0,
             "spark.log.level": "WARN",
+            **({} if self.for_timing else THRIFTY),
             **self.settings,
         }
 
@@ -212,8 +252,7 @@ class Cluster:
         }
 
     def _command(self, program: str, *words: object) -> list[str]:
-        nice = [] if self.for_timing else ["nice", "-n", "10"]
-        return [*nice, str(spark_home() / "bin" / program), *map(str, words)]
+        return [str(spark_home() / "bin" / program), *map(str, words)]
 
     def _spawn(self, name: str, program: str, *words: object) -> subprocess.Popen:
         with open(self.folder / f"{name}.log", "wb") as log:
