@@ -38,6 +38,7 @@ include(cmake/Generated.cmake)
 
 # These check whole batches in loops that GCC vectorises only when asked.
 set_source_files_properties(src/base/time.c src/db/cell_functions.c
+    src/parquet/encoding.c src/parquet/pages.c src/source/parquet_samples.c
     PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 
 add_executable(racklens $<TARGET_OBJECTS:rl_cli>)

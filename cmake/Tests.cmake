@@ -43,7 +43,7 @@ foreach(source IN LISTS fuzzers)
         add_library(${name} OBJECT ${source})
     endif()
     target_link_libraries(${name} PRIVATE rl_spark
-                          $<IF:$<STREQUAL:${name},add_fuzz>,rl_add,rl_plan>)
+                          rl_add)
     target_include_directories(${name} PRIVATE tests)
     target_compile_definitions(${name} PRIVATE RL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     add_dependencies(fuzzers ${name})

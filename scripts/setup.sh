@@ -22,6 +22,7 @@ build   ninja-build      has ninja
 build   pkg-config       has pkg-config
 build   zlib1g-dev       pkg-config zlib
 build   libzstd-dev      pkg-config libzstd
+build   liblz4-dev       pkg-config liblz4
 build   libxxhash-dev    pkg-config libxxhash
 build   libjansson-dev   pkg-config jansson
 build   libyaml-dev      pkg-config yaml-0.1

@@ -70,6 +70,9 @@ RL_MUST_CHECK rl_status rl_db_subquery(const char **out, rl_arena *arena, rl_db 
                                        const char *sql, rl_error *err);
 
 /* Lives as long as `db`. */
+/* For a scan whose progress DuckDB cannot see: from 0 to 1, and 0 again when it ends. */
+void rl_db_report_progress(rl_db *db, double done);
+
 rl_workspace *rl_db_workspace(rl_db *db);
 /* Fails if any kernel has. So does every later statement. */
 RL_MUST_CHECK rl_status rl_db_check_kernels(rl_db *db, rl_error *err);

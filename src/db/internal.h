@@ -35,7 +35,7 @@ struct rl_db {
     const char *spill_folder;
 
     rl_watcher watcher;
-    _Atomic double scan_done; /* rl_read_csv's progress, which DuckDB cannot be told; else 0 */
+    _Atomic double scan_done; /* see rl_db_report_progress */
     atomic_bool cancelled;
     /* DuckDB takes any failure of our functions for bad input; this says that it was not. */
     atomic_bool out_of_memory;

@@ -9,6 +9,10 @@ bool rl_db_cancelled(const rl_db *db) {
     return db->cancelled;
 }
 
+void rl_db_report_progress(rl_db *db, double done) {
+    db->scan_done = done;
+}
+
 /* Returns false, and early, when the watcher must stop. */
 static bool pause_watching(rl_watcher *watcher) {
     struct timespec until;

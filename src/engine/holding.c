@@ -1,6 +1,7 @@
 /* Giving a dataset's samples to the kernels, in place of a table or a view of its files. Its
  * relation then reads them back, so the files are scanned once whatever the steps do. */
 #include "engine/session.h"
+#include "source/parquet_samples.h"
 
 static bool is_text(const rl_plan_cell *cell) {
     return rl_strings_has(RL_NAMES("name", "label", "list"), cell->reading);
@@ -68,9 +69,11 @@ bool rl_session_hold(rl_session *session, rl_opened *opened) {
     }
     int64_t offset_us = opened->dataset->clock_offset_us;
     const char *offset = rl_integer(stage, offset_us);
-    rows.flow =
-        load(stage, rl_sql(stage, "(%s)", opened->source.select),
-             offset_us ? rl_sql(stage, "%s + %s", time, offset) : time, rows.values, rows.key);
+    rows.flow = rl_source_hold(&opened->source, session->answer->db, offset_us);
+    if (!rows.flow)
+        rows.flow =
+            load(stage, rl_sql(stage, "(%s)", opened->source.select),
+                 offset_us ? rl_sql(stage, "%s + %s", time, offset) : time, rows.values, rows.key);
     if (!rows.flow)
         return session->status != RL_OK;
 

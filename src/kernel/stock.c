@@ -133,12 +133,9 @@ static bool add_block(sink *s, piece *p) {
     return true;
 }
 
-static bool find_pieces(uint32_t *numbers, sink *s, const rl_vector *key, size_t rows) {
-    rl_workspace *workspace = s->stock->workspace;
-    if (!rl_key_index_add_rows(numbers, &s->keys, key, rows))
-        return rl_workspace_fail(workspace, ENOMEM);
-    if (!rl_workspace_grow(workspace, (void *)&s->pieces, &s->piece_capacity, s->keys.count,
-                           sizeof *s->pieces))
+static bool add_pieces(sink *s) {
+    if (!rl_workspace_grow(s->stock->workspace, (void *)&s->pieces, &s->piece_capacity,
+                           s->keys.count, sizeof *s->pieces))
         return false;
     while (s->piece_count < s->keys.count)
         s->pieces[s->piece_count++] = (piece){.latest = INT64_MIN};
@@ -150,12 +147,14 @@ __attribute__((always_inline)) static inline bool deal_rows_of(size_t width, sin
                                                                const rl_vector *columns,
                                                                size_t rows) {
     piece *pieces = s->pieces;
+    size_t untimed_rows = 0;
     for (size_t row = 0; row < rows; row++) {
         piece *p = &pieces[numbers[row]];
         if (p->next == p->end && !add_block(s, p))
             return false;
         rl_word *words = p->next;
         int64_t time = rl_vector_whole(&columns[0], row, RL_NO_TIME);
+        untimed_rows += time == RL_NO_TIME;
         p->is_disordered |= time < p->latest;
         p->latest = time;
         p->next = words + width;
@@ -165,6 +164,7 @@ __attribute__((always_inline)) static inline bool deal_rows_of(size_t width, sin
         /* There are more series than the processor can follow by itself. */
         __builtin_prefetch((const char *)words + PREFETCH_BYTES, 1);
     }
+    s->untimed_rows += untimed_rows;
     return true;
 }
 
@@ -174,19 +174,38 @@ static bool deal_rows(sink *s, const uint32_t *numbers, const rl_vector *columns
                                   : deal_rows_of(s->stock->width, s, numbers, columns, rows);
 }
 
-bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows) {
+/* NULL after failing. */
+static sink *own_sink(rl_stock *stock) {
     sink *s = rl_per_thread_get(&stock->sinks, sizeof *s);
-    if (!s)
-        return rl_workspace_fail(stock->workspace, ENOMEM);
+    if (!s) {
+        rl_workspace_fail(stock->workspace, ENOMEM);
+        return NULL;
+    }
     s->stock = stock;
     s->keys.width = stock->keys.width;
+    return s;
+}
+
+bool rl_stock_number(uint32_t *out, rl_stock *stock, const rl_key_part *key) {
+    sink *s = own_sink(stock);
+    size_t number = s ? rl_key_index_add(&s->keys, key) : RL_KEY_ABSENT;
+    *out = (uint32_t)number;
+    return number != RL_KEY_ABSENT || rl_workspace_fail(stock->workspace, ENOMEM);
+}
+
+bool rl_stock_add_numbered(rl_stock *stock, const uint32_t *numbers, const rl_vector *columns,
+                           size_t rows) {
+    sink *s = own_sink(stock);
+    return s && add_pieces(s) && deal_rows(s, numbers, columns, rows) &&
+           (s->slabs.total_bytes <= stock->allowance || spill(s));
+}
+
+bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows) {
+    sink *s = own_sink(stock);
     uint32_t numbers[RL_VECTOR_ROWS];
-    if (!find_pieces(numbers, s, columns + stock->width, rows) ||
-        !deal_rows(s, numbers, columns, rows))
-        return false;
-    for (size_t row = 0; columns[0].validity && row < rows; row++)
-        s->untimed_rows += rl_vector_is_null(&columns[0], row);
-    return s->slabs.total_bytes <= stock->allowance || spill(s);
+    if (!s || !rl_key_index_add_rows(numbers, &s->keys, columns + stock->width, rows))
+        return rl_workspace_fail(stock->workspace, ENOMEM);
+    return rl_stock_add_numbered(stock, numbers, columns, rows);
 }
 
 /* A sink that has spilled once spills the rest too, which leaves its memory to others. */

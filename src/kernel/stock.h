@@ -29,6 +29,11 @@ typedef struct rl_stock {
 rl_stock *rl_stock_create(rl_workspace *workspace, size_t key_width, size_t value_count);
 /* Copies up to RL_VECTOR_ROWS rows of the time, the values and the key. For any thread. */
 bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows);
+/* The same in two steps, for a caller that can tell repeated keys cheaply. A series' number holds
+ * only on the thread that asked for it, and `columns` are the time and the values. */
+bool rl_stock_number(uint32_t *out, rl_stock *stock, const rl_key_part *key);
+bool rl_stock_add_numbered(rl_stock *stock, const uint32_t *numbers, const rl_vector *columns,
+                           size_t rows);
 /* For when every thread has done adding. */
 bool rl_stock_finish(rl_stock *stock);
 /* Frees at once the rows of a stock that will not be finished. */

@@ -1,4 +1,4 @@
-/* Parquet files, which only DuckDB reads. */
+/* Parquet files, as DuckDB reads them. */
 #include "source/long_table.h"
 #include "source/typed.h"
 
@@ -135,7 +135,7 @@ static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path
     rl_typed_column *columns = RL_NEW_ARRAY(reader->arena, rl_typed_column, reader->names.count);
     for (size_t i = 0; i < reader->names.count; i++) {
         columns[i] = rows.columns[i];
-        columns[i].statistics = rl_parquet_footer_column(&footer, reader->names.items[i]);
+        columns[i].stored = rl_parquet_footer_column(&footer, reader->names.items[i]);
     }
     *out = rl_sql_scan_parquet(reader, columns, &around);
     out->portable = *around.before ? NULL : as_portable(reader, &rows);

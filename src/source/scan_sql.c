@@ -4,6 +4,7 @@
 #include "base/calendar.h"
 #include "base/utf8.h"
 #include "database/time_filter.h"
+#include "source/proof.h"
 #include "sql/quote.h"
 
 #include <inttypes.h>
@@ -31,8 +32,8 @@ typedef enum kind {
 typedef struct cell {
     const char *sql, *type;
     kind kind;
-    const rl_parquet_statistics *statistics; /* or NULL */
-    bool keeps_names;                        /* as they are stored */
+    const rl_parquet_column *stored; /* or NULL */
+    bool keeps_names;                /* as they are stored */
 } cell;
 
 static bool ends_with(const char *text, const char *end) {
@@ -80,31 +81,16 @@ static bool has_zone(const cell *c) {
     return strstr(c->type, "ZONE") || strstr(c->type, "TZ");
 }
 
-/* What statistics prove. A column that cannot hold a bad cell needs no function to check it. */
-
-/* How many of a column's stored units make a second, if all its times lie in the years 1980 to
- * 2199; else 0. In those, each number is a time, and its size leaves no doubt of its unit. */
 static double proven_per_second(const cell *c, rl_epoch_unit unit) {
-    static const double first_s = 315532800;
-    static const double last_s = 7258118400;
-    static const double units[] = {
-        [RL_EPOCH_S] = 1, [RL_EPOCH_MS] = 1e3, [RL_EPOCH_US] = 1e6, [RL_EPOCH_NS] = 1e9};
-    const rl_parquet_statistics *known = c->statistics;
-    if (!known || !(c->kind == KIND_TIMESTAMP || c->kind == KIND_REAL || is_integer(c)))
-        return 0;
-    double per_second = units[unit];
-    for (size_t i = RL_EPOCH_S; unit == RL_EPOCH_BY_SIZE && i <= RL_EPOCH_NS; i++)
-        if (known->least >= first_s * units[i])
-            per_second = units[i];
-    if (c->kind == KIND_TIMESTAMP)
-        per_second = known->per_second;
-    return known->least >= first_s * per_second && known->greatest < last_s * per_second
-               ? per_second
+    bool may_be_time = c->kind == KIND_TIMESTAMP || c->kind == KIND_REAL || is_integer(c);
+    return c->stored && may_be_time && (c->kind == KIND_TIMESTAMP) == (c->stored->per_second > 0)
+               ? rl_proven_per_second(c->stored, unit)
                : 0;
 }
 
 static bool is_proven_finite(const cell *c) {
-    return c->statistics && c->statistics->least > -INFINITY && c->statistics->greatest < INFINITY;
+    return c->stored && c->stored->statistics.least > -INFINITY &&
+           c->stored->statistics.greatest < INFINITY;
 }
 
 /* Reading one cell. A type with no way of its own to a reading goes through text, where it is
@@ -251,7 +237,7 @@ static cell *typed_cells(const rl_reader *reader, const rl_typed_column *columns
     for (size_t i = 0; i < reader->names.count; i++) {
         const char *name = rl_sql_name(reader->arena, columns[i].name);
         cells[i] = (cell){rl_format(reader->arena, "stored.%s", name), columns[i].type,
-                          kind_of(columns[i].type), .statistics = columns[i].statistics};
+                          kind_of(columns[i].type), .stored = columns[i].stored};
     }
     return cells;
 }
@@ -406,11 +392,10 @@ static bool is_irrelevant(const rl_reader *reader, const cell *cells) {
     if (slot == reader->names.count || choice->end.name)
         return false;
     const cell *c = &cells[slot];
-    double per_second = proven_per_second(c, choice->time.epoch_unit);
     double slack_s = c->kind == KIND_TIMESTAMP && !has_zone(c) && reader->zone ? RL_DAY_S : 1;
-    return per_second > 0 && !c->statistics->may_be_null &&
-           (c->statistics->greatest / per_second + slack_s < (double)choice->from_us / 1e6 ||
-            c->statistics->least / per_second - slack_s > (double)choice->to_us / 1e6);
+    return c->stored && rl_are_proven_outside(c->stored->statistics,
+                                              proven_per_second(c, choice->time.epoch_unit),
+                                              slack_s, choice->from_us, choice->to_us);
 }
 
 static bool has_every_time(const rl_reader *reader, const cell *cells) {
@@ -420,7 +405,7 @@ static bool has_every_time(const rl_reader *reader, const cell *cells) {
         if (column->reading != RL_READ_TIME)
             continue;
         if (c->kind == KIND_REAL || proven_per_second(c, column->epoch_unit) == 0 ||
-            c->statistics->may_be_null)
+            c->stored->statistics.may_be_null)
             return false;
         has_any = true;
     }

@@ -3,8 +3,8 @@
 #ifndef RL_SOURCE_SCAN_SQL_H
 #define RL_SOURCE_SCAN_SQL_H
 
+#include "parquet/footer.h"
 #include "source/file_format.h"
-#include "source/parquet_footer.h"
 
 typedef struct rl_csv_layout {
     char delimiter;
@@ -20,7 +20,7 @@ typedef struct rl_csv_layout {
 /* A column of a Parquet file or a table, by DuckDB's names for it and its type. */
 typedef struct rl_typed_column {
     const char *name, *type;
-    const rl_parquet_statistics *statistics; /* or NULL */
+    const rl_parquet_column *stored; /* or NULL */
 } rl_typed_column;
 
 /* `columns` holds one for each of `reader->names`. `from` is a table's name or comes from

@@ -39,10 +39,11 @@ typedef struct opening {
     RL_ARRAY(batch) batches;
     batch irrelevant; /* one such file, which gives the columns if there is no other */
     rl_strings compressed, open_ended;
+    rl_strings plain_parquet; /* of the relevant files */
     rl_record_files records;
     int64_t plain_bytes;
     bool can_be_careful;
-    bool is_columnar;
+    bool is_columnar, is_plain_parquet;
     bool has_every_time;
 } opening;
 
@@ -174,6 +175,8 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
     if (status != RL_OK || !scan.before || scan.records)
         return status;
     o->is_columnar &= format->is_columnar;
+    o->is_plain_parquet &= format == &rl_parquet_file && scan.portable &&
+                           !rl_setting_text(reader->spec->settings, "filename");
     o->plain_bytes += scan.plain_bytes;
     o->has_every_time &= scan.has_every_time;
     if (is_packed)
@@ -189,6 +192,7 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
     } else if (status == RL_OK && !scan.is_irrelevant) {
         batch *together = batch_for(o, &scan);
         RL_PUSH(o->arena, &together->files, file);
+        RL_PUSH(o->arena, &o->plain_parquet, path);
     }
     return status;
 }
@@ -236,12 +240,24 @@ static const char *select_as_stored(const opening *o) {
     return o->records.count ? NULL : rl_sql_union(o->arena, selects);
 }
 
+static rl_plain_parquet plain_parquet(rl_arena *arena, const rl_reader *reader, rl_strings paths) {
+    rl_row_choice choice = reader->spec->choice;
+    rl_plain_parquet plain = {.has_zone = reader->zone != NULL,
+                              .is_bounded = choice.time.name && !choice.end.name,
+                              .from_us = choice.from_us,
+                              .to_us = choice.to_us};
+    RL_EACH (path, paths)
+        RL_PUSH(arena, &plain.files, {*path, reader->spec->columns});
+    return plain;
+}
+
 static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader *reader,
                             rl_error *err) {
     opening o = {.arena = reader->arena,
                  .census.arena = reader->arena,
                  .schemas.arena = reader->arena,
                  .is_columnar = true,
+                 .is_plain_parquet = true,
                  .has_every_time = true};
     rl_status status = rl_paths_expand(
         &source->files, arena, (rl_stopper){is_cancelled, reader->db}, reader->spec->paths, err);
@@ -274,6 +290,8 @@ static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader 
         RL_PUSH(o.arena, &selects, rl_sql_select_files(o.arena, &each->scan, each->files));
     source->select = keep(arena, rl_sql_union(o.arena, selects));
     source->state->select_as_stored = keep(arena, select_as_stored(&o));
+    if (o.is_plain_parquet && !o.records.count)
+        source->plain = plain_parquet(arena, reader, o.plain_parquet);
     source->is_columnar = o.is_columnar;
     source->is_slow_in_order = o.plain_bytes > MOST_BYTES_FOR_ONE_THREAD;
     source->has_every_time = o.has_every_time && !o.records.count;

@@ -29,6 +29,8 @@ typedef struct rl_source_column {
     rl_location declared; /* blamed if the files lack it */
 } rl_source_column;
 
+typedef RL_ARRAY(rl_source_column) rl_source_columns;
+
 typedef struct rl_source_spec {
     const char *dataset;
     rl_strings paths;   /* absolute; each a file or a glob, where ** spans folders */
@@ -40,9 +42,23 @@ typedef struct rl_source_spec {
     const char *timezone; /* for times without an offset; NULL for UTC */
     const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
     rl_row_choice choice; /* the rows that can matter, for a database or Parquet. Zero is all */
-    RL_ARRAY(rl_source_column) columns;
+    rl_source_columns columns;
     rl_location declared; /* blamed if a path matches nothing */
 } rl_source_spec;
+
+/* A Parquet file that has a source's columns as its own. */
+typedef struct rl_plain_file {
+    const char *path;
+    rl_source_columns columns; /* one for each of the spec's */
+} rl_plain_file;
+
+/* What source/parquet_samples.h needs. It has no files unless all that matter are plain. */
+typedef struct rl_plain_parquet {
+    RL_ARRAY(rl_plain_file) files;
+    bool has_zone;
+    bool is_bounded; /* only rows with no time, or one in [from_us, to_us), can matter */
+    int64_t from_us, to_us;
+} rl_plain_parquet;
 
 typedef struct rl_source {
     /* A SELECT of every row, with the spec's columns as c0, c1, ... (or one dummy column if there
@@ -54,6 +70,7 @@ typedef struct rl_source {
     /* If names are passed on untouched: for each column of them, a table of its distinct cells. */
     const char **members;
     rl_strings files;
+    rl_plain_parquet plain;
     rl_strings notes;    /* "1 cut-off last line skipped (a.csv:7)" */
     rl_tallies tallies;  /* that those put into words */
     bool can_be_careful; /* opening it again with `is_careful` would read some file another way */

@@ -24,6 +24,7 @@ OUTSIDE = {
     "zlib": ("zlib.h", "inflate", "z"),
     "xxhash": ("xxhash.h", "XXH", "xxhash"),
     "zstd": ("zstd.h", "ZSTD_", "zstd"),
+    "lz4": ("lz4.h", "LZ4_", "lz4"),
 }
 SYSTEM_LIBRARIES = re.compile(r"ld-linux.*|lib(c|m|pthread|gcc_s|asan|ubsan)")
 

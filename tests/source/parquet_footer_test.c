@@ -1,4 +1,4 @@
-#include "source/parquet_footer.h"
+#include "parquet/footer.h"
 
 #include "db/db.h"
 
@@ -64,9 +64,11 @@ static void statistics_span_all_row_groups(void **state) {
     rl_parquet_footer footer;
     assert_true(rl_parquet_footer_read(&footer, &f->arena, f->path));
     for (size_t i = 0; i < RL_COUNT_OF(cases); i++) {
-        const rl_parquet_statistics *found = rl_parquet_footer_column(&footer, cases[i].name);
-        if (!found || found->least != cases[i].least || found->greatest != cases[i].greatest ||
-            found->per_second != cases[i].per_second || found->may_be_null != cases[i].may_be_null)
+        const rl_parquet_column *found = rl_parquet_footer_column(&footer, cases[i].name);
+        if (!found || found->statistics.least != cases[i].least ||
+            found->statistics.greatest != cases[i].greatest ||
+            found->per_second != cases[i].per_second ||
+            found->statistics.may_be_null != cases[i].may_be_null)
             fail_msg("column %s", cases[i].name);
     }
     assert_null(rl_parquet_footer_column(&footer, "nest"));

@@ -275,6 +275,20 @@ static const char *select_from(const supply *s, parts all, const rl_cell_set *ce
                        : NULL;
 }
 
+/* Its cells have been read already, so each needs only the plainest reading of its type. */
+static rl_plain_file as_plain_file(const supply *s, const part *p, const rl_source_spec *spec) {
+    rl_plain_file file = {.path = p->rows->path};
+    RL_EACH (column, spec->columns) {
+        rl_reading reading = column->reading <= RL_READ_LIST  ? RL_READ_NAME
+                             : column->reading < RL_READ_TIME ? RL_READ_NUMBER
+                                                              : RL_READ_TIME;
+        RL_PUSH(s->arena, &file.columns,
+                {rl_format(s->arena, "c%zu", rl_cell_position(p->cells, column)), reading,
+                 .epoch_unit = RL_EPOCH_US});
+    }
+    return file;
+}
+
 static void raise_doubts(const supply *s, const part *p) {
     const rl_zone *zone = NULL;
     if (!has_doubts(p) ||
@@ -316,6 +330,7 @@ bool rl_caching_supply_source(rl_session *session, rl_opened *opened) {
         RL_EACH (tally, p->tallies)
             rl_tallies_add(s.arena, &source->tallies, *tally);
         raise_doubts(&s, p);
+        RL_PUSH(s.arena, &source->plain.files, as_plain_file(&s, p, &opened->spec));
     }
     source->notes = rl_tallies_words(s.arena, source->tallies);
     return true;
