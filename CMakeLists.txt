@@ -36,10 +36,10 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Generated.cmake)
 
-# These check whole batches in loops that GCC vectorises only when asked.
-set_source_files_properties(src/base/time.c src/db/cell_functions.c
-    src/parquet/encoding.c src/parquet/pages.c src/source/parquet_samples.c
-    PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
+# These work on whole batches, in loops that GCC vectorises and unrolls only when asked.
+file(GLOB batch_sources src/kernel/*.c src/parquet/*.c)
+set_source_files_properties(${batch_sources} src/base/time.c src/db/cell_functions.c
+    src/source/parquet_samples.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 add_executable(racklens $<TARGET_OBJECTS:rl_cli>)
 target_link_libraries(racklens PRIVATE rl_cli)

@@ -40,9 +40,10 @@ static schedule make_schedule(rl_session *session, const rl_step *last, bool kee
                        (kind->effort == RL_EFFORT_HEAVY && is_reread);
         s.is_kept[i] = !has_subtotals && rl_caching_keeps(session, step, s.is_kept[i]);
         bool runs_twice = is_reread && kind->effort == RL_EFFORT_LIGHT && !s.is_kept[i];
+        unsigned reread = kind->rereads | (session->stage.kernels ? 0 : kind->rereads_in_sql);
         for (size_t j = 0; j < step->inputs.count; j++) {
             size_t input = step->inputs.items[j]->index;
-            bool rereads = kind->rereads & (RL_EVERY_INPUT | (j < 2 ? 1U << j : 0));
+            bool rereads = reread & (RL_EVERY_INPUT | (j < 2 ? 1U << j : 0));
             reads[input] += runs_twice || rereads ? 2 : 1;
             s.feeds_rule[input] =
                 s.feeds_rule[input] || s.feeds_rule[i] || rl_equal(kind->op, "read");

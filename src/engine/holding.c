@@ -62,8 +62,10 @@ bool rl_session_hold(rl_session *session, rl_opened *opened) {
     for (size_t i = 0; i < opened->dataset->cells.count; i++) {
         const rl_plan_cell *cell = &opened->dataset->cells.items[i];
         const char *name = rl_sql(stage, "c%zu", i);
-        if (is_text(cell) || is_number(cell))
-            RL_PUSH(stage->arena, is_text(cell) ? &rows.key : &rows.values, name);
+        if (is_text(cell))
+            RL_PUSH(stage->arena, &rows.key, name);
+        else if (is_number(cell))
+            RL_PUSH(stage->arena, &rows.values, name);
         else
             time = name;
     }

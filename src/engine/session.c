@@ -68,7 +68,8 @@ rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *er
     static const rl_stage_operations operations = {keep, source, interval_us, subquery, ask, note};
     return (rl_session){
         .stage = {&answer->arena, plan, &rl_duckdb,
-                  answer->options.no_kernels ? NULL : rl_kernels_create(answer, plan), &operations},
+                  answer->options.no_kernels ? NULL : rl_kernels_create(answer, plan),
+                  .engine = &operations},
         .answer = answer,
         .err = err,
         .script.arena = &answer->arena};

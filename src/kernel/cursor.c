@@ -3,6 +3,7 @@
 #include "kernel/merge.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct rl_flow_cursor {
     const rl_flow *flow;
@@ -113,6 +114,10 @@ static void fill(rl_flow_cursor *cursor) {
             times[i] = rows[i * width].whole;
         for (size_t slot = 0; slot < columns.count; slot++) {
             double *values = batch->slots[slot] + filled;
+            if (columns.items[slot] == RL_ZEROS) {
+                memset(values, 0, count * sizeof *values);
+                continue;
+            }
             const rl_word *column = rows + 1 + columns.items[slot];
             for (size_t i = 0; i < count; i++)
                 values[i] = column[i * width].real;

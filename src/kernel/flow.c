@@ -79,7 +79,8 @@ const rl_flow *rl_flow_select(const rl_flow *flow, rl_positions slots) {
     rl_flow *selected = copy_of(flow);
     selected->columns = (rl_positions){0};
     RL_EACH (slot, slots)
-        RL_PUSH(&workspace_of(flow)->arena, &selected->columns, flow->columns.items[*slot]);
+        RL_PUSH(&workspace_of(flow)->arena, &selected->columns,
+                *slot == RL_ZEROS ? RL_ZEROS : flow->columns.items[*slot]);
     selected->slot_count = slots.count;
     return selected;
 }

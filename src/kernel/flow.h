@@ -9,6 +9,8 @@
 #include "kernel/results.h"
 #include "kernel/stock.h"
 
+#define RL_ZEROS SIZE_MAX
+
 /* Several series may have one key. */
 typedef struct rl_flow_series {
     uint32_t key, group;
@@ -16,8 +18,8 @@ typedef struct rl_flow_series {
 
 struct rl_flow {
     const rl_stock *stock;
-    rl_positions
-        columns; /* for each of the first slots, which of the stock's values starts there */
+    /* For each of the first slots, which of the stock's values starts there; or RL_ZEROS. */
+    rl_positions columns;
     /* A group is the stock's series, from `first_member` to the next group's, that are read as one.
      */
     const uint32_t *members;
@@ -35,7 +37,8 @@ struct rl_flow {
 
 /* Every row of a finished stock, with its values in the slots. */
 const rl_flow *rl_flow_create(const rl_stock *stock);
-/* With only these of its slots, which no operation has used yet. */
+
+/* With only these of its slots, which no operation has used yet. RL_ZEROS adds one of zeros. */
 const rl_flow *rl_flow_select(const rl_flow *flow, rl_positions slots);
 /* `op` may use slot number `slot_count`, which adds it. */
 const rl_flow *rl_flow_then(const rl_flow *flow, rl_op op);

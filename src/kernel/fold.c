@@ -45,6 +45,37 @@ static inline void add_value(total *t, double value) {
     t->max = value > t->max ? value : t->max;
 }
 
+/* Each sum must wait for the last, so several are kept side by side. A NaN shows in the result. */
+static void add_values(total *t, const double *values, size_t count) {
+    enum { LANES = 4 };
+    double sums[LANES] = {0};
+    double least[LANES] = {t->min, t->min, t->min, t->min};
+    double most[LANES] = {t->max, t->max, t->max, t->max};
+    size_t done = 0;
+    for (; done + LANES <= count; done += LANES)
+        for (size_t i = 0; i < LANES; i++) {
+            double value = values[done + i];
+            sums[i] += value;
+            least[i] = value < least[i] ? value : least[i];
+            most[i] = value > most[i] ? value : most[i];
+        }
+    total all = *t;
+    double sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    if (isnan(sum)) {
+        done = 0;
+    } else {
+        all = (total){t->rows + (int64_t)done, t->count + (int64_t)done, t->sum + sum, t->min,
+                      t->max};
+        for (size_t i = 0; i < LANES; i++) {
+            all.min = least[i] < all.min ? least[i] : all.min;
+            all.max = most[i] > all.max ? most[i] : all.max;
+        }
+    }
+    for (; done < count; done++)
+        add_value(&all, values[done]);
+    *t = all;
+}
+
 static void give(folder *f, uint32_t taken, double share) {
     total *to = &f->totals[taken];
     const total *part = &f->in_segment;
@@ -86,15 +117,20 @@ static int64_t enter_segment(folder *f, int64_t time) {
     return f->segment->to < forever ? f->segment->to : INT64_MAX;
 }
 
+/* The first of the times from `first` on that is at or after `end`, or their count. */
+static size_t find_end(const int64_t *times, size_t first, size_t count, int64_t end) {
+    if (first == count || times[count - 1] < end)
+        return count;
+    for (size_t left = count - first; left > 1; left -= left / 2)
+        first += times[first + left / 2 - 1] < end ? left / 2 : 0;
+    return first;
+}
+
 static void fold_samples(folder *f, const rl_batch *batch) {
     const double *values = batch->slots[f->shared->fold->slot];
-    for (size_t i = 0; i < batch->count;) {
-        int64_t end = enter_segment(f, batch->times[i]);
-        total t = f->in_segment;
-        do
-            add_value(&t, values[i++]);
-        while (i < batch->count && batch->times[i] < end);
-        f->in_segment = t;
+    for (size_t i = 0, end; i < batch->count; i = end) {
+        end = find_end(batch->times, i + 1, batch->count, enter_segment(f, batch->times[i]));
+        add_values(&f->in_segment, values + i, end - i);
     }
 }
 
@@ -132,10 +168,9 @@ static void fold_steps(folder *f, const rl_batch *batch) {
     for (size_t i = 0; i < batch->count;) {
         cut_step(f, batch, i++);
         int64_t end = f->segment && f->segment->to < fold->to ? f->segment->to : fold->to;
-        total t = f->in_segment;
-        while (i < batch->count && batch->times[i] <= end)
-            add_value(&t, values[i++]);
-        f->in_segment = t;
+        size_t whole = find_end(batch->times, i, batch->count, end + 1) - i;
+        add_values(&f->in_segment, values + i, whole);
+        i += whole;
     }
 }
 

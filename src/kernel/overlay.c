@@ -101,6 +101,19 @@ static rl_results *list_segments(const rl_overlay *overlay) {
     return results;
 }
 
+const rl_results *rl_overlay_keys(const rl_overlay *overlay) {
+    uint32_t *numbers =
+        rl_workspace_array(overlay->workspace, overlay->keys.count, sizeof *numbers);
+    if (!numbers)
+        return NULL;
+    for (uint32_t i = 0; i < overlay->keys.count; i++)
+        numbers[i] = i;
+    rl_results *results = RL_NEW(&overlay->workspace->arena, rl_results);
+    *results = (rl_results){numbers, overlay->keys.count, .row_size = sizeof *numbers};
+    rl_results_add_key(&overlay->workspace->arena, results, 0, &overlay->keys, NULL);
+    return results;
+}
+
 const rl_results *rl_overlay_segments(const rl_overlay *overlay) {
     return list_segments(overlay);
 }

@@ -52,7 +52,7 @@ typedef struct rl_overlay {
     size_t segment_count;
     size_t *first_segment; /* for each key, and then their end */
     rl_member *members;
-    size_t member_count, member_capacity;
+    size_t member_count;
     uint32_t nothing; /* the taken key that is all null */
     bool is_reached_known;
 } rl_overlay;
@@ -66,6 +66,8 @@ bool rl_overlay_finish(rl_overlay *overlay);
 /* Frees at once one that is not to be used. */
 void rl_overlay_abandon(rl_overlay *overlay);
 
+/* Each key that was given, once. NULL after failing. */
+const rl_results *rl_overlay_keys(const rl_overlay *overlay);
 /* Key, number, from, to and claims. */
 const rl_results *rl_overlay_segments(const rl_overlay *overlay);
 /* Those of the segment, then the taken columns and the share. */

@@ -1,80 +1,149 @@
-/* Each key's starts and ends are taken in order, with a list of the spans that are open. */
+/* Each key's starts and ends are taken in order, with a list of the spans that are open.
+ *
+ * The keys are divided into a part for each thread. A first pass sorts their events and counts
+ * their segments, so that the second can put those straight in place. */
 #include "kernel/sweep.h"
 
 #include "kernel/sort.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PARTS = 8, LEAST_PART_SPANS = 1 << 14 };
 
 /* A row for rl_sort_rows. */
 typedef struct event {
     rl_word time;
-    rl_word what; /* twice the span's number, and 1 for its end */
+    rl_word what; /* twice the span's number among its key's, and 1 for its end */
 } event;
 
+/* One part. Its segments number its own members, until those are gathered. */
 typedef struct sweep {
     rl_overlay *overlay;
-    event *events, *spare;
-    size_t *first_event; /* for each key, and then their end */
-    uint32_t *open;      /* spans */
+    uint32_t first_key, end_key;
+    size_t most_spans; /* of any one key */
+    size_t most_members;
+    rl_member *members;
+    size_t member_count, member_capacity;
+    bool is_done;
+
+    rl_span *spans; /* of the key in hand */
+    size_t next_segment;
+    uint32_t *open; /* spans */
     size_t open_count;
-    uint32_t *place_of;  /* in `open`, for each span */
-    uint32_t *claimants; /* one open span for each distinct claim */
-    size_t *claim_seen;  /* for each claim, the last segment that had it, plus one */
-    size_t *last_member; /* for each taken key, its last member, plus one */
-    bool *is_gapped;     /* for each taken key, whether any part of it is null */
+    uint32_t *place_of;    /* in `open`, for each span */
+    uint32_t *claimants;   /* one open span for each distinct claim */
+    uint32_t *claim_seen;  /* for each claim, the last segment that had it, plus one */
+    uint32_t *last_member; /* for each taken key, its last member, plus one */
+    const bool *is_gapped; /* for each taken key, whether any part of it is null */
 } sweep;
 
-static void list_events(sweep *s) {
-    const rl_overlay *o = s->overlay;
-    size_t *first = s->first_event;
+typedef struct sweeping {
+    rl_overlay *overlay;
+    size_t *first_span; /* for each key, and then their end */
+    event *events;      /* two for each span */
+    sweep parts[MOST_PARTS];
+    size_t part_count;
+    atomic_size_t claimed;
+} sweeping;
+
+/* Sorting */
+
+static bool order_spans_by_key(sweeping *all) {
+    rl_overlay *o = all->overlay;
+    size_t *first = all->first_span;
+    rl_span *ordered = rl_workspace_calloc(o->workspace, o->span_count, sizeof *ordered);
+    if (!ordered)
+        return false;
     for (size_t i = 0; i < o->span_count; i++)
-        first[o->spans[i].key + 2] += 2;
+        first[o->spans[i].key + 2]++;
     for (size_t key = 0; key < o->keys.count; key++)
         first[key + 2] += first[key + 1];
-    for (size_t i = 0; i < o->span_count; i++) {
-        size_t *next = &first[o->spans[i].key + 1];
-        s->events[(*next)++] = (event){{o->spans[i].from}, {(int64_t)(2 * i)}};
-        s->events[(*next)++] = (event){{o->spans[i].to}, {(int64_t)(2 * i + 1)}};
-    }
+    for (size_t i = 0; i < o->span_count; i++)
+        ordered[first[o->spans[i].key + 1]++] = o->spans[i];
+    free(o->spans);
+    o->spans = ordered;
+    o->span_capacity = o->span_count;
+    return true;
 }
+
+/* Gives the number of the key's segments. */
+static size_t sort_events(const sweeping *all, uint32_t key, event *spare) {
+    int64_t forever = all->overlay->shape.forever;
+    const rl_span *spans = all->overlay->spans + all->first_span[key];
+    event *events = all->events + 2 * all->first_span[key];
+    size_t count = 2 * (all->first_span[key + 1] - all->first_span[key]);
+    for (size_t i = 0; i < count; i++)
+        events[i] = (event){{i % 2 ? spans[i / 2].to : spans[i / 2].from}, {(int64_t)i}};
+    /* An endless span would crowd all the others into one of the sort's buckets. */
+    size_t first = 0;
+    size_t end = count;
+    for (size_t i = 0; i < end;) {
+        event met = events[i];
+        size_t place = met.time.whole == forever ? --end : met.time.whole == -forever ? first++ : i;
+        events[i] = events[place];
+        events[place] = met;
+        i += met.time.whole != forever;
+    }
+    rl_sort_rows((rl_word *)(events + first), (rl_word *)spare, end - first, 2);
+    size_t segments = 1;
+    for (size_t i = first; i < end; i++)
+        segments += i == first || events[i].time.whole != events[i - 1].time.whole;
+    return segments;
+}
+
+static void *sort_parts(void *context) {
+    sweeping *all = context;
+    rl_overlay *o = all->overlay;
+    for (size_t number; (number = all->claimed++) < all->part_count;) {
+        const sweep *s = &all->parts[number];
+        event *spare = rl_workspace_calloc(o->workspace, 2 * s->most_spans, sizeof *spare);
+        for (uint32_t key = s->first_key; spare && key < s->end_key; key++)
+            o->first_segment[key + 1] = sort_events(all, key, spare);
+        free(spare);
+    }
+    return NULL;
+}
+
+/* Sweeping */
 
 static void meet(sweep *s, event met) {
     uint32_t number = (uint32_t)(met.what.whole / 2);
-    rl_span *span = &s->overlay->spans[number];
+    rl_span *span = &s->spans[number];
     if (met.what.whole % 2 == 0) {
-        span->from = (int64_t)s->overlay->segment_count;
+        span->from = (int64_t)s->next_segment;
         s->place_of[number] = (uint32_t)s->open_count;
         s->open[s->open_count++] = number;
     } else {
-        span->to = (int64_t)s->overlay->segment_count;
+        span->to = (int64_t)s->next_segment;
         uint32_t last = s->open[--s->open_count];
         s->open[s->place_of[number]] = last;
         s->place_of[last] = s->place_of[number];
     }
 }
 
-static void add_share(sweep *s, const rl_segment *segment, uint32_t taken, double share) {
-    rl_overlay *o = s->overlay;
+static inline void add_share(sweep *s, const rl_segment *segment, uint32_t taken, double share) {
+    const rl_overlay *o = s->overlay;
     if (s->last_member[taken] > segment->first_member) {
-        o->members[s->last_member[taken] - 1].share +=
+        s->members[s->last_member[taken] - 1].share +=
             o->shape.has_number || o->shape.divides ? share : 0;
         return;
     }
-    o->members[o->member_count++] = (rl_member){(uint32_t)segment->number, taken, share};
-    s->last_member[taken] = o->member_count;
+    s->members[s->member_count++] = (rl_member){(uint32_t)segment->number, taken, share};
+    s->last_member[taken] = (uint32_t)s->member_count;
 }
 
 static void divide(sweep *s, rl_segment *segment) {
-    const rl_span *spans = s->overlay->spans;
+    const rl_span *spans = s->spans;
     size_t count = 0;
     double total = 0;
     bool are_weighed = true;
     for (size_t i = 0; i < s->open_count; i++) {
         const rl_span *span = &spans[s->open[i]];
-        if (s->claim_seen[span->claim] == (size_t)segment->number + 1)
+        if (s->claim_seen[span->claim] == (uint32_t)segment->number + 1)
             continue;
-        s->claim_seen[span->claim] = (size_t)segment->number + 1;
+        s->claim_seen[span->claim] = (uint32_t)segment->number + 1;
         s->claimants[count++] = s->open[i];
         total += span->number;
         are_weighed = are_weighed && span->number >= 0;
@@ -98,13 +167,13 @@ static bool is_fuller(const rl_key_index *taken, uint32_t fuller, uint32_t gappe
 
 /* Whatever a dropped member repeats, the one that it was dropped for repeats too. */
 static void keep_fullest(sweep *s, const rl_segment *segment) {
-    rl_overlay *o = s->overlay;
-    for (size_t i = o->member_count; i-- > segment->first_member;) {
-        uint32_t taken = o->members[i].taken;
+    const rl_overlay *o = s->overlay;
+    for (size_t i = s->member_count; i-- > segment->first_member;) {
+        uint32_t taken = s->members[i].taken;
         s->last_member[taken] = 0; /* since members move */
-        for (size_t j = segment->first_member; s->is_gapped[taken] && j < o->member_count; j++)
-            if (is_fuller(&o->taken, o->members[j].taken, taken)) {
-                o->members[i] = o->members[--o->member_count];
+        for (size_t j = segment->first_member; s->is_gapped[taken] && j < s->member_count; j++)
+            if (is_fuller(&o->taken, s->members[j].taken, taken)) {
+                s->members[i] = s->members[--s->member_count];
                 break;
             }
     }
@@ -112,19 +181,20 @@ static void keep_fullest(sweep *s, const rl_segment *segment) {
 
 static bool add_segment(sweep *s, uint32_t key, int64_t from, int64_t to) {
     rl_overlay *o = s->overlay;
-    size_t most_members = o->member_count + s->open_count + 1;
-    if (most_members > rl_workspace_memory_left(o->workspace) / sizeof *o->members ||
-        !rl_workspace_grow(o->workspace, (void *)&o->members, &o->member_capacity, most_members,
-                           sizeof *o->members))
+    size_t most_members = s->member_count + s->open_count + 1;
+    if (most_members > s->most_members ||
+        (most_members >= s->member_capacity &&
+         !rl_workspace_grow(o->workspace, (void *)&s->members, &s->member_capacity, most_members,
+                            sizeof *s->members)))
         return false;
-    rl_segment *segment = &o->segments[o->segment_count];
-    *segment = (rl_segment){(int64_t)o->segment_count++, from, to, 0, o->member_count, key, false};
+    rl_segment *segment = &o->segments[s->next_segment];
+    *segment = (rl_segment){(int64_t)s->next_segment++, from, to, 0, s->member_count, key, false};
     if (!s->open_count && o->shape.keeps_unmatched)
         add_share(s, segment, o->nothing, 1);
     if (o->shape.divides)
         divide(s, segment);
     for (size_t i = 0; !o->shape.divides && i < s->open_count; i++) {
-        const rl_span *span = &o->spans[s->open[i]];
+        const rl_span *span = &s->spans[s->open[i]];
         add_share(s, segment, span->taken, isnan(span->number) ? 1 : span->number);
     }
     if (o->shape.is_once)
@@ -132,11 +202,12 @@ static bool add_segment(sweep *s, uint32_t key, int64_t from, int64_t to) {
     return rl_workspace_goes_on(o->workspace);
 }
 
-static bool sweep_key(sweep *s, uint32_t key) {
+static bool sweep_key(sweep *s, const sweeping *all, uint32_t key) {
     int64_t forever = s->overlay->shape.forever;
-    event *next = s->events + s->first_event[key];
-    const event *end = s->events + s->first_event[key + 1];
-    rl_sort_rows((rl_word *)next, (rl_word *)s->spare, (size_t)(end - next), 2);
+    const event *next = all->events + 2 * all->first_span[key];
+    const event *end = all->events + 2 * all->first_span[key + 1];
+    s->spans = s->overlay->spans + all->first_span[key];
+    s->next_segment = s->overlay->first_segment[key];
     for (int64_t from = -forever;;) {
         for (; next < end && next->time.whole == from; next++)
             meet(s, *next);
@@ -149,6 +220,35 @@ static bool sweep_key(sweep *s, uint32_t key) {
     }
 }
 
+/* On a copy, since the parts lie side by side in memory. */
+static void sweep_part(sweep *part, const sweeping *all) {
+    sweep s = *part;
+    rl_workspace *w = s.overlay->workspace;
+    s.open = rl_workspace_calloc(w, s.most_spans, sizeof *s.open);
+    s.place_of = rl_workspace_calloc(w, s.most_spans, sizeof *s.place_of);
+    s.claimants = rl_workspace_calloc(w, s.most_spans, sizeof *s.claimants);
+    s.claim_seen = rl_workspace_calloc(w, s.overlay->claims.count, sizeof *s.claim_seen);
+    s.last_member = rl_workspace_calloc(w, s.overlay->taken.count, sizeof *s.last_member);
+    s.is_done = rl_workspace_goes_on(w);
+    for (uint32_t key = s.first_key; s.is_done && key < s.end_key; key++)
+        s.is_done = sweep_key(&s, all, key);
+    free(s.open);
+    free(s.place_of);
+    free(s.claimants);
+    free(s.claim_seen);
+    free(s.last_member);
+    *part = s;
+}
+
+static void *sweep_parts(void *context) {
+    sweeping *all = context;
+    for (size_t number; (number = all->claimed++) < all->part_count;)
+        sweep_part(&all->parts[number], all);
+    return NULL;
+}
+
+/* The whole */
+
 static bool add_nothing(rl_overlay *o) {
     rl_key_part nulls[RL_KEY_MOST_PARTS];
     for (size_t i = 0; i < o->taken.width; i++)
@@ -158,46 +258,82 @@ static bool add_nothing(rl_overlay *o) {
     return number != RL_KEY_ABSENT || rl_workspace_fail(o->workspace, ENOMEM);
 }
 
-static bool begin(sweep *s) {
-    rl_overlay *o = s->overlay;
-    rl_workspace *w = o->workspace;
-    size_t spans = o->span_count;
-    o->segments = rl_workspace_calloc(w, 2 * spans + o->keys.count + 1, sizeof *o->segments);
-    o->first_segment = rl_workspace_calloc(w, o->keys.count + 1, sizeof *o->first_segment);
-    s->events = rl_workspace_calloc(w, 2 * spans, sizeof *s->events);
-    s->spare = rl_workspace_calloc(w, 2 * spans, sizeof *s->spare);
-    s->first_event = rl_workspace_calloc(w, o->keys.count + 2, sizeof *s->first_event);
-    s->open = rl_workspace_calloc(w, spans, sizeof *s->open);
-    s->place_of = rl_workspace_calloc(w, spans, sizeof *s->place_of);
-    s->claimants = rl_workspace_calloc(w, spans, sizeof *s->claimants);
-    s->claim_seen = rl_workspace_calloc(w, o->claims.count, sizeof *s->claim_seen);
-    s->last_member = rl_workspace_calloc(w, o->taken.count, sizeof *s->last_member);
-    s->is_gapped = rl_workspace_calloc(w, o->taken.count, sizeof *s->is_gapped);
-    if (!rl_workspace_goes_on(w))
+static void make_parts(sweeping *all, const bool *is_gapped) {
+    rl_overlay *o = all->overlay;
+    size_t count = o->span_count / LEAST_PART_SPANS + 1;
+    count = count < o->workspace->threads ? count : o->workspace->threads;
+    all->part_count = count < MOST_PARTS ? count : MOST_PARTS;
+    size_t room = rl_workspace_memory_left(o->workspace) / sizeof(rl_member) / all->part_count;
+    uint32_t key = 0;
+    for (size_t i = 1; i <= all->part_count; i++) {
+        sweep *s = &all->parts[i - 1];
+        *s = (sweep){o, key, .most_members = room < UINT32_MAX ? room : UINT32_MAX,
+                     .is_gapped = is_gapped};
+        for (; key < o->keys.count && all->first_span[key] <= o->span_count * i / all->part_count;
+             key++) {
+            size_t spans = all->first_span[key + 1] - all->first_span[key];
+            s->most_spans = spans > s->most_spans ? spans : s->most_spans;
+        }
+        s->end_key = key;
+    }
+}
+
+static bool run_pass(sweeping *all, void *(*pass)(void *)) {
+    all->claimed = 0;
+    rl_workspace_share(all->overlay->workspace, 2 * all->overlay->span_count, pass, all);
+    return rl_workspace_goes_on(all->overlay->workspace);
+}
+
+static bool make_room_for_segments(rl_overlay *o) {
+    for (size_t key = 0; key < o->keys.count; key++)
+        o->first_segment[key + 1] += o->first_segment[key];
+    o->segment_count = o->first_segment[o->keys.count];
+    o->segments = rl_workspace_calloc(o->workspace, o->segment_count + 1, sizeof *o->segments);
+    return o->segments != NULL;
+}
+
+static bool gather_members(rl_overlay *o, sweep *s) {
+    if (!s->is_done)
         return false;
-    for (size_t i = 0; i < o->taken.count * o->taken.width; i++)
-        s->is_gapped[i / o->taken.width] |= rl_key_part_is_null(&o->taken.parts[i]);
-    list_events(s);
+    for (size_t i = o->first_segment[s->first_key];
+         o->member_count && i < o->first_segment[s->end_key]; i++)
+        o->segments[i].first_member += o->member_count;
+    if (!o->members) {
+        o->members = s->members;
+        s->members = NULL;
+    } else if (s->member_count) {
+        rl_member *more = reallocarray(o->members, o->member_count + s->member_count, sizeof *more);
+        if (!more)
+            return rl_workspace_fail(o->workspace, ENOMEM);
+        o->members = more;
+        memcpy(more + o->member_count, s->members, s->member_count * sizeof *more);
+    }
+    o->member_count += s->member_count;
+    o->segments[o->segment_count].first_member = o->member_count;
     return true;
 }
 
 bool rl_sweep(rl_overlay *overlay) {
-    sweep s = {.overlay = overlay};
-    bool ok = add_nothing(overlay) && begin(&s);
-    for (uint32_t key = 0; ok && key < overlay->keys.count; key++) {
-        ok = sweep_key(&s, key);
-        overlay->first_segment[key + 1] = overlay->segment_count;
-    }
+    rl_workspace *w = overlay->workspace;
+    const rl_key_index *taken = &overlay->taken;
+    bool ok = add_nothing(overlay);
+    sweeping all = {overlay, rl_workspace_calloc(w, overlay->keys.count + 2, sizeof(size_t)),
+                    .events = rl_workspace_calloc(w, 2 * overlay->span_count, sizeof(event))};
+    bool *is_gapped = rl_workspace_calloc(w, taken->count, sizeof *is_gapped);
+    overlay->first_segment = rl_workspace_calloc(w, overlay->keys.count + 1, sizeof(size_t));
+    ok = ok && rl_workspace_goes_on(w) && order_spans_by_key(&all);
+    for (size_t i = 0; ok && i < taken->count * taken->width; i++)
+        is_gapped[i / taken->width] |= rl_key_part_is_null(&taken->parts[i]);
     if (ok)
-        overlay->segments[overlay->segment_count].first_member = overlay->member_count;
-    free(s.events);
-    free(s.spare);
-    free(s.first_event);
-    free(s.open);
-    free(s.place_of);
-    free(s.claimants);
-    free(s.claim_seen);
-    free(s.last_member);
-    free(s.is_gapped);
+        make_parts(&all, is_gapped);
+    ok = ok && run_pass(&all, sort_parts) && make_room_for_segments(overlay) &&
+         run_pass(&all, sweep_parts);
+    for (size_t i = 0; i < all.part_count; i++) {
+        ok = ok && gather_members(overlay, &all.parts[i]);
+        free(all.parts[i].members);
+    }
+    free(all.first_span);
+    free(all.events);
+    free(is_gapped);
     return ok;
 }

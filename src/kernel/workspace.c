@@ -4,9 +4,12 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     FIRST_CAPACITY = 16,
+    LARGE_BYTES = 1 << 22,
     ROWS_PER_THREAD = 1 << 15, /* with fewer, starting a thread costs more than it saves */
 };
 
@@ -26,11 +29,20 @@ bool rl_workspace_goes_on(rl_workspace *workspace) {
     return *workspace->cancelled ? rl_workspace_fail(workspace, ECANCELED) : !workspace->fault;
 }
 
+/* Faulting in a large array by ordinary pages takes longer than filling it. */
+static void *in_huge_pages(void *memory, size_t bytes) {
+    if (memory && bytes >= LARGE_BYTES) {
+        size_t before = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)memory - before, before + bytes, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *rl_workspace_calloc(rl_workspace *workspace, size_t count, size_t size) {
     void *memory = calloc(count ? count : 1, size);
     if (!memory)
         rl_workspace_fail(workspace, ENOMEM);
-    return memory;
+    return in_huge_pages(memory, count * size);
 }
 
 bool rl_workspace_grow(rl_workspace *workspace, void *items, size_t *capacity, size_t count,
@@ -40,7 +52,7 @@ bool rl_workspace_grow(rl_workspace *workspace, void *items, size_t *capacity, s
     size_t wanted = count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count;
     void *memory;
     memcpy((void *)&memory, items, sizeof memory);
-    memory = reallocarray(memory, wanted, size);
+    memory = in_huge_pages(reallocarray(memory, wanted, size), wanted * size);
     if (!memory)
         return rl_workspace_fail(workspace, ENOMEM);
     memcpy(items, (const void *)&memory, sizeof memory);

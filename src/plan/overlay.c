@@ -72,6 +72,14 @@ static rl_strings segment_columns(rl_stage *stage, const rl_step *step) {
                              RL_NAMES("_segment", "_from", "_to", "_claims"));
 }
 
+const char *rl_link_members(rl_stage *stage, const rl_step *step, const char *column) {
+    const rl_overlay *overlay = rl_overlay_of(stage, step);
+    rl_strings on = rl_step_list(stage->arena, step, "on");
+    return overlay && rl_strings_has(on, column)
+               ? rl_held_results(stage, rl_overlay_keys(overlay), on)
+               : rl_members_of(stage, step->inputs.items[1], RL_NAMES(column));
+}
+
 const char *rl_overlay_grid(rl_stage *stage, const rl_step *step) {
     return rl_held_results(stage, rl_overlay_segments(rl_overlay_of(stage, step)),
                            segment_columns(stage, step));

@@ -22,4 +22,7 @@ rl_held rl_held_to_join(rl_stage *stage, const rl_step *step);
 /* ...and those rows joined to the step's overlay. */
 rl_held rl_held_joined(rl_stage *stage, const rl_step *step, rl_held rows);
 
+/* A relation that has each member of `column` in the join's link, perhaps less often. */
+const char *rl_link_members(rl_stage *stage, const rl_step *step, const char *column);
+
 #endif

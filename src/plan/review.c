@@ -1,7 +1,7 @@
 #include "plan/review.h"
 
 #include "base/number.h"
-#include "plan/held.h"
+#include "plan/overlay.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -94,7 +94,8 @@ static void review_key(rl_stage *stage, const rl_step *step, const char *key) {
     for (size_t side = 0; side < 2; side++)
         names[side] = rl_sql(stage, "SELECT DISTINCT %1$s AS k FROM %2$s WHERE %1$s IS NOT NULL",
                              rl_name(stage, key),
-                             rl_members_of(stage, step->inputs.items[side], RL_NAMES(key)));
+                             side ? rl_link_members(stage, step, key)
+                                  : rl_members_of(stage, step->inputs.items[0], RL_NAMES(key)));
     const char **found = stage->engine->ask(
         stage, 4,
         rl_sql(stage,

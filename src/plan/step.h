@@ -68,7 +68,8 @@ typedef struct rl_step_kind {
     size_t least_inputs, most_inputs;
     const rl_parameter *parameters; /* ends with a NULL name */
     rl_effort effort;
-    unsigned rereads; /* a bit for each input that its SQL reads more than once */
+    unsigned rereads;        /* a bit for each input that its SQL reads more than once */
+    unsigned rereads_in_sql; /* the same, where the kernels read it just once */
     /* Finishes checking the step, and sets its columns, which start as the first input's. */
     bool (*derive)(rl_step *step, rl_plan *plan, rl_error *err);
     /* A phrase, such as "explode the list of node". */

@@ -28,6 +28,7 @@ typedef struct loading {
     rl_db *db;
     rl_stock *stock;
     size_t column_count, first_key;
+    bool has_residues; /* else all are proven 0, and neither read nor stored */
     int64_t from_us, to_us, offset_us;
     RL_ARRAY(row_group) groups;
     size_t rows;
@@ -41,6 +42,10 @@ static int role_of(const rl_source_column *column) {
     return column->reading == RL_READ_TIME   ? ROLE_TIME
            : column->reading <= RL_READ_LIST ? ROLE_KEY
                                              : ROLE_VALUE;
+}
+
+static bool is_left_out(const loading *l, const rl_source_column *column) {
+    return column->reading == RL_READ_RESIDUE && !l->has_residues;
 }
 
 static bool is_whole(rl_parquet_type type) {
@@ -79,7 +84,7 @@ static bool add_groups(loading *l, rl_arena *arena, const rl_parquet_footer *foo
     for (int role = ROLE_TIME; role <= ROLE_KEY; role++) {
         l->first_key = count;
         RL_EACH (column, file->columns) {
-            if (role_of(column) != role)
+            if (role_of(column) != role || is_left_out(l, column))
                 continue;
             stored[count] = rl_parquet_footer_column(footer, column->name);
             if (!stored[count] || !suits(stored[count], role, has_zone))
@@ -98,14 +103,37 @@ static bool add_groups(loading *l, rl_arena *arena, const rl_parquet_footer *foo
     return is_usual;
 }
 
+static bool may_have_residues(const rl_parquet_footer *footer, const rl_plain_file *file) {
+    RL_EACH (column, file->columns) {
+        const rl_parquet_column *stored = rl_parquet_footer_column(footer, column->name);
+        bool is_exact =
+            stored && suits(stored, ROLE_VALUE, false) &&
+            (stored->type != RL_PARQUET_INT64 ||
+             (stored->statistics.least > -0x1p53 && stored->statistics.greatest < 0x1p53));
+        if (column->reading == RL_READ_RESIDUE && !is_exact)
+            return true;
+    }
+    return false;
+}
+
 static bool add_file(loading *l, rl_arena *arena, const rl_plain_file *file, bool has_zone) {
     rl_arena scratch = {0};
     rl_parquet_footer footer;
     bool is_usual = file->columns.count <= MOST_COLUMNS &&
                     rl_parquet_footer_read(&footer, &scratch, file->path) &&
+                    (l->has_residues || !may_have_residues(&footer, file)) &&
                     add_groups(l, arena, &footer, file, has_zone);
     rl_arena_release(&scratch);
     return is_usual && !rl_db_cancelled(l->db);
+}
+
+static bool add_files(loading *l, rl_arena *arena, const rl_plain_parquet *plain) {
+    l->groups.items = NULL;
+    l->groups.count = l->rows = 0;
+    RL_EACH (file, plain->files)
+        if (!add_file(l, arena, file, plain->has_zone))
+            return false;
+    return plain->files.count > 0;
 }
 
 /* Loading */
@@ -312,6 +340,16 @@ static const rl_flow *load(loading *l) {
     return NULL;
 }
 
+/* For each of the file's values, its place among those that are stored. */
+static rl_positions slots_of(const loading *l, rl_arena *arena, const rl_plain_file *file) {
+    rl_positions slots = {0};
+    size_t stored = 0;
+    RL_EACH (column, file->columns)
+        if (role_of(column) == ROLE_VALUE)
+            RL_PUSH(arena, &slots, is_left_out(l, column) ? RL_ZEROS : stored++);
+    return slots;
+}
+
 const rl_flow *rl_source_hold(const rl_source *source, rl_db *db, int64_t offset_us) {
     const rl_plain_parquet *plain = &source->plain;
     loading l = {.db = db,
@@ -319,10 +357,11 @@ const rl_flow *rl_source_hold(const rl_source *source, rl_db *db, int64_t offset
                  .to_us = plain->is_bounded ? plain->to_us : INT64_MAX,
                  .offset_us = offset_us};
     rl_arena arena = {0};
-    bool is_usual = plain->files.count > 0;
-    RL_EACH (file, plain->files)
-        is_usual = is_usual && add_file(&l, &arena, file, plain->has_zone);
-    const rl_flow *flow = is_usual ? load(&l) : NULL;
+    bool is_usual = add_files(&l, &arena, plain);
+    l.has_residues = !is_usual;
+    is_usual = is_usual || add_files(&l, &arena, plain);
+    const rl_flow *flow =
+        is_usual ? rl_flow_select(load(&l), slots_of(&l, &arena, plain->files.items)) : NULL;
     rl_arena_release(&arena);
     return flow;
 }

@@ -170,7 +170,7 @@ static double review_all(rl_stage *stage, const rl_step *step, const json_t *exp
                "SELECT min(CASE WHEN l.%1$s IS NULL THEN a.%1$s END) AS _dark FROM %3$s\n"
                "LEFT JOIN (SELECT DISTINCT %1$s FROM %4$s) l ON a.%1$s = l.%1$s\n"
                "WHERE a.%2$s IS NOT NULL GROUP BY a.%2$s)",
-               rl_name(stage, place), name, all, rl_input(stage, step, 1)));
+               rl_name(stage, place), name, all, rl_link_members(stage, step, place)));
     if (found[2])
         rl_note(stage, "%s: %s on a %s that %s does not reach%s, such as '%s'",
                 rl_json_text(expect, "dataset"), rl_counted(stage, rl_number_in(found[1]), label),
@@ -237,7 +237,7 @@ const rl_step_kind rl_step_span_join = {
     .least_inputs = 2,
     .most_inputs = 3,
     .parameters = parameters,
-    .rereads = RL_SECOND_INPUT,
+    .rereads_in_sql = RL_SECOND_INPUT,
     .derive = derive,
     .describe = describe,
     .write = write,
