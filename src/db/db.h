@@ -81,6 +81,7 @@ RL_MUST_CHECK rl_status rl_db_check_kernels(rl_db *db, rl_error *err);
 typedef struct rl_samples_query {
     const char *from, *time;
     rl_strings values, key;
+    bool only_totals; /* see rl_stock_keep_only_totals */
 } rl_samples_query;
 
 /* Scans the samples once, on all cores, into a stock, and gives the flow of all its rows: or NULL,

@@ -56,11 +56,11 @@ rl_status rl_db_feed(bool *is_fed, rl_db *db, const char *query, rl_consumer *co
 
 static bool fits(const rl_stock *stock, const rl_vector *columns, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (columns[i].type != (i == 0             ? RL_VECTOR_WHOLE
-                                : i < stock->width ? RL_VECTOR_REAL
-                                                   : RL_VECTOR_TEXT))
+        if (columns[i].type != (i == 0               ? RL_VECTOR_WHOLE
+                                : i < stock->columns ? RL_VECTOR_REAL
+                                                     : RL_VECTOR_TEXT))
             return false;
-    return count == stock->width + stock->keys.width;
+    return count == stock->columns + stock->keys.width;
 }
 
 /* rl_sink(time, values..., KEY) -> false */
@@ -89,9 +89,12 @@ static const char *sink_sql(rl_arena *arena, const rl_samples_query *query) {
 
 rl_status rl_db_hold(const rl_flow **out, rl_db *db, const rl_samples_query *query, rl_error *err) {
     *out = NULL;
-    if (query->key.count > RL_KEY_MOST_PARTS || query->values.count > RL_STOCK_MOST_VALUES)
+    if (query->key.count > RL_KEY_MOST_PARTS ||
+        query->values.count > (query->only_totals ? RL_STOCK_MOST_TOTALLED : RL_STOCK_MOST_VALUES))
         return RL_OK;
     rl_stock *stock = rl_stock_create(&db->workspace, query->key.count, query->values.count);
+    if (query->only_totals)
+        rl_stock_keep_only_totals(stock);
     rl_arena scratch = {0};
     db->stock = stock;
     rl_status status = rl_db_execute(db, sink_sql(&scratch, query), err);

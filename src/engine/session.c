@@ -32,8 +32,9 @@ static const char *source(rl_stage *stage, const rl_step *read) {
     if (rl_only_lists(stage, read) && rl_is_narrowed(stage, dataset))
         return rl_fetch_members(rl_session_of(stage), dataset);
     const rl_opened *opened = rl_session_open(rl_session_of(stage), dataset);
-    return opened->held.flow && rl_only_lists(stage, read) ? rl_held_series(stage, opened->held)
-                                                           : rl_least_to_read(stage, opened, read);
+    rl_held held = opened->held.flow ? opened->held : opened->totals;
+    return held.flow && rl_only_lists(stage, read) ? rl_held_series(stage, held)
+                                                   : rl_least_to_read(stage, opened, read);
 }
 
 static int64_t interval_us(rl_stage *stage, rl_plan_dataset *dataset) {

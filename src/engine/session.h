@@ -12,8 +12,9 @@ typedef struct rl_opened {
     const char *relation;
     rl_source_spec spec;
     rl_source source;
-    rl_held held;  /* with no flow unless the kernels hold its samples */
-    bool is_sound; /* every cell has been read */
+    rl_held held;   /* with no flow unless the kernels hold its samples */
+    rl_held totals; /* or have only added them up */
+    bool is_sound;  /* every cell has been read */
 } rl_opened;
 
 typedef struct rl_session {

@@ -222,7 +222,8 @@ static void fold_series(void *context, rl_flow_cursor *cursor) {
             (fold->of_steps ? fold_steps : fold_samples)(&f, batch);
         close_segment(&f);
     }
-    hand_in(&f);
+    if (f.totals && f.touched)
+        hand_in(&f);
     free(f.totals);
     free(f.touched);
 }

@@ -225,10 +225,10 @@ static bool number_rows(uint32_t *numbers, const rl_key_index *index, rl_key_ind
         guess_numbers(numbers, index, columns, rows);
     else
         memset(numbers, 0xFF, rows * sizeof *numbers);
+    rl_key_part key[RL_KEY_MOST_PARTS] = {0};
     for (size_t row = 0; row < rows; row++) {
         if (numbers[row] != UINT32_MAX)
             continue;
-        rl_key_part key[RL_KEY_MOST_PARTS];
         for (size_t i = 0; i < index->width; i++)
             key[i] = part_at(&columns[i], row);
         size_t number = growing ? rl_key_index_add(growing, key) : rl_key_index_find(index, key);

@@ -60,15 +60,27 @@ static void release(void *stock) {
     rl_stock_abandon(stock);
 }
 
+static void set_width(rl_stock *stock, size_t width) {
+    stock->width = width;
+    stock->block_words = MOST_BLOCK_WORDS / width * width;
+}
+
 /* Half of what is left, so that there is always some for the next. */
 rl_stock *rl_stock_create(rl_workspace *workspace, size_t key_width, size_t value_count) {
     rl_stock *stock = rl_workspace_object(workspace, sizeof *stock, release);
     size_t allowance = rl_workspace_memory_left(workspace) / 2 / workspace->threads;
     *stock = (rl_stock){.workspace = workspace,
-                        .width = 1 + value_count,
+                        .columns = 1 + value_count,
+
                         .allowance = allowance > LEAST_ALLOWANCE ? allowance : LEAST_ALLOWANCE,
                         .keys.width = key_width};
+    set_width(stock, stock->columns);
     return stock;
+}
+
+void rl_stock_keep_only_totals(rl_stock *stock) {
+    stock->only_totals = true;
+    set_width(stock, 1 + (stock->columns - 1) * RL_TOTAL_SLOTS);
 }
 
 static bool sort_run(sink *s, const rl_row_run *run) {
@@ -121,8 +133,8 @@ static bool add_block(sink *s, piece *p) {
     if (p->words >= MOST_RUN_WORDS && !seal(s, p))
         return false;
     size_t words = p->words ? p->words : FIRST_BLOCK_ROWS * width;
-    rl_block *block = rl_slabs_take(
-        &s->slabs, words < MOST_BLOCK_WORDS ? words : MOST_BLOCK_WORDS / width * width);
+    rl_block *block =
+        rl_slabs_take(&s->slabs, words < s->stock->block_words ? words : s->stock->block_words);
     if (!block)
         return rl_workspace_fail(s->stock->workspace, ENOMEM);
     *(p->last ? &p->last->next : &p->first) = block;
@@ -168,8 +180,48 @@ __attribute__((always_inline)) static inline bool deal_rows_of(size_t width, sin
     return true;
 }
 
+static bool begin_totals(sink *s, piece *p) {
+    if (!add_block(s, p))
+        return false;
+    (p->next++)->whole = 0;
+    for (size_t i = 1; i < s->stock->columns; i++, p->next += RL_TOTAL_SLOTS) {
+        p->next[RL_TOTAL_COUNT].real = p->next[RL_TOTAL_SUM].real = 0;
+        p->next[RL_TOTAL_MIN].real = INFINITY;
+        p->next[RL_TOTAL_MAX].real = -INFINITY;
+    }
+    return true;
+}
+
+static inline void add_to_totals(rl_word *totals, double value) {
+    double least = totals[RL_TOTAL_MIN].real;
+    double most = totals[RL_TOTAL_MAX].real;
+    totals[RL_TOTAL_COUNT].real += 1;
+    totals[RL_TOTAL_SUM].real += value;
+    totals[RL_TOTAL_MIN].real = value < least ? value : least;
+    totals[RL_TOTAL_MAX].real = value > most ? value : most;
+}
+
+static bool total_rows(sink *s, const uint32_t *numbers, const rl_vector *columns, size_t rows) {
+    size_t count = s->stock->columns;
+    for (size_t row = 0; row < rows; row++) {
+        piece *p = &s->pieces[numbers[row]];
+        if (!p->first && !begin_totals(s, p))
+            return false;
+        bool is_untimed = rl_vector_whole(&columns[0], row, RL_NO_TIME) == RL_NO_TIME;
+        if (is_untimed)
+            s->untimed_rows++;
+        for (size_t i = 1; !is_untimed && i < count; i++) {
+            double value = rl_vector_real(&columns[i], row, NAN);
+            if (!isnan(value))
+                add_to_totals(p->first->rows + 1 + (i - 1) * RL_TOTAL_SLOTS, value);
+        }
+    }
+    return true;
+}
+
 static bool deal_rows(sink *s, const uint32_t *numbers, const rl_vector *columns, size_t rows) {
-    return s->stock->width == 2   ? deal_rows_of(2, s, numbers, columns, rows)
+    return s->stock->only_totals  ? total_rows(s, numbers, columns, rows)
+           : s->stock->width == 2 ? deal_rows_of(2, s, numbers, columns, rows)
            : s->stock->width == 3 ? deal_rows_of(3, s, numbers, columns, rows)
                                   : deal_rows_of(s->stock->width, s, numbers, columns, rows);
 }
@@ -203,7 +255,7 @@ bool rl_stock_add_numbered(rl_stock *stock, const uint32_t *numbers, const rl_ve
 bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows) {
     sink *s = own_sink(stock);
     uint32_t numbers[RL_VECTOR_ROWS];
-    if (!s || !rl_key_index_add_rows(numbers, &s->keys, columns + stock->width, rows))
+    if (!s || !rl_key_index_add_rows(numbers, &s->keys, columns + stock->columns, rows))
         return rl_workspace_fail(stock->workspace, ENOMEM);
     return rl_stock_add_numbered(stock, numbers, columns, rows);
 }

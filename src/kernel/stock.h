@@ -11,11 +11,14 @@
 /* Stands for a null time, as NaN does for a null value. */
 #define RL_NO_TIME INT64_MIN
 
-enum { RL_STOCK_MOST_VALUES = 1000 };
+enum { RL_STOCK_MOST_VALUES = 1000, RL_STOCK_MOST_TOTALLED = 250 };
 
 typedef struct rl_stock {
     rl_workspace *workspace;
-    size_t width;     /* of a row: its time, then its values */
+    size_t columns;     /* that arrive before the key: the time, then the values */
+    size_t width;       /* of a row that is kept */
+    size_t block_words; /* in the largest blocks, which hold whole rows */
+    bool only_totals;
     size_t allowance; /* the bytes that one thread may fill before it spills */
     rl_per_thread sinks;
 
@@ -27,6 +30,11 @@ typedef struct rl_stock {
 } rl_stock;
 
 rl_stock *rl_stock_create(rl_workspace *workspace, size_t key_width, size_t value_count);
+/* For a stock that has no rows yet: makes it add samples up as they come. Each series then has a
+ * few rows at time 0, with these four for each value, over samples that have it and a time. */
+void rl_stock_keep_only_totals(rl_stock *stock);
+enum { RL_TOTAL_COUNT, RL_TOTAL_SUM, RL_TOTAL_MIN, RL_TOTAL_MAX, RL_TOTAL_SLOTS };
+
 /* Copies up to RL_VECTOR_ROWS rows of the time, the values and the key. For any thread. */
 bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows);
 /* The same in two steps, for a caller that can tell repeated keys cheaply. A series' number holds

@@ -16,6 +16,10 @@ typedef enum rl_parquet_type {
     RL_PARQUET_BYTES,
 } rl_parquet_type;
 
+static inline bool rl_parquet_is_whole(rl_parquet_type type) {
+    return type == RL_PARQUET_INT32 || type == RL_PARQUET_INT64;
+}
+
 /* What they stand for. */
 typedef enum rl_parquet_meaning {
     RL_PARQUET_AS_STORED, /* if a number, a signed one with no scale */

@@ -171,7 +171,7 @@ static void widen(uint64_t *values, size_t count, rl_parquet_type type) {
 static bool decode_numbers(uint64_t *out, size_t count, rl_slice bytes, int64_t encoding,
                            rl_parquet_type type) {
     size_t size = type == RL_PARQUET_INT32 || type == RL_PARQUET_FLOAT ? 4 : 8;
-    bool is_whole = type == RL_PARQUET_INT32 || type == RL_PARQUET_INT64;
+    bool is_whole = rl_parquet_is_whole(type);
     if (!is_whole && type != RL_PARQUET_FLOAT && type != RL_PARQUET_DOUBLE)
         return false;
     bool is_decoded = encoding == PLAIN   ? rl_decode_plain(out, count, bytes, size)

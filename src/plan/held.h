@@ -41,6 +41,9 @@ struct rl_kernels {
     rl_holding *steps;
     /* A read's dataset, with its cells as c0, c1... and its clock's offset applied. */
     rl_held (*dataset)(rl_stage *stage, const rl_step *read);
+    /* The same where it has just been added up, as plan/stored_totals.h allows: with a slot for
+     * each RL_TOTAL_ of each of `values`. */
+    rl_held (*totals)(rl_stage *stage, const rl_step *read);
     /* Scans `from` once. The others are SQL for its columns. */
     const rl_flow *(*load)(rl_stage *stage, const char *from, const char *time, rl_strings values,
                            rl_strings key);

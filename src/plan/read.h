@@ -17,4 +17,7 @@ const rl_step *rl_read_spans(const rl_step *read);
 /* rl_read_bounds, with `spans` for that input. NULL gives bounds that need no step to have run. */
 rl_bounds rl_read_bounds_near(rl_stage *stage, const rl_step *read, const rl_step *spans);
 
+/* The cell that it takes for one of its columns; with no reading if there is none. */
+rl_plan_cell rl_read_cell(const rl_step *step, const char *column);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "plan/held.h"
 #include "plan/join.h"
+#include "plan/stored_totals.h"
 
 typedef struct method {
     const char *summary;
@@ -30,6 +31,10 @@ static bool names_only_keys(const rl_step *step, const char *parameter) {
     return true;
 }
 
+bool rl_combines_totals(const rl_step *step) {
+    return method_of(step) && names_only_keys(step, "by");
+}
+
 bool rl_has_subtotals(const rl_plan *plan, const rl_step *join) {
     if (!rl_equal(join->kind->op, "natural_join") || rl_step_has(join, "_rows") ||
         !rl_step_has(join->inputs.items[0], "_time") ||
@@ -40,7 +45,7 @@ bool rl_has_subtotals(const rl_plan *plan, const rl_step *join) {
         const rl_step *step = plan->steps.items[i];
         if (!rl_step_takes(step, join))
             continue;
-        if (!method_of(step) || !names_only_keys(step, "by"))
+        if (!rl_combines_totals(step))
             return false;
         is_taken = true;
     }
@@ -53,12 +58,19 @@ const char *rl_subtotals_of(rl_stage *stage, const rl_step *join) {
                : NULL;
 }
 
+static const char *aggregate(rl_stage *stage, const char *part, bool of_totals) {
+    return of_totals
+               ? rl_sql(stage, "%1$s(_%2$s) AS _%2$s", rl_equal(part, "count") ? "sum" : part, part)
+               : rl_sql(stage, "%1$s(_value) AS _%1$s", part);
+}
+
 void rl_keep_subtotals(rl_stage *stage, const rl_step *join, const char *members) {
     if (!rl_subtotals_of(stage, join))
         return;
     rl_arena *arena = stage->arena;
     rl_strings on = rl_step_list(arena, join, "on");
     rl_strings keys = rl_step_list(arena, join, "on");
+    const char *totals = rl_stored_totals(stage, join->inputs.items[0]);
     rl_strings aggregates = {0};
     RL_EACH (step, stage->plan->steps) {
         if (!rl_step_takes(*step, join))
@@ -69,16 +81,16 @@ void rl_keep_subtotals(rl_stage *stage, const rl_step *join, const char *members
                 rl_strings_add(arena, &keys, *key);
         const method *how = method_of(*step);
         for (size_t i = 0; i < RL_COUNT_OF(how->parts) && how->parts[i]; i++)
-            rl_strings_add(arena, &aggregates,
-                           rl_sql(stage, "%1$s(_value) AS _%1$s", how->parts[i]));
+            rl_strings_add(arena, &aggregates, aggregate(stage, how->parts[i], totals != NULL));
     }
     rl_keep(stage, join, "subtotals",
             rl_sql(stage,
                    "SELECT %sr.*\n"
-                   "FROM (SELECT %s%s, count(*) AS _rows FROM %s%s HAVING count(*) > 0) r\n"
+                   "FROM (SELECT %s%s, %s AS _rows FROM %s%s HAVING count(*) > 0) r\n"
                    "%s (%s) m ON %s",
                    rl_leading(stage, "m.", rl_step_list(arena, join, "take")),
                    rl_leading(stage, "", keys), rl_join(arena, aggregates, ", "),
-                   rl_input(stage, join, 0), rl_group_by(stage, keys), rl_join_keyword(join),
-                   members, rl_same(stage, "r", "m", on)));
+                   totals ? "sum(_rows)" : "count(*)", totals ? totals : rl_input(stage, join, 0),
+                   rl_group_by(stage, keys), rl_join_keyword(join), members,
+                   rl_same(stage, "r", "m", on)));
 }

@@ -8,6 +8,8 @@
 
 #include "plan/stage.h"
 
+/* Whether the step is a summary of that kind, by names. */
+bool rl_combines_totals(const rl_step *step);
 /* Whether the step is such a join. If so, nothing reads its own relation. */
 bool rl_has_subtotals(const rl_plan *plan, const rl_step *join);
 /* For the join, which meets the query `members`. Does nothing if it has none. */

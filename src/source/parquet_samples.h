@@ -9,7 +9,8 @@
 
 /* For a source of one RL_READ_TIME column, with numbers and texts. Gives what rl_db_hold would of
  * its `select`, with `offset_us` added to the times; or NULL if that must be used instead, because
- * the files are unusual or at fault, or the kernels have failed. */
-const rl_flow *rl_source_hold(const rl_source *source, rl_db *db, int64_t offset_us);
+ * the files are unusual or at fault, or the kernels have failed. Totals are not for residues. */
+const rl_flow *rl_source_hold(const rl_source *source, rl_db *db, int64_t offset_us,
+                              bool only_totals);
 
 #endif

@@ -139,12 +139,13 @@ static const char *as_name(rl_arena *arena, const cell *c, const char *function)
     return is_exact_number(c) || c->keeps_names ? text : rl_format(arena, "%s(%s)", function, text);
 }
 
+/* Parquet's statistics leave NaN out, so DuckDB would take a comparison with it for never true. */
 static const char *as_number(rl_arena *arena, const cell *c) {
     if (is_exact_number(c) || c->kind == KIND_BOOLEAN)
         return fill(arena, "$::DOUBLE", c);
     if (c->kind == KIND_REAL)
         return fill(arena,
-                    is_proven_finite(c) ? "nullif($::DOUBLE, 'nan'::DOUBLE)"
+                    is_proven_finite(c) ? "CASE WHEN NOT isnan($) THEN $::DOUBLE END"
                                         : "rl_cell_number($::DOUBLE)",
                     c);
     return rl_format(arena, "rl_cell_number(%s)", as_text(arena, c));

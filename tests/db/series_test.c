@@ -8,7 +8,7 @@ static void load(rl_db *db, const char *from, const char *residue, size_t key_wi
                  double modulus) {
     static const char *key[] = {"k0", "k1"};
     const char *values[] = {"v", residue};
-    rl_samples_query query = {from, "t", {values, residue ? 2 : 1}, {key, key_width}};
+    rl_samples_query query = {from, "t", {values, residue ? 2 : 1}, {key, key_width}, false};
     const rl_flow *flow;
     rl_error err;
     if (rl_db_hold(&flow, db, &query, &err) != RL_OK)

@@ -27,7 +27,7 @@ static rl_plan_cell cell_in(const json_t *pair) {
                           json_string_value(json_array_get(pair, 1))};
 }
 
-static rl_plan_cell cell_for(const rl_step *step, const char *column) {
+rl_plan_cell rl_read_cell(const rl_step *step, const char *column) {
     return cell_in(json_object_get(json_object_get(step->json, "columns"), column));
 }
 
@@ -57,7 +57,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     step->columns = (rl_strings){0};
 
     RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
-        rl_plan_cell cell = cell_for(step, column);
+        rl_plan_cell cell = rl_read_cell(step, column);
         if (!cell.column || !cell.reading)
             return rl_step_fault(err, "column '%s' must be [the file's column, a reading]", column);
         rl_plan_need_cell(plan, dataset, cell);
@@ -77,7 +77,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
 static const char *describe(rl_arena *arena, const rl_step *step) {
     rl_strings names = {0};
     RL_EACH_KEY (column, json_object_get(step->json, "columns"))
-        rl_strings_add(arena, &names, cell_for(step, column).column);
+        rl_strings_add(arena, &names, rl_read_cell(step, column).column);
     return rl_format(arena, "read %s%s: %s", step->subject,
                      rl_read_spans(step) ? " near those spans" : "", rl_join(arena, names, ", "));
 }
@@ -88,7 +88,7 @@ static rl_plan_dataset *dataset_of(rl_stage *stage, const rl_step *step) {
 
 static const char *cell(rl_stage *stage, const rl_step *step, const char *column) {
     const rl_plan_dataset *dataset = dataset_of(stage, step);
-    rl_plan_cell wanted = cell_for(step, column);
+    rl_plan_cell wanted = rl_read_cell(step, column);
     const char *name = rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, wanted));
     bool is_time =
         rl_strings_has(RL_NAMES("time", "edge", "span_start", "span_end"), wanted.reading);
@@ -179,7 +179,7 @@ static const char *near_range(rl_stage *stage, const rl_step *step) {
 /* To be asked once the source is open. Testing the times would mean decoding them. */
 static bool may_lack_time(rl_stage *stage, const rl_step *step) {
     return rl_step_has(step, "_time") && !(dataset_of(stage, step)->has_every_time &&
-                                           rl_equal(cell_for(step, "_time").reading, "time"));
+                                           rl_equal(rl_read_cell(step, "_time").reading, "time"));
 }
 
 static rl_held hold(rl_stage *stage, const rl_step *step) {
@@ -189,7 +189,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     rl_strings values = {0};
     rl_positions slots = {0};
     RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
-        rl_plan_cell wanted = cell_for(step, column);
+        rl_plan_cell wanted = rl_read_cell(step, column);
         const char *name = rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, wanted));
         if (rl_strings_has(rows.key, name)) {
             key.items[*rl_held_parts(stage, &rows, RL_NAMES(name)).items] = column;
@@ -226,6 +226,7 @@ static double count_where(rl_stage *stage, const rl_step *step, const char *cond
 
 static double count_untimed(rl_stage *stage, const rl_step *step) {
     const rl_flow *held = stage->kernels ? stage->kernels->dataset(stage, step).flow : NULL;
+    held = stage->kernels && !held ? stage->kernels->totals(stage, step).flow : held;
     return held ? (double)held->stock->untimed_rows
                 : count_where(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")));
 }
@@ -240,7 +241,7 @@ static void review_count(rl_stage *stage, const rl_step *step, double count,
 static void review_namesakes(rl_stage *stage, const rl_step *step, const char *name,
                              const char *place) {
     const char *member = rl_name(stage, name);
-    if (rl_equal(cell_for(step, name).reading, "list"))
+    if (rl_equal(rl_read_cell(step, name).reading, "list"))
         member = rl_say(stage, RL_SQL_EACH_MEMBER, rl_say(stage, RL_SQL_MEMBERS, member));
     const char **found = stage->engine->ask(
         stage, 2,

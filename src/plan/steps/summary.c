@@ -2,6 +2,7 @@
  * _rows behind it. */
 #include "base/number.h"
 #include "plan/held.h"
+#include "plan/stored_totals.h"
 #include "plan/subtotals.h"
 
 static const rl_parameter parameters[] = {
@@ -111,6 +112,8 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings by = rl_step_list(stage->arena, step, "by");
     const char *combined = of_totals(rl_step_text(step, "summary"));
     const char *totals = rl_subtotals_of(stage, step->inputs.items[0]);
+    if (!totals && rl_combines_totals(step))
+        totals = rl_stored_totals(stage, step->inputs.items[0]);
     if (!totals && combined)
         totals = fold(stage, step, by);
     const char *from = totals ? totals : rl_input(stage, step, 0);
