@@ -55,7 +55,7 @@ def parse_arguments() -> argparse.Namespace:
     ]:
         add(option, type=list_of(one_of(names)), default=names, help=f"some of {','.join(names)}")
     add("--workers", type=list_of(positive), default=[1, 2], help="for Spark; the default is 1,2")
-    add("--repeats", type=positive, default=3, help="the most runs of each; the default is 3")
+    add("--repeats", type=positive, default=5, help="the most runs of each; the default is 5")
     add("--data", type=Path, default=ROOT / "build/bench", help="where the sets are kept")
     add("--results", type=Path, help="where results are kept; the default is the data's folder")
     return parser.parse_intermixed_args()
