@@ -252,7 +252,14 @@ class Cluster:
         }
 
     def _command(self, program: str, *words: object) -> list[str]:
-        return [str(spark_home() / "bin" / program), *map(str, words)]
+        """It dies with us even if we are killed, and an executor then ends with its worker."""
+        return [
+            "setpriv",
+            "--pdeathsig",
+            "KILL",
+            str(spark_home() / "bin" / program),
+            *map(str, words),
+        ]
 
     def _spawn(self, name: str, program: str, *words: object) -> subprocess.Popen:
         with open(self.folder / f"{name}.log", "wb") as log:
