@@ -76,10 +76,10 @@ const rl_dialect rl_spark_sql = {
             [RL_SQL_QUANTILE] = "percentile($1, $2)",
             [RL_SQL_MATCHES] = "(decode(encode($1, 'UTF-8'), 'ISO-8859-1') RLIKE $2)",
             /* Each number becomes a 0, the count of its digits, and those. */
-            [RL_SQL_NATURAL_ORDER] =
-                "array_join(transform(regexp_extract_all($1, '[0-9]+|[^0-9]+', 0), _part ->\n"
-                "IF(_part RLIKE '^[0-9]', lpad(length(trim(LEADING '0' FROM _part)), 8, '0')\n"
-                "|| trim(LEADING '0' FROM _part), _part)), '')",
+            [RL_SQL_NATURAL_ORDER] = /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma) */
+            "array_join(transform(regexp_extract_all($1, '[0-9]+|[^0-9]+', 0), _part ->\n"
+            "IF(_part RLIKE '^[0-9]', lpad(length(trim(LEADING '0' FROM _part)), 8, '0')\n"
+            "|| trim(LEADING '0' FROM _part), _part)), '')",
             [RL_SQL_REPLACE_ALL] = "regexp_replace($1, $2, $3)",
             [RL_SQL_MEMBERS] =
                 "array_remove(slice(split(IF(instr($1, '\\0') = 0,\n"
