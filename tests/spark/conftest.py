@@ -28,9 +28,10 @@ def running_cluster(tmp_path_factory):
 
 
 @pytest.fixture
-def cluster(running_cluster, monkeypatch):
+def cluster(running_cluster, monkeypatch, tmp_path_factory):
     """Whole, whatever the last test did to it, and with its token in the environment."""
     running_cluster.mend()
+    running_cluster.work_folder = tmp_path_factory.mktemp("work")
     monkeypatch.setenv(TOKEN, running_cluster.token)
     yield running_cluster
     running_cluster.thaw()

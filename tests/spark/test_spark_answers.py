@@ -86,7 +86,7 @@ def test_a_hot_key_is_shared_between_tasks(same, cluster, write_catalog, tmp_pat
     assert max(each["recordsRead"] for each in metrics) < 0.7 * join["shuffleReadRecords"]
 
 
-def converts(same, cluster, catalog):
+def converts(same, cluster, catalog, question="power --by=node", wanted=MEANS):
     """Whether racklens gave Spark a copy in the work folder, in place of the dataset's file."""
     copies = set()
 
@@ -95,7 +95,8 @@ def converts(same, cluster, catalog):
 
     with Relay(cluster.port, watch=watch) as relay:
         flags = ["--engine", relay.address, "--work-folder", cluster.work_folder]
-        assert same(catalog, "power", "--by=node", flags=flags) == MEANS
+        rows = same(catalog, *question.split(), flags=flags)
+    assert rows == wanted
     assert not list(cluster.work_folder.iterdir())
     return bool(copies)
 
@@ -114,6 +115,44 @@ def test_executors_read_parquet_and_plain_csv(same, cluster, watts, tmp_path):
     assert not converts(same, cluster, watts("a.parquet", parquet(tmp_path, f"FROM {ROWS}")))
     quoted = 'time;node;w\r\n10;"n1";1e2\r\n20; n1 ;"300"\r\n30;n1;NA\r\n10;n2;50.0\r\n'
     assert not converts(same, cluster, watts("a.csv", quoted))
+
+
+def test_executors_read_times_in_text(same, cluster, watts):
+    times = ["1709294400.25", "1709294400250", "1709294400250000", "1709294400250000999"]
+    times += ["2024-03-01 12:00:00.25", "2024-03-01T12:00:00.250000Z", "2024-03-01 12:00:00.25 UTC"]
+    times += ["2024-03-01T17:30:00.25+05:30", "2024-03-01 06:00:00.25 -0600"]
+    catalog = watts(content="time,node,w\n" + "".join(f"{t},n{t},1\n" for t in times))
+    wanted = [["2024-03-01T12:00:00.25Z", str(len(times))]]
+    assert not converts(same, cluster, catalog, "count(power) --by=time", wanted)
+
+
+def test_executors_read_parquets_types(same, cluster, watts, tmp_path):
+    noon = "'2024-03-01 12:00:00'"
+    rows = [
+        f"{noon}::TIMESTAMP, 17::UTINYINT, 1::FLOAT",
+        f"{noon}::TIMESTAMP_NS, 17::DOUBLE, 1::DECIMAL(9, 2)",
+        f"{noon}::TIMESTAMP_MS, 17::UBIGINT, 1::UINTEGER",
+        "'2024-03-01 13:00:00+01'::TIMESTAMPTZ, ' 17', '1.0'",
+        "1709294400::DOUBLE, 17::DECIMAL(4, 0), 1::SMALLINT",
+        "1709294400::DECIMAL(18, 3), 17, 'NaN'::DOUBLE",
+    ]
+    for number, row in enumerate(rows):
+        query = f"FROM (VALUES ({row})) r(time, node, w)"
+        duckdb.sql(query).write_parquet(str(tmp_path / f"{number}.parquet"))
+    question, wanted = "count(power) power --by=node,time", ["17", "2024-03-01T12:00:00Z", "5", "1"]
+    assert not converts(same, cluster, watts(path="*.parquet"), question, [wanted])
+
+
+def test_counters_are_exact_to_64_bits(same, cluster, watts, tmp_path):
+    readings = [(10, 2**64 - 5000), (20, 2**64 - 4999), (30, 2**64 - 3)]
+    text = "time,node,b\n" + "".join(f"{time},n1,{count}\n" for time, count in readings)
+    rows = ", ".join(f"({time}, 'n1', {count}::UBIGINT)" for time, count in readings)
+    query = f"FROM (VALUES {rows}) r(time, node, b)"
+    columns = {"time": {"domain": "time"}, "node": {"domain": "node"}}
+    columns["b"] = {"value": "bytes_read", "as": "counter"}
+    for name, content in [("a.csv", text), ("a.parquet", parquet(tmp_path, query))]:
+        catalog = watts(name, content, columns=columns)
+        assert not converts(same, cluster, catalog, "bytes_read --by=node", [["n1", "4997"]])
 
 
 def test_executors_read_many_files(same, cluster, watts, tmp_path):

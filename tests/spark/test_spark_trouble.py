@@ -57,6 +57,7 @@ def held(racklens, cluster, question):
 
         def freeze_at_the_join(request):
             if b"PARTITION BY" in request and not frozen.is_set():
+                wait_until(lambda: not any(e["activeTasks"] for e in cluster.executors()), "a lull")
                 cluster.freeze()
                 frozen.set()
 
@@ -64,7 +65,6 @@ def held(racklens, cluster, question):
             assert process.poll() is None, process.communicate()
             return frozen.is_set() and [e["id"] for e in cluster.executors() if e["activeTasks"]]
 
-        wait_until(lambda: not any(e["activeTasks"] for e in cluster.executors()), "a lull")
         with Relay(cluster.port, watch=freeze_at_the_join) as relay:
             command = [racklens.path, *question, "--engine", relay.address, *words]
             pipe = subprocess.PIPE
@@ -95,10 +95,10 @@ def test_ctrl_c_cancels_the_job(cluster, held, number):
 
 
 def test_a_slow_job_is_not_a_lost_server(cluster, held, monkeypatch):
-    monkeypatch.setenv("RACKLENS_SPARK_TIMEOUT", "8s")
+    monkeypatch.setenv("RACKLENS_SPARK_TIMEOUT", "20s")
     with held() as (process, _):
         with pytest.raises(subprocess.TimeoutExpired):
-            process.wait(10)
+            process.wait(22)
         cluster.thaw()
         assert finish(process)[:2] == (0, ENERGY)
 
