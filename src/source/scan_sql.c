@@ -538,7 +538,7 @@ const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *
     const cell *stored = &typed_cells(reader, rows->columns)[rl_reader_slot(reader, column)];
     cell c = {"cell", stored->type, .kind = stored->kind};
     return rl_format(reader->arena,
-                     "SELECT n, coalesce(TRY(%s), cell::VARCHAR)"
+                     "SELECT n, coalesce(TRY(%s), cell::VARCHAR) AS text, contains(text, chr(0))"
                      " FROM (SELECT row_number() OVER () AS n, %s AS cell FROM %s AS stored)"
                      " WHERE TRY((%s) IS NULL) IS NULL LIMIT 1",
                      as_text(reader->arena, &c), stored->sql, rows->from,

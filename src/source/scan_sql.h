@@ -59,7 +59,8 @@ const char *rl_sql_first_untidy_name(rl_arena *arena, const char *table, size_t 
                                      rl_reading reading);
 /* Decodes every cell, for no use but to fail on damage. */
 const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows);
-/* The column's first cell that cannot be read, if any, as (row from 1, text). */
+/* The column's first cell that cannot be read, if any, as (row from 1, text, whether it has a NUL).
+ */
 const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
                                   const rl_source_column *column);
 

@@ -48,13 +48,13 @@ rl_status rl_typed_describe(rl_typed_rows *out, const rl_reader *reader, const c
     return RL_OK;
 }
 
-static rl_error explain(const rl_reader *reader, const rl_source_column *column, const char *cell) {
+static rl_error explain(const rl_reader *reader, const rl_source_column *column, rl_slice cell) {
     rl_error cause;
     char shown[RL_EXCERPT_SIZE];
     /* The text of a value can look sound when the value is not, as that of stray bytes does. */
-    if (rl_cell_check(reader, column, rl_slice_of(cell), &cause) == RL_OK)
+    if (rl_cell_check(reader, column, cell, &cause) == RL_OK)
         rl_error_set(&cause, RL_ERR_INPUT, NULL, "'%s' in column '%s' is not valid for its meaning",
-                     rl_excerpt(shown, rl_slice_of(cell)), column->name);
+                     rl_excerpt(shown, cell), column->name);
     return cause;
 }
 
@@ -73,7 +73,9 @@ rl_status rl_typed_check(const rl_reader *reader, const rl_typed_rows *rows, con
             found.count && found.items[1] ? strtoll(found.items[0], NULL, 10) : LLONG_MAX;
         if (row < first_row) {
             first_row = row;
-            cause = explain(reader, column, found.items[1]);
+            rl_slice cell = rl_slice_of(found.items[1]);
+            cell.length += rl_equal(found.items[2], "true"); /* it was cut at its first NUL */
+            cause = explain(reader, column, cell);
         }
     }
     /* DuckDB does not read a column whose type shows that no cell can be bad. */

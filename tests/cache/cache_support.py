@@ -7,7 +7,7 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,7 +36,7 @@ FILES = {
 }
 
 
-def samples(minutes: range = range(10), watts: int = 100) -> str:
+def samples(minutes: Iterable[int] = range(10), watts: int = 100) -> str:
     """Node n draws n times `watts`. The layout lacks n3."""
     rows = (f"{T + 60 * m},n{n},{watts * n},{20 + n}\n" for m in minutes for n in (1, 2, 3))
     return "time,node,watts,inlet\n" + "".join(rows)

@@ -1,6 +1,7 @@
 """Turning the cache on, its cap, and `racklens cache`."""
 
 import os
+import random
 import stat
 
 import pytest
@@ -91,7 +92,8 @@ def test_the_least_recently_used_go_first(make_site):
 
 
 def test_a_source_larger_than_the_cap_evicts_nothing(make_site):
-    site = make_site({"bmc/a.csv": samples(range(40_000))}, cache={"size": "100kB"})
+    scattered = random.Random(1).sample(range(10**7), 40_000)  # even times would pack into 3 kB
+    site = make_site({"bmc/a.csv": samples(scattered)}, cache={"size": "100kB"})
     site.agree("elapsed")
     kept = site.rows_files("source")
     assert site.agree("count(power)")["rows"] == [[120_000]]

@@ -124,7 +124,7 @@ def test_a_doubtful_local_time_is_noted_on_a_hit(make_site, suffix):
     site = make_site({"bmc/a.csv": text}, {"timezone": "America/Chicago", "path": f"*/a.{suffix}"})
     table = pyarrow.csv.read_csv(site.root / "bmc/a.csv")
     pyarrow.parquet.write_table(table, site.root / "bmc/a.parquet")
-    for question in ("power", "power inlet_temperature", "energy"):
+    for question in ("power --by time", "power inlet_temperature --by time", "energy"):
         assert "2024-11-03T01:30" in site.agree(question)["notes"][0]
 
 

@@ -138,10 +138,12 @@ def test_postgres_types_and_schemas(racklens, write_catalog, postgres):
     jobs = {"format": "postgres", "server": postgres.uri, "table": "other.jobs", "columns": columns}
     catalog = write_catalog({"datasets": {"jobs": jobs}})
     day = ["--from", "2024-03-01", "--to", "2024-03-02"]
-    assert racklens.query(catalog, "node_time:h", "--by", "node,user", *day) == [
-        ["n 2", "done", "1"],
-        ["n1", "done", "1"],
-        ["n1", "running", "22"],
+    rows = racklens.query(catalog, "node_time:h", "--by", "node,user", *day)
+    # The open job's part is taken of its time until now, so its last digit varies.
+    assert [(node, user, float(hours)) for node, user, hours in rows] == [
+        ("n 2", "done", 1),
+        ("n1", "done", 1),
+        ("n1", "running", pytest.approx(22, rel=1e-12)),
     ]
     assert racklens.query(catalog, "cores", "--by", "job") == [["1", "1"], ["2", "0"]]
 

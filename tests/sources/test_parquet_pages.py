@@ -79,6 +79,10 @@ def catalog(write_catalog):
     )
 
 
+def near(cell):
+    return pytest.approx(cell, rel=1e-10) if isinstance(cell, float) else cell
+
+
 def assert_agrees(racklens, catalog):
     for question in QUESTIONS:
         own, plain = (
@@ -88,7 +92,7 @@ def assert_agrees(racklens, catalog):
             for flags in ([], ["--no-kernels"])
         )
         assert own["rows"]
-        assert own["rows"] == [pytest.approx(row, rel=1e-10) for row in plain["rows"]]
+        assert own["rows"] == [[near(cell) for cell in row] for row in plain["rows"]]
         assert own["notes"] == plain["notes"]
 
 
