@@ -114,7 +114,7 @@ def spark(harness: Harness, choice: Choice) -> None:
             tempfile.TemporaryDirectory(dir=harness.data) as folder,
             Cluster(Path(folder), workers, memory_mb=4096, for_timing=True) as cluster,
         ):
-            for each in choice.sets(HEADLINE.rows):
+            for each in choice.sets(SIZES[0]):
                 harness.prepare(each.name, ["natural", *choice.workloads])
                 harness.time_racklens(each.name, "natural", "spark-warm-up", cluster.flags)
                 for workload in choice.workloads:

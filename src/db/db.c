@@ -9,6 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
+/* With less, the buffers that DuckDB cannot spill fill its share. */
+enum { BYTES_FOR_THREAD = 50 * 1000 * 1000 };
+
 /* DuckDB would spill into .tmp in the working directory, where others may read it. */
 static rl_status create_spill_folder(rl_db *db, rl_error *err) {
     const char *parent = getenv("TMPDIR");
@@ -94,11 +97,17 @@ static rl_status set_up_kernels(rl_db *db, rl_error *err) {
     if (!bytes && !rl_size_parse(&bytes, cells.items[1]))
         bytes = INT64_MAX;
     db->options.threads = (int)strtol(cells.items[0], NULL, 10);
+    int64_t most_threads = bytes / BYTES_FOR_THREAD > 1 ? bytes / BYTES_FOR_THREAD : 1;
+    if (db->options.threads > most_threads) {
+        db->options.threads = (int)most_threads;
+        status =
+            rl_db_execute(db, rl_format(&db->arena, "SET threads = %d", db->options.threads), err);
+    }
     db->workspace = (rl_workspace){.threads = (size_t)db->options.threads,
                                    .memory_limit = (size_t)bytes / 2,
                                    .spill_folder = db->spill_folder,
                                    .cancelled = &db->cancelled};
-    return RL_OK;
+    return status;
 }
 
 static rl_status set_up_session(rl_db *db, rl_error *err) {

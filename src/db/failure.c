@@ -104,7 +104,10 @@ rl_status rl_db_fail(rl_error *err, duckdb_error_type type, const char *message)
 
     rl_status status = status_of(type);
     rl_error_set(err, status, NULL, "%s", fact);
-    rl_error_hint(err, "%s", find_hint(&scratch, lines));
+    rl_error_hint(err, "%s",
+                  type == DUCKDB_ERROR_OUT_OF_MEMORY
+                      ? "allow more --memory, half of which is for DuckDB, or use fewer --threads"
+                      : find_hint(&scratch, lines));
     rl_arena_release(&scratch);
     return status;
 }

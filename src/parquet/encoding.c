@@ -102,6 +102,8 @@ bool rl_decode_runs(uint64_t *out, size_t count, rl_slice bytes, unsigned width)
         } else {
             length = smaller(header / 2, count - done);
             uint64_t value = rl_little_endian(rl_thrift_take(&t, (width + 7) / 8));
+            if (value >> width)
+                return false;
             for (size_t i = 0; i < length; i++)
                 out[done + i] = value;
         }

@@ -10,7 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_COMBINATIONS = 1 << 20 };
+enum {
+    MOST_COMBINATIONS = 1 << 20,
+    MOST_TOTALLED_SERIES = 1 << 16, /* DuckDB adds up more with less memory */
+};
 
 typedef struct loading {
     rl_db *db;
@@ -115,7 +118,8 @@ static bool number_series(uint32_t *out, const loader *t, size_t row) {
             return false;
         key[i - l->all.first_key] = name.missing ? RL_KEY_NULL : rl_key_part_of(name.text);
     }
-    return rl_stock_number(out, l->stock, key);
+    return rl_stock_number(out, l->stock, key) &&
+           (!l->stock->only_totals || *out < MOST_TOTALLED_SERIES);
 }
 
 static bool number_rows(uint32_t *numbers, const loader *t, size_t rows) {

@@ -57,3 +57,13 @@ def test_a_size_needs_a_unit_and_a_floor(racklens, catalog, size):
     result = racklens.run("query", "--catalog", catalog, "power", "--memory", size)
     assert result.returncode == 2
     assert f"at least 100MB, such as 4GB or 512MiB, not '{size}'" in result.stderr
+
+
+def test_there_are_no_more_threads_than_the_memory_can_serve(racklens, write_catalog):
+    columns = {"host": {"domain": "node"}, "w": {"value": "power"}}
+    catalog = write_catalog(
+        {"datasets": {"bmc": {"path": "a.csv", "columns": columns}}}, {"a.csv": "host,w\nn1,5\n"}
+    )
+    words = ["power", "--threads=7", "--sql", "SELECT current_setting('threads')::INT AS n"]
+    assert racklens.query(catalog, *words, "--memory=100MB") == [["2"]]
+    assert racklens.query(catalog, *words, "--memory=1GB") == [["7"]]

@@ -114,9 +114,18 @@ static void snappy_takes_every_element_and_refuses_damage(void **state) {
     }
 }
 
+static void a_run_is_no_wider_than_its_width(void **state) {
+    (void)state;
+    uint64_t values[2] = {0};
+    assert_true(rl_decode_runs(values, 2, (rl_slice)BYTES("\4\3"), 2));
+    assert_int_equal(values[1], 3);
+    assert_false(rl_decode_runs(values, 2, (rl_slice)BYTES("\4\3"), 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_writing_is_read),
+        cmocka_unit_test(a_run_is_no_wider_than_its_width),
         cmocka_unit_test(snappy_takes_every_element_and_refuses_damage),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -125,3 +125,13 @@ def test_a_bad_cell_is_named(racklens, catalog, tmp_path, value, column, cell, c
     message = racklens.refused("query", "--catalog", catalog, value, "--by", "node")
     assert "a.parquet" in message
     assert cause in message
+
+
+def test_very_many_series_are_added_up(racklens, catalog, tmp_path):
+    count = 70_000
+    cells = {"t": [START_S] * count, "host": ["n1"] * count, "w": range(count)}
+    cells["socket"] = [f"s{i}" for i in range(count)]
+    pq.write_table(pa.table(cells), tmp_path / "a.parquet")
+    rows = racklens.query(catalog, "power", "count(power)", "--by", "rack,socket", "--limit=1")
+    assert rows == [["r1", "s0", "0", "1"]]
+    assert racklens.query(catalog, "count(power)", "max(power)") == [[f"{count}", f"{count - 1}"]]
