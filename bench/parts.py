@@ -104,7 +104,7 @@ def cache(harness: Harness, choice: Choice) -> None:
                 env = {"XDG_CACHE_HOME": folder}
                 harness.time_racklens(csv.name, FIRST_CACHED, "cache-first", ["--cache"], env)
                 harness.time_racklens(csv.name, workload, "cache-second", ["--cache"], env)
-            harness.time_racklens(parquet.name, workload)
+            harness.time_racklens(parquet.name, workload, "cache-peer")
 
 
 def spark(harness: Harness, choice: Choice) -> None:

@@ -142,7 +142,7 @@ def cache(results: Results) -> str:
                 cell(results, set, FIRST_CACHED, "cache-first"),
                 cell(results, set, workload, "cache-second"),
                 cell(results, set, workload, "racklens"),
-                cell(results, Set(Set.named(set).rows).name, workload, "racklens"),
+                cell(results, Set(Set.named(set).rows).name, workload, "cache-peer"),
                 figure(targets.over_parquet(results, set, workload)),
             ]
             for set, workload in results.cases("cache-second")

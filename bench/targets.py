@@ -41,7 +41,7 @@ def over_scan(results: Results, set: str, workload: str) -> float | None:
 
 
 def over_parquet(results: Results, set: str, workload: str) -> float | None:
-    parquet = results.seconds(Set(Set.named(set).rows).name, workload, "racklens")
+    parquet = results.seconds(Set(Set.named(set).rows).name, workload, "cache-peer")
     return ratio(results.seconds(set, workload, "cache-second"), parquet)
 
 
