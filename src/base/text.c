@@ -91,6 +91,13 @@ void rl_strings_add(rl_arena *arena, rl_strings *strings, const char *string) {
         RL_PUSH(arena, strings, string);
 }
 
+rl_strings rl_strings_copy(rl_arena *arena, rl_strings strings) {
+    rl_strings copy = {0};
+    RL_EACH (string, strings)
+        RL_PUSH(arena, &copy, *string ? rl_copy(arena, rl_slice_of(*string)) : NULL);
+    return copy;
+}
+
 static char *join(rl_arena *arena, rl_strings strings, const char *separator, const char *last) {
     rl_text text = {.arena = arena};
     rl_text_append(&text, rl_slice_of(""));

@@ -38,6 +38,8 @@ bool rl_strings_has(rl_strings strings, const char *string);
 void rl_strings_add(rl_arena *arena, rl_strings *strings, const char *string);
 /* A new array with the items of both. */
 rl_strings rl_strings_concat(rl_arena *arena, rl_strings first, rl_strings second);
+/* With copies of the strings too. A NULL stays NULL. */
+rl_strings rl_strings_copy(rl_arena *arena, rl_strings strings);
 /* "a<separator>b<separator>c" */
 char *rl_join(rl_arena *arena, rl_strings strings, const char *separator);
 /* "a, b <conjunction> c" */

@@ -50,10 +50,7 @@ static bool waits_for_rule(rl_stage *stage, const rl_step *step) {
  * and counts nothing, and so on. */
 static bool repeats_are_dropped(const rl_plan *plan, const rl_step *rows, int steps_left) {
     bool is_taken = false;
-    for (size_t i = rows->index + 1; i < plan->steps.count; i++) {
-        const rl_step *step = plan->steps.items[i];
-        if (!rl_step_takes(step, rows))
-            continue;
+    RL_EACH_TAKER (step, plan, rows) {
         is_taken = true;
         bool passes_on = step->kind->effort == RL_EFFORT_LIGHT && step->kind->most_inputs == 1 &&
                          !step->kind->review && steps_left > 0;
@@ -75,15 +72,10 @@ bool rl_only_lists(rl_stage *stage, const rl_step *read) {
            repeats_are_dropped(stage->plan, read, LONGEST_WAY_TO_DISTINCT);
 }
 
-static rl_plan_cell plan_cell(const json_t *cell) {
-    return (rl_plan_cell){json_string_value(json_array_get(cell, 0)),
-                          json_string_value(json_array_get(cell, 1))};
-}
-
 const char *rl_least_to_read(rl_stage *stage, const rl_opened *opened, const rl_step *read) {
     if (!opened->source.members || read->columns.count != 1 || !rl_only_lists(stage, read))
         return opened->relation;
-    rl_plan_cell cell = plan_cell(cell_for(read, read->columns.items[0]));
+    rl_plan_cell cell = rl_read_cell(read, read->columns.items[0]);
     return opened->source.members[rl_plan_find_cell(opened->dataset, cell)];
 }
 
@@ -271,7 +263,7 @@ const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset
         bool is_wanted = reads(*step, dataset) && rl_only_lists(stage, *step);
         json_t *columns = is_wanted ? json_object_get((*step)->json, "columns") : NULL;
         RL_EACH_KEY (column, columns)
-            add_cell(&members, stage, &whole, dataset, plan_cell(cell_for(*step, column)));
+            add_cell(&members, stage, &whole, dataset, rl_read_cell(*step, column));
     }
     const char *relation = run_fetch(session, &members);
     RL_PUSH(stage->arena, &session->listed, {.dataset = dataset, .relation = relation});

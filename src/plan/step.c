@@ -9,11 +9,12 @@ bool rl_step_has(const rl_step *step, const char *column) {
     return rl_strings_has(step->columns, column);
 }
 
-bool rl_step_takes(const rl_step *step, const rl_step *input) {
-    RL_EACH (each, step->inputs)
-        if (*each == input)
-            return true;
-    return false;
+const rl_step *rl_next_taker(const rl_plan *plan, const rl_step *input, const rl_step *after) {
+    for (size_t i = after->index + 1; i < plan->steps.count; i++)
+        RL_EACH (each, plan->steps.items[i]->inputs)
+            if (*each == input)
+                return plan->steps.items[i];
+    return NULL;
 }
 
 const char *rl_step_text(const rl_step *step, const char *parameter) {

@@ -156,8 +156,13 @@ bool rl_plan_has_range(const rl_plan *plan);
 bool rl_check_parameters(const json_t *object, const rl_parameter *parameters, const rl_step *step,
                          rl_plan *plan, rl_error *err);
 
+/* The first step after `after` that has `input` among its inputs; or NULL. */
+const rl_step *rl_next_taker(const rl_plan *plan, const rl_step *input, const rl_step *after);
+/* Declares `taker` as each such step in turn. */
+#define RL_EACH_TAKER(taker, plan, input) /* NOLINTNEXTLINE(bugprone-macro-parentheses): a name */ \
+    for (const rl_step *taker = (input); ((taker) = rl_next_taker(plan, input, taker));)
+
 bool rl_step_has(const rl_step *step, const char *column);
-bool rl_step_takes(const rl_step *step, const rl_step *input);
 const char *rl_step_text(const rl_step *step, const char *parameter);
 bool rl_step_flag(const rl_step *step, const char *parameter);
 rl_strings rl_step_list(rl_arena *arena, const rl_step *step, const char *parameter);

@@ -37,10 +37,7 @@ static const rl_step *read_behind(const rl_plan *plan, const rl_step *rows) {
 
 static bool only_leads_to_totals(const rl_plan *plan, const rl_step *rows) {
     bool is_taken = false;
-    for (size_t i = rows->index + 1; i < plan->steps.count; i++) {
-        const rl_step *step = plan->steps.items[i];
-        if (!rl_step_takes(step, rows))
-            continue;
+    RL_EACH_TAKER (step, plan, rows) {
         is_taken = true;
         bool joins_totals = rl_has_subtotals(plan, step) && step->inputs.items[1] != rows &&
                             !rl_step_flag(step, "review");

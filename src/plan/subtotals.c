@@ -41,10 +41,7 @@ bool rl_has_subtotals(const rl_plan *plan, const rl_step *join) {
         !rl_step_has(join->inputs.items[0], "_value") || !names_only_keys(join, "on"))
         return false;
     bool is_taken = false;
-    for (size_t i = join->index + 1; i < plan->steps.count; i++) {
-        const rl_step *step = plan->steps.items[i];
-        if (!rl_step_takes(step, join))
-            continue;
+    RL_EACH_TAKER (step, plan, join) {
         if (!rl_combines_totals(step))
             return false;
         is_taken = true;
@@ -72,14 +69,12 @@ void rl_keep_subtotals(rl_stage *stage, const rl_step *join, const char *members
     rl_strings keys = rl_step_list(arena, join, "on");
     const char *totals = rl_stored_totals(stage, join->inputs.items[0]);
     rl_strings aggregates = {0};
-    RL_EACH (step, stage->plan->steps) {
-        if (!rl_step_takes(*step, join))
-            continue;
-        rl_strings by = rl_step_list(arena, *step, "by");
+    RL_EACH_TAKER (step, stage->plan, join) {
+        rl_strings by = rl_step_list(arena, step, "by");
         RL_EACH (key, by)
             if (rl_step_has(join->inputs.items[0], *key))
                 rl_strings_add(arena, &keys, *key);
-        const method *how = method_of(*step);
+        const method *how = method_of(step);
         for (size_t i = 0; i < RL_COUNT_OF(how->parts) && how->parts[i]; i++)
             rl_strings_add(arena, &aggregates, aggregate(stage, how->parts[i], totals != NULL));
     }

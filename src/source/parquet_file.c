@@ -41,13 +41,6 @@ struct rl_known_schema {
     rl_typed_column *columns;
 };
 
-static rl_strings copy_of(rl_arena *arena, rl_strings strings) {
-    rl_strings copy = {0};
-    RL_EACH (string, strings)
-        RL_PUSH(arena, &copy, rl_copy(arena, rl_slice_of(*string)));
-    return copy;
-}
-
 static const struct rl_known_schema *recall(const rl_reader *reader, rl_slice encoded) {
     if (reader->schemas && encoded.length)
         RL_EACH (known, reader->schemas->list)
@@ -62,7 +55,7 @@ static void remember(const rl_reader *reader, struct rl_known_schema schema) {
     rl_arena *arena = reader->schemas->arena;
     struct rl_known_schema *known = RL_NEW(arena, struct rl_known_schema);
     *known = (struct rl_known_schema){{rl_copy(arena, schema.encoded), schema.encoded.length},
-                                      copy_of(arena, schema.header),
+                                      rl_strings_copy(arena, schema.header),
                                       RL_NEW_ARRAY(arena, rl_typed_column, reader->names.count)};
     for (size_t i = 0; i < reader->names.count; i++) {
         known->columns[i].name = rl_copy(arena, rl_slice_of(schema.columns[i].name));
@@ -93,7 +86,7 @@ static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_reader *
     if (status != RL_OK)
         return status;
     const char *from = rl_sql_parquet_rows(reader->arena, file);
-    rl_strings header = copy_of(reader->arena, stored);
+    rl_strings header = rl_strings_copy(reader->arena, stored);
     status = rl_long_widen(around, &header, reader, from, path, err);
     if (status != RL_OK)
         return status;

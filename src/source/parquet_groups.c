@@ -86,9 +86,10 @@ static bool add_file(rl_parquet_groups *all, rl_arena *arena, const rl_plain_fil
     rl_arena scratch = {0};
     rl_parquet_footer footer;
     bool is_usual = file->columns.count <= RL_MOST_PAGED_COLUMNS &&
-                    rl_parquet_footer_read(&footer, &scratch, file->path) &&
-                    (all->has_residues || !may_have_residues(&footer, file)) &&
-                    add_groups(all, arena, &footer, file, has_zone);
+                    rl_parquet_footer_read(&footer, &scratch, file->path);
+    bool brings_residues = is_usual && !all->has_residues && may_have_residues(&footer, file);
+    all->has_residues |= brings_residues;
+    is_usual = is_usual && !brings_residues && add_groups(all, arena, &footer, file, has_zone);
     rl_arena_release(&scratch);
     return is_usual;
 }
@@ -107,8 +108,9 @@ bool rl_parquet_groups_list(rl_parquet_groups *out, rl_arena *arena, const rl_pl
                             const rl_db *db) {
     *out = (rl_parquet_groups){.from_us = plain->is_bounded ? plain->from_us : INT64_MIN,
                                .to_us = plain->is_bounded ? plain->to_us : INT64_MAX};
-    out->has_residues = !add_files(out, arena, plain, db);
-    if (out->has_residues && !add_files(out, arena, plain, db))
+    /* The first file with residues stops the list, since those before it need that column too. */
+    if (!add_files(out, arena, plain, db) &&
+        !(out->has_residues && add_files(out, arena, plain, db)))
         return false;
     size_t stored = 0;
     RL_EACH (column, plain->files.items[0].columns)

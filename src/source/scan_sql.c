@@ -352,10 +352,7 @@ const char *rl_sql_parquet_rows(rl_arena *arena, const char *file) {
 
 /* The place of a field among `reader->names`, or their count. */
 static size_t slot_of(const rl_reader *reader, rl_time_field field) {
-    size_t slot = 0;
-    while (slot < reader->names.count && !rl_equal(reader->names.items[slot], field.name))
-        slot++;
-    return slot;
+    return rl_reader_slot(reader, &(rl_source_column){.name = field.name});
 }
 
 /* Statistics leave NaN out, so they cannot find the spans whose edge is missing in that way. */

@@ -345,18 +345,11 @@ rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_so
 
 /* Portable files */
 
-static rl_strings keep_all(rl_arena *arena, rl_strings texts) {
-    rl_strings kept = {0};
-    RL_EACH (text, texts)
-        RL_PUSH(arena, &kept, keep(arena, *text));
-    return kept;
-}
-
 static rl_portable_file keep_portable(rl_arena *arena, const rl_portable_file *file,
                                       size_t column_count) {
-    rl_portable_file kept = {.types = keep_all(arena, file->types),
+    rl_portable_file kept = {.types = rl_strings_copy(arena, file->types),
                              .delimiter = file->delimiter,
-                             .header = keep_all(arena, file->header),
+                             .header = rl_strings_copy(arena, file->header),
                              .positions = RL_NEW_ARRAY(arena, size_t, column_count)};
     if (file->positions)
         memcpy(kept.positions, file->positions, column_count * sizeof *kept.positions);

@@ -27,10 +27,7 @@ const char *rl_key_text(rl_arena *arena, json_t *json) {
 }
 
 rl_strings rl_recalled_texts(rl_arena *arena, const json_t *object, const char *key) {
-    rl_strings texts = rl_json_texts(arena, object, key);
-    RL_EACH (text, texts)
-        *text = rl_copy(arena, rl_slice_of(*text));
-    return texts;
+    return rl_strings_copy(arena, rl_json_texts(arena, object, key));
 }
 
 /* Version 2 stores times as differences, which makes samples a third smaller. */
