@@ -4,7 +4,7 @@
 #include "format/lines.h"
 #include "format/series_guard.h"
 
-enum { MAX_TABLES = 10000, MAX_KEYS = 4, NANOSECOND_DIGITS = 19 };
+enum { MAX_TABLES = 10000, NANOSECOND_DIGITS = 19 };
 
 /* A file's lines, each as a row of some table. */
 typedef struct rows {
@@ -12,11 +12,7 @@ typedef struct rows {
     rl_lines lines;
     rl_point *point;
     size_t time_digits; /* on the latest whole line */
-
-    rl_slice table_name;
-    const rl_point_table *table;
-    rl_point_label keys[MAX_KEYS];
-    size_t key_count;
+    rl_point_row row;
 } rows;
 
 static rows rows_of(const rl_point_protocol *protocol, const rl_input *input) {
@@ -27,7 +23,7 @@ static rl_status parse(rows *r, rl_error *err) {
     rl_status status = r->protocol->parse(r->point, r->lines.text, err);
     if (status != RL_OK || !r->point->values.count)
         return status;
-    r->table_name = r->protocol->place(r->point);
+    r->row.table_name = r->protocol->place(r->point);
     if (!r->lines.is_cut)
         r->time_digits = r->point->time.length;
     return RL_OK;
@@ -42,44 +38,61 @@ static bool is_cut_off(const rows *r, rl_status parsed) {
     return r->lines.is_cut && (parsed != RL_OK || !is_whole);
 }
 
-static rl_slice take_node(rows *r) {
-    const char *own = r->table->node_label;
-    rl_slice node = own ? rl_point_take_label(r->point, own) : (rl_slice){0};
-    for (const char *const *label = r->protocol->node_labels; *label && !node.length; label++)
-        node = rl_point_take_label(r->point, *label);
+static rl_slice take_node(const rl_point_table *table, rl_point *point,
+                          const rl_point_protocol *protocol) {
+    const char *own = table->node_label;
+    rl_slice node = own ? rl_point_take_label(point, own) : (rl_slice){0};
+    for (const char *const *label = protocol->node_labels; *label && !node.length; label++)
+        node = rl_point_take_label(point, *label);
     return node;
 }
 
-static void add_key(rows *r, const char *dimension, rl_slice text) {
-    r->keys[r->key_count++] = (rl_point_label){rl_slice_of(dimension), text};
+static void add_key(rl_point_row *row, const char *dimension, rl_slice text) {
+    row->keys[row->key_count++] = (rl_point_label){rl_slice_of(dimension), text};
 }
 
-static rl_slice field_name(rows *r, rl_slice name) {
-    bool is_taken = rl_slice_is(name, "time");
-    for (size_t i = 0; i < r->key_count; i++)
-        is_taken |= rl_slice_equal(name, r->keys[i].name);
-    return is_taken ? rl_point_join(r->point, name, "", rl_slice_of("_")) : name;
+static inline bool is_named(rl_slice name, rl_slice other) {
+    return name.length == other.length && *name.data == *other.data && rl_slice_equal(name, other);
 }
 
-/* Makes the table's keys out of the point's labels. */
-static void arrange(rows *r) {
-    r->table = r->protocol->tables;
-    while (r->table->name && !rl_slice_is(r->table_name, r->table->name))
-        r->table++;
-    r->key_count = 0;
-    add_key(r, "cluster", rl_point_take_label(r->point, "cluster"));
-    if (!rl_equal(r->table->node_label, ""))
-        add_key(r, "node", take_node(r));
-    for (size_t k = 0; r->table->keys[k].dimension; k++) {
+static rl_slice field_name(const rl_point_row *row, rl_point *point, rl_slice name) {
+    bool is_taken = is_named(name, (rl_slice){"time", sizeof "time" - 1});
+    for (size_t i = 0; i < row->key_count; i++)
+        is_taken |= is_named(name, row->keys[i].name);
+    return is_taken ? rl_point_join(point, name, "", rl_slice_of("_")) : name;
+}
+
+static const rl_point_table *table_among(const rl_point_table *table, rl_slice name) {
+    while (table->name && !rl_slice_is(name, table->name))
+        table++;
+    return table;
+}
+
+void rl_point_arrange(rl_point_row *row, rl_point *point, const rl_point_protocol *protocol) {
+    row->table = table_among(protocol->tables, row->table_name);
+    if (!row->table->name && protocol->more_tables)
+        row->table = table_among(protocol->more_tables, row->table_name);
+    row->key_count = 0;
+    add_key(row, "cluster", rl_point_take_label(point, "cluster"));
+    if (!rl_equal(row->table->node_label, ""))
+        add_key(row, "node", take_node(row->table, point, protocol));
+    for (size_t k = 0; row->table->keys[k].dimension; k++) {
         rl_slice text = {0};
-        for (const char *const *label = r->table->keys[k].labels; *label; label++)
-            text = rl_point_join(r->point, text, "/", rl_point_take_label(r->point, *label));
-        add_key(r, r->table->keys[k].dimension, text);
+        for (const char *const *label = row->table->keys[k].labels; *label; label++)
+            text = rl_point_join(point, text, "/", rl_point_take_label(point, *label));
+        add_key(row, row->table->keys[k].dimension, text);
     }
-    RL_EACH (label, r->point->labels)
-        label->name = field_name(r, label->name);
-    RL_EACH (value, r->point->values)
-        value->name = field_name(r, value->name);
+    RL_EACH (label, point->labels)
+        label->name = field_name(row, point, label->name);
+    RL_EACH (value, point->values)
+        value->name = field_name(row, point, value->name);
+}
+
+bool rl_point_is_aside(const rl_point_table *table, rl_slice label) {
+    const char *const *aside = table->asides;
+    while (*aside && !rl_slice_is(label, *aside))
+        aside++;
+    return *aside;
 }
 
 const char *rl_point_meaning(const rl_point_table *table, rl_slice name) {
@@ -138,7 +151,7 @@ static void add_fields(survey *s, rl_found_table *table) {
     table->is_sparse = true;
     if (r->point->time.length)
         rl_findings_add(s->findings, table, rl_slice_of("time"), "{domain: time}");
-    for (const rl_point_label *key = r->keys; key != r->keys + r->key_count; key++)
+    for (const rl_point_label *key = r->row.keys; key != r->row.keys + r->row.key_count; key++)
         if (key->text.length && !rl_found_field_named(table, key->name))
             rl_findings_add(s->findings, table, key->name,
                             rl_format(s->arena, "{domain: %s}", key->name.data));
@@ -146,20 +159,20 @@ static void add_fields(survey *s, rl_found_table *table) {
         rl_findings_add(s->findings, table, label->name, NULL);
     RL_EACH (value, r->point->values)
         rl_findings_add(s->findings, table, value->name,
-                        value->text.length ? rl_point_meaning(r->table, value->name) : NULL);
+                        value->text.length ? rl_point_meaning(r->row.table, value->name) : NULL);
 }
 
 static rl_status survey_point(survey *s, rl_error *err) {
     rl_location where = rl_stream_location(s->rows.lines.stream, s->rows.lines.number);
-    if (!s->wanted || rl_slice_is(s->rows.table_name, s->wanted))
+    if (!s->wanted || rl_slice_is(s->rows.row.table_name, s->wanted))
         track_progress(s);
-    size_t number = rl_index_add(&s->names, s->arena, s->rows.table_name);
+    size_t number = rl_index_add(&s->names, s->arena, s->rows.row.table_name);
     if (number == MAX_TABLES)
         return rl_fail(err, RL_ERR_INPUT, &where, "the file has more than %d tables", MAX_TABLES);
     if (number == s->tables.count)
         RL_PUSH(s->arena, &s->tables,
                 rl_findings_table(s->findings, s->names.names.items[number].data));
-    arrange(&s->rows);
+    rl_point_arrange(&s->rows.row, s->rows.point, s->rows.protocol);
     add_fields(s, s->tables.items[number]);
     if (s->tables.items[number]->fields.count > RL_MAX_FIELDS)
         return rl_fail(err, RL_ERR_INPUT, &where, "a table has more than %d fields", RL_MAX_FIELDS);
@@ -213,13 +226,6 @@ static void spell(rl_text *text, rl_point_label label) {
     rl_text_append(text, label.text);
 }
 
-static bool is_aside(const rl_point_table *table, rl_slice name) {
-    const char *const *aside = table->asides;
-    while (*aside && !rl_slice_is(name, *aside))
-        aside++;
-    return *aside;
-}
-
 /* An empty label is the same as none. */
 static void give_label(reading *r, rl_point_label label) {
     size_t slot = rl_sink_slot(r->sink, label.name);
@@ -227,7 +233,7 @@ static void give_label(reading *r, rl_point_label label) {
         return;
     rl_sink_set(r->sink, slot, label.text);
     spell(slot != RL_UNWANTED ? &r->used : &r->unused, label);
-    if (slot == RL_UNWANTED && !is_aside(r->rows.table, label.name))
+    if (slot == RL_UNWANTED && !rl_point_is_aside(r->rows.row.table, label.name))
         spell(&r->identifying, label);
 }
 
@@ -235,7 +241,7 @@ static void give_label(reading *r, rl_point_label label) {
  * takes are those that keep series apart. */
 static rl_status guard(reading *r, rl_slice field, int64_t time_us, rl_error *err) {
     char shown[2][RL_EXCERPT_SIZE];
-    const rl_text *rest = rl_point_meaning(r->rows.table, field) ? &r->identifying : &r->unused;
+    const rl_text *rest = rl_point_meaning(r->rows.row.table, field) ? &r->identifying : &r->unused;
     rl_slice unused = {rl_text_get(rest), rest->length};
     size_t labels_length = r->used.length;
     spell(&r->used, (rl_point_label){.name = field});
@@ -283,9 +289,9 @@ static rl_status give_cells(reading *r, rl_error *err) {
                       RL_EPOCH_BY_SIZE); /* the sink reports a bad one */
     }
     r->used.length = r->unused.length = r->identifying.length = 0;
-    for (size_t k = 0; k < r->rows.key_count; k++)
-        if (r->rows.keys[k].text.length)
-            give_label(r, r->rows.keys[k]);
+    for (size_t k = 0; k < r->rows.row.key_count; k++)
+        if (r->rows.row.keys[k].text.length)
+            give_label(r, r->rows.row.keys[k]);
     RL_EACH (label, point->labels)
         give_label(r, *label);
     rl_status status = RL_OK;
@@ -303,9 +309,9 @@ static rl_status read_line(reading *r, const char *table, rl_error *err) {
     }
     if (status != RL_OK)
         return rl_sink_fault(r->sink, line, err);
-    if (!r->rows.point->values.count || !rl_slice_is(r->rows.table_name, table))
+    if (!r->rows.point->values.count || !rl_slice_is(r->rows.row.table_name, table))
         return RL_OK;
-    arrange(&r->rows);
+    rl_point_arrange(&r->rows.row, r->rows.point, r->rows.protocol);
     return give_cells(r, err) == RL_OK ? rl_sink_emit(r->sink, line, err)
                                        : rl_sink_fault(r->sink, line, err);
 }

@@ -31,7 +31,20 @@ typedef struct rl_point_protocol {
     rl_slice (*place)(rl_point *point);
     const char *node_labels[5]; /* the first that a point has is its node */
     const rl_point_table *tables;
+    const rl_point_table *more_tables; /* or NULL */
 } rl_point_protocol;
+
+/* A point's place in the tables. Its text lasts as long as the point's. */
+typedef struct rl_point_row {
+    rl_slice table_name;
+    const rl_point_table *table; /* with no name if the protocol does not know it */
+    rl_point_label keys[4];      /* each named after its dimension, and perhaps empty */
+    size_t key_count;
+} rl_point_row;
+
+/* For a row that has its table's name: takes the keys out of the point's labels. */
+void rl_point_arrange(rl_point_row *row, rl_point *point, const rl_point_protocol *protocol);
+bool rl_point_is_aside(const rl_point_table *table, rl_slice label);
 
 /* The meaning of one of the table's measures, or NULL. */
 const char *rl_point_meaning(const rl_point_table *table, rl_slice name);

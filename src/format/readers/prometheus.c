@@ -1,98 +1,5 @@
-/* Prometheus and OpenMetrics text: a table for each set of labels, with meanings for the metrics
- * of node_exporter, dcgm-exporter and ipmi_exporter. */
-#include "format/point_tables.h"
-#include "format/readers/prometheus/line.h"
-
-static const rl_point_table tables[] = {
-    {"", .measures = {{"node_load1", "{value: load_average}"},
-                      {"node_memory_MemTotal_bytes", "{value: memory_total}"},
-                      {"node_memory_MemAvailable_bytes", "{value: memory_available}"},
-                      {"node_memory_MemFree_bytes", "{value: memory_free}"},
-                      {"node_context_switches_total", "{value: context_switches, as: counter}"},
-                      {"node_vmstat_pgfault", "{value: page_faults, as: counter}"},
-                      {"ipmi_dcmi_power_consumption_watts", "{value: power}"}}},
-    {"cpu", .keys = {{"cpu", {"cpu"}}},
-     .measures = {{"node_cpu_seconds_total.user", "{value: user_time, as: counter}"},
-                  {"node_cpu_seconds_total.system", "{value: system_time, as: counter}"},
-                  {"node_cpu_seconds_total.idle", "{value: idle_time, as: counter}"},
-                  {"node_cpu_seconds_total.iowait", "{value: iowait_time, as: counter}"},
-                  {"node_cpu_scaling_frequency_hertz", "{value: current_frequency}"}}},
-    {"device", .keys = {{"device", {"device"}}},
-     .measures = {{"node_disk_read_bytes_total", "{value: bytes_read, as: counter}"},
-                  {"node_disk_written_bytes_total", "{value: bytes_written, as: counter}"},
-                  {"node_disk_reads_completed_total", "{value: reads, as: counter}"},
-                  {"node_disk_writes_completed_total", "{value: writes, as: counter}"},
-                  {"node_network_receive_bytes_total", "{value: bytes_received, as: counter}"},
-                  {"node_network_transmit_bytes_total", "{value: bytes_sent, as: counter}"},
-                  {"node_network_receive_packets_total", "{value: packets_received, as: counter}"},
-                  {"node_network_transmit_packets_total", "{value: packets_sent, as: counter}"}}},
-    {"device_port", .keys = {{"device", {"device", "port"}}},
-     .measures = {{"node_infiniband_port_data_received_bytes_total",
-                   "{value: bytes_received, as: counter}"},
-                  {"node_infiniband_port_data_transmitted_bytes_total",
-                   "{value: bytes_sent, as: counter}"},
-                  {"node_infiniband_port_packets_received_total",
-                   "{value: packets_received, as: counter}"},
-                  {"node_infiniband_port_packets_transmitted_total",
-                   "{value: packets_sent, as: counter}"}}},
-    {"chip_sensor", .keys = {{"sensor", {"chip", "sensor"}}},
-     .measures = {{"node_hwmon_temp_celsius", "{value: sensor_temperature}"},
-                  {"node_hwmon_power_average_watt", "{value: sensor_power}"},
-                  {"node_hwmon_fan_rpm", "{value: fan_speed}"},
-                  {"node_hwmon_in_volts", "{value: voltage}"},
-                  {"node_hwmon_curr_amps", "{value: current}"}}},
-    {"rapl", .keys = {{"socket", {"index"}}},
-     .measures = {{"node_rapl_package_joules_total", "{value: cpu_energy, as: counter}"},
-                  {"node_rapl_dram_joules_total", "{value: memory_energy, as: counter}"}}},
-    /* A whole GPU's reading is repeated for each job, pod or MIG instance on it. */
-    {"gpu", .keys = {{"gpu", {"gpu"}}},
-     .measures = {{"DCGM_FI_DEV_POWER_USAGE", "{value: gpu_power}"},
-                  {"DCGM_FI_DEV_GPU_TEMP", "{value: gpu_temperature}"},
-                  {"DCGM_FI_DEV_GPU_UTIL", "{value: gpu_utilization, units: percent}"}},
-     .asides = {"hpc_job", "container", "namespace", "pod", "GPU_I_ID", "GPU_I_PROFILE"}},
-    {0},
-};
-
-static const rl_point_protocol protocol;
-
-/* The labels that say where a sample was scraped, and not what it is about. */
-static bool names_target(rl_slice label) {
-    for (const char *const *name = protocol.node_labels; *name; name++)
-        if (rl_slice_is(label, *name))
-            return true;
-    return rl_slice_is(label, "job") || rl_slice_is(label, "cluster");
-}
-
-static rl_slice label_set_name(rl_point *point) {
-    size_t start = point->scratch.length;
-    rl_text_append(&point->scratch, rl_slice_of(""));
-    RL_EACH (label, point->labels)
-        if (!names_target(label->name)) {
-            rl_text_append(&point->scratch, rl_slice_of(point->scratch.length > start ? "_" : ""));
-            rl_text_append(&point->scratch, label->name);
-        }
-    return (rl_slice){point->scratch.data + start, point->scratch.length - start};
-}
-
-/* A metric that is known keeps its table, whatever labels a site has added to its targets. */
-static rl_slice place(rl_point *point) {
-    rl_slice *metric = &point->values.items[0].name;
-    if (rl_slice_strip_start(&(rl_slice){metric->data, metric->length}, "DCGM_"))
-        return rl_slice_of("gpu");
-    if (rl_slice_strip_start(&(rl_slice){metric->data, metric->length}, "node_rapl_"))
-        return rl_slice_of("rapl");
-    if (rl_slice_is(*metric, "node_cpu_seconds_total")) {
-        *metric = rl_point_join(point, *metric, ".", rl_point_take_label(point, "mode"));
-        return rl_slice_of("cpu");
-    }
-    for (const rl_point_table *table = tables; table->name; table++)
-        if (rl_point_meaning(table, *metric))
-            return rl_slice_of(table->name);
-    return label_set_name(point);
-}
-
-static const rl_point_protocol protocol = {
-    rl_prometheus_parse, place, {"instance", "Hostname", "hostname", "host"}, tables};
+/* Files of Prometheus and OpenMetrics text. */
+#include "format/readers/prometheus/protocol.h"
 
 static bool has_metadata(rl_slice head) {
     while (head.data) {
@@ -105,18 +12,18 @@ static bool has_metadata(rl_slice head) {
 
 /* Bare `name 1` lines could be nearly anything, such as /proc/vmstat. */
 static bool recognises(rl_slice head, const char *path) {
-    rl_point_tally tally = rl_points_tally(&protocol, head);
+    rl_point_tally tally = rl_points_tally(&rl_prometheus_protocol, head);
     rl_slice name = rl_slice_of(path);
     return tally.samples &&
            (tally.labelled || has_metadata(head) || rl_slice_strip_end(&name, ".prom"));
 }
 
 static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
-    return rl_points_survey(findings, &protocol, input, err);
+    return rl_points_survey(findings, &rl_prometheus_protocol, input, err);
 }
 
 static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) {
-    return rl_points_read(sink, &protocol, input, err);
+    return rl_points_read(sink, &rl_prometheus_protocol, input, err);
 }
 
 const rl_record_format rl_format_prometheus = {
