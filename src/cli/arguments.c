@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/number.h"
+#include "base/time.h"
 #include "cli/engine.h"
 #include "plan/plan.h"
 
@@ -15,6 +16,7 @@ enum { MOST_THREADS = 1024, LEAST_MEMORY = 100 * 1000 * 1000 };
 const rl_cli_flag rl_cli_flags[] = {
     {RL_CLI_CATALOG, "--catalog", NULL, "FILE",
      "the catalog; else $RACKLENS_CATALOG, else racklens.yaml here or in a parent folder"},
+    {RL_CLI_STORE, "--store", NULL, "FOLDER", "the metric store; else $RACKLENS_STORE"},
     {RL_CLI_FORMAT, "--format", NULL, "FORMAT", "by default the extension after -o"},
     {RL_CLI_OUTPUT, "--output", "-o", "FILE", "write to FILE, which appears only once it is whole"},
     {RL_CLI_TABLE, "--table", NULL, "NAME",
@@ -41,11 +43,16 @@ const rl_cli_flag rl_cli_flags[] = {
     {0},
 };
 
-static const rl_cli_flag *find_flag(const char *name) {
-    for (const rl_cli_flag *flag = rl_cli_flags; flag->name; flag++)
+static const rl_cli_flag *flag_among(const rl_cli_flag *flags, const char *name) {
+    for (const rl_cli_flag *flag = flags; flag && flag->name; flag++)
         if (rl_equal(flag->name, name) || rl_equal(flag->letter, name))
             return flag;
     return NULL;
+}
+
+static const rl_cli_flag *find_flag(const rl_invocation *call, const char *name) {
+    const rl_cli_flag *own = flag_among(call->command->own_flags, name);
+    return own ? own : flag_among(rl_cli_flags, name);
 }
 
 static const rl_question_option *find_question_option(const char *name) {
@@ -64,6 +71,35 @@ rl_status rl_argument_number(uint64_t *out, const char *flag, const char *text, 
                        "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", flag,
                        least, most, text);
     return RL_OK;
+}
+
+rl_strings rl_own_arguments(const rl_invocation *call, const char *flag) {
+    rl_strings arguments = {0};
+    for (size_t i = 0; i < call->own.count; i += 2)
+        if (rl_equal(call->own.items[i], flag))
+            RL_PUSH(call->arena, &arguments, call->own.items[i + 1]);
+    return arguments;
+}
+
+const char *rl_own_argument(const rl_invocation *call, const char *flag) {
+    rl_strings arguments = rl_own_arguments(call, flag);
+    return arguments.count ? arguments.items[arguments.count - 1] : NULL;
+}
+
+rl_status rl_own_duration(int64_t *out_us, const rl_invocation *call, const char *flag,
+                          rl_error *err) {
+    const char *text = rl_own_argument(call, flag);
+    if (!text || (rl_duration_parse(out_us, text) && *out_us > 0))
+        return RL_OK;
+    return rl_fail(err, RL_ERR_USAGE, NULL, "%s takes a duration, such as 30s or 2h, not '%s'",
+                   flag, text);
+}
+
+rl_status rl_own_size(int64_t *out, const rl_invocation *call, const char *flag, rl_error *err) {
+    const char *text = rl_own_argument(call, flag);
+    if (!text || rl_size_parse(out, text))
+        return RL_OK;
+    return rl_fail(err, RL_ERR_USAGE, NULL, "%s takes a size, such as 64MB, not '%s'", flag, text);
 }
 
 rl_strings rl_command_formats(rl_arena *arena, const rl_command *command) {
@@ -100,6 +136,13 @@ static rl_status set_option(rl_invocation *call, const rl_cli_flag *flag, const 
     uint64_t threads = 0;
     rl_status status = RL_OK;
     switch (flag->option) {
+    case RL_CLI_OWN:
+        RL_PUSH(call->arena, &call->own, flag->name);
+        RL_PUSH(call->arena, &call->own, value);
+        break;
+    case RL_CLI_STORE:
+        call->store = value;
+        break;
     case RL_CLI_CATALOG:
         call->catalog = value;
         break;
@@ -147,12 +190,15 @@ static rl_status set_option(rl_invocation *call, const rl_cli_flag *flag, const 
 }
 
 static bool accepts(const rl_command *command, const rl_cli_flag *flag) {
-    return flag && ((command->options | RL_CLI_EVERYWHERE) & flag->option);
+    return flag &&
+           (flag->option == RL_CLI_OWN || (command->options | RL_CLI_EVERYWHERE) & flag->option);
 }
 
 static rl_status refuse_option(const rl_invocation *call, const char *name, rl_error *err) {
     const rl_command *command = call->command;
     rl_strings known = {0};
+    for (const rl_cli_flag *flag = command->own_flags; flag && flag->name; flag++)
+        RL_PUSH(call->arena, &known, flag->name);
     for (const rl_cli_flag *flag = rl_cli_flags; flag->name; flag++)
         if (accepts(command, flag))
             RL_PUSH(call->arena, &known, flag->name);
@@ -160,7 +206,7 @@ static rl_status refuse_option(const rl_invocation *call, const char *name, rl_e
         if (command->takes_question)
             RL_PUSH(call->arena, &known, option->flag);
 
-    bool is_elsewhere = find_flag(name) || find_question_option(name);
+    bool is_elsewhere = find_flag(call, name) || find_question_option(name);
     if (is_elsewhere)
         rl_error_set(err, RL_ERR_USAGE, NULL, "%s does not take %s", command->name, name);
     else
@@ -171,9 +217,9 @@ static rl_status refuse_option(const rl_invocation *call, const char *name, rl_e
 }
 
 /* An argument may start with a dash, as -heat and -24h do, but another long option is not one. */
-static bool is_argument(const char *word) {
+static bool is_argument(const rl_invocation *call, const char *word) {
     return word &&
-           !(strncmp(word, "--", 2) == 0 && (find_flag(word) || find_question_option(word)));
+           !(strncmp(word, "--", 2) == 0 && (find_flag(call, word) || find_question_option(word)));
 }
 
 /* Reads the option at `**next`, with its argument, and moves past them. */
@@ -183,7 +229,7 @@ static rl_status read_option(rl_invocation *call, const char *const **next, rl_e
     const char *name = rl_copy(call->arena, (rl_slice){word, length});
     const char *value = word[length] ? word + length + 1 : NULL;
 
-    const rl_cli_flag *flag = find_flag(name);
+    const rl_cli_flag *flag = find_flag(call, name);
     const rl_question_option *option =
         call->command->takes_question ? find_question_option(name) : NULL;
     if (!option && !accepts(call->command, flag))
@@ -192,7 +238,7 @@ static rl_status read_option(rl_invocation *call, const char *const **next, rl_e
     const char *argument = option ? option->argument : flag->argument;
     if (!argument && value)
         return rl_fail(err, RL_ERR_USAGE, NULL, "%s takes no argument", name);
-    if (argument && !value && is_argument(**next))
+    if (argument && !value && is_argument(call, **next))
         value = *(*next)++;
     if (argument && (!value || !value[0]))
         return rl_fail(err, RL_ERR_USAGE, NULL, "%s needs an argument: %s", name, argument);

@@ -6,14 +6,6 @@
 
 #include <stdint.h>
 
-typedef struct rl_cli_flag {
-    rl_cli_option option;
-    const char *name;
-    const char *letter;   /* "-o", or NULL */
-    const char *argument; /* NULL if it takes none */
-    const char *help;
-} rl_cli_flag;
-
 /* Ends with a NULL name. */
 extern const rl_cli_flag rl_cli_flags[];
 
@@ -21,6 +13,15 @@ extern const rl_cli_flag rl_cli_flags[];
  * past a mistake, so that a later --format json or --no-color applies to the error. */
 RL_MUST_CHECK rl_status rl_arguments_parse(rl_invocation *call, const char *const *words,
                                            rl_error *err);
+/* What was given for one of the command's own flags: every argument, or the last. A flag that takes
+ * none gives "". */
+rl_strings rl_own_arguments(const rl_invocation *call, const char *flag);
+const char *rl_own_argument(const rl_invocation *call, const char *flag);
+/* These leave `*out` alone if the flag was not given, and fail with RL_ERR_USAGE. */
+RL_MUST_CHECK rl_status rl_own_duration(int64_t *out_us, const rl_invocation *call,
+                                        const char *flag, rl_error *err);
+RL_MUST_CHECK rl_status rl_own_size(int64_t *out, const rl_invocation *call, const char *flag,
+                                    rl_error *err);
 /* Reads the argument of `flag` as a whole number. Fails with RL_ERR_USAGE. */
 RL_MUST_CHECK rl_status rl_argument_number(uint64_t *out, const char *flag, const char *text,
                                            uint64_t least, uint64_t most, rl_error *err);

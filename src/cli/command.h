@@ -6,6 +6,7 @@
 
 /* The program's own options, as bits. A question's options belong to the planner. */
 typedef enum rl_cli_option {
+    RL_CLI_OWN = 0, /* of one command alone: see rl_own_argument */
     RL_CLI_CATALOG = 1 << 0,
     RL_CLI_FORMAT = 1 << 1,
     RL_CLI_OUTPUT = 1 << 2,
@@ -21,6 +22,7 @@ typedef enum rl_cli_option {
     RL_CLI_MEMORY = 1 << 12,
     RL_CLI_CACHE = 1 << 13,
     RL_CLI_NO_CACHE = 1 << 14,
+    RL_CLI_STORE = 1 << 15,
     RL_CLI_ENGINE = 1 << 16,
     RL_CLI_WORK_FOLDER = 1 << 17,
     RL_CLI_LEAVE_IN = 1 << 18,
@@ -28,10 +30,18 @@ typedef enum rl_cli_option {
     RL_CLI_SPARK = RL_CLI_ENGINE | RL_CLI_WORK_FOLDER | RL_CLI_LEAVE_IN,
     RL_CLI_EVERYWHERE = RL_CLI_NO_COLOR | RL_CLI_HELP,
     RL_CLI_WRITING = RL_CLI_FORMAT | RL_CLI_OUTPUT,
-    RL_CLI_STORING = RL_CLI_TABLE | RL_CLI_IF_EXISTS,
+    RL_CLI_SAVING = RL_CLI_TABLE | RL_CLI_IF_EXISTS,
     RL_CLI_CACHING = RL_CLI_CACHE | RL_CLI_NO_CACHE,
     RL_CLI_RUNNING = RL_CLI_QUIET | RL_CLI_NO_KERNELS | RL_CLI_THREADS | RL_CLI_MEMORY,
 } rl_cli_option;
+
+typedef struct rl_cli_flag {
+    rl_cli_option option;
+    const char *name;
+    const char *letter;   /* "-o", or NULL */
+    const char *argument; /* NULL if it takes none */
+    const char *help;
+} rl_cli_flag;
 
 typedef struct rl_command rl_command;
 
@@ -40,7 +50,8 @@ typedef struct rl_invocation {
     rl_arena *arena; /* lasts as long as the command */
     const rl_command *command;
     rl_strings words; /* operands and a question's options, in order */
-    const char *catalog, *output;
+    rl_strings own;   /* each of the command's own flags that was given, then its argument */
+    const char *catalog, *store, *output;
     const char *format; /* one of the command's */
     const char *table, *if_exists;
     const char *seed;
@@ -59,7 +70,8 @@ struct rl_command {
     const char *examples; /* each line ends with a newline */
     const char *details;  /* likewise */
     unsigned options;
-    const char *const *formats; /* the default first; ends with NULL */
+    const rl_cli_flag *own_flags; /* ends with a NULL name; may be NULL */
+    const char *const *formats;   /* the default first; ends with NULL */
     bool takes_question;
     size_t most_operands; /* unless it takes a question */
     /* The caller reports a failure, unless its message is empty: then the command has. */

@@ -62,6 +62,8 @@ static void print_command(rl_printer *printer, rl_arena *arena, const rl_command
                         OPTION_COLUMN, option->help);
     }
     print_heading(printer, "Options:");
+    for (const rl_cli_flag *flag = command->own_flags; flag && flag->name; flag++)
+        print_flag(printer, arena, command, flag);
     for (const rl_cli_flag *flag = rl_cli_flags; flag->name; flag++)
         if ((command->options | RL_CLI_EVERYWHERE) & flag->option)
             print_flag(printer, arena, command, flag);

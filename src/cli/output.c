@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
+#include "cli/saving.h"
 #include "cli/signals.h"
-#include "cli/store.h"
 #include "render/printer.h"
 
 #include <errno.h>
@@ -50,7 +50,7 @@ rl_status rl_output_prepare(rl_output *out, const rl_invocation *call, rl_error 
     if (!call->output || rl_equal(call->output, "-") || rl_equal(call->output, "/dev/stdout"))
         return RL_OK;
     out->name = call->output;
-    if (rl_store_refuse_as_file(call, err) != RL_OK)
+    if (rl_saving_refuse_as_file(call, err) != RL_OK)
         return RL_ERR_USAGE;
 
     struct stat info;

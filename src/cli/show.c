@@ -2,8 +2,8 @@
 
 #include "cli/diagnostic.h"
 #include "cli/progress.h"
+#include "cli/saving.h"
 #include "cli/signals.h"
-#include "cli/store.h"
 #include "cli/terminal.h"
 
 #include <unistd.h>
@@ -91,17 +91,17 @@ static rl_strings notes_of(const rl_invocation *call, const rl_answer *answer) {
 }
 
 static rl_status store_answer(const rl_invocation *call, rl_plan *plan, rl_error *err) {
-    rl_store store;
+    rl_saving saving;
     rl_answer *answer = NULL;
     rl_cursor *rows = NULL;
-    rl_status status = rl_store_prepare(&store, call, err);
+    rl_status status = rl_saving_prepare(&saving, call, err);
     if (status == RL_OK)
         status = compute(&answer, call, plan, err);
     if (status == RL_OK)
         status = rl_answer_cursor(&rows, answer, err);
     if (status == RL_OK) {
         stoppable guarded = {{rows->fields, stoppable_next, stoppable_rewind}, rows};
-        status = rl_store_rows(&store, &guarded.cursor, err);
+        status = rl_saving_rows(&saving, &guarded.cursor, err);
     }
     if (status == RL_OK)
         rl_report_notes(call, notes_of(call, answer));

@@ -56,7 +56,7 @@ const rl_command rl_command_run = {
                 "  racklens run plan.json -o energy.parquet\n",
     .details = "A plan is complete, so no catalog is read. '-' reads it from stdin. A plan\n"
                "can hold SQL and name any file: run only those that you trust.\n",
-    .options = RL_CLI_WRITING | RL_CLI_STORING | RL_CLI_PLOT | RL_CLI_RUNNING | RL_CLI_CACHING |
+    .options = RL_CLI_WRITING | RL_CLI_SAVING | RL_CLI_PLOT | RL_CLI_RUNNING | RL_CLI_CACHING |
                RL_CLI_SPARK,
     .formats = rl_answer_formats,
     .most_operands = 1,

@@ -1,4 +1,4 @@
-#include "cli/store.h"
+#include "cli/saving.h"
 
 #include "base/ascii.h"
 #include "cli/signals.h"
@@ -25,7 +25,7 @@ static rl_status read_if_exists(rl_if_exists *out, const char *word, rl_error *e
                    word);
 }
 
-static rl_status read_options(rl_store *out, const rl_invocation *call, rl_error *err) {
+static rl_status read_options(rl_saving *out, const rl_invocation *call, rl_error *err) {
     if (!call->table)
         return rl_fail(err, RL_ERR_USAGE, NULL, "--if-exists needs --table");
     if (!call->output || rl_equal(call->output, "-")) {
@@ -36,17 +36,17 @@ static rl_status read_options(rl_store *out, const rl_invocation *call, rl_error
     if (call->plot || !rl_equal(call->format, "table"))
         return rl_fail(err, RL_ERR_USAGE, NULL, "--table writes to a database, so it cannot be %s",
                        call->plot ? "a plot" : call->format);
-    *out = (rl_store){.database = {.kind = rl_is_server(call->output) ? RL_POSTGRES : RL_SQLITE,
-                                   .address = call->output,
-                                   .writes = true,
-                                   .is_cancelled = is_stopped},
-                      .table = call->table};
+    *out = (rl_saving){.database = {.kind = rl_is_server(call->output) ? RL_POSTGRES : RL_SQLITE,
+                                    .address = call->output,
+                                    .writes = true,
+                                    .is_cancelled = is_stopped},
+                       .table = call->table};
     if (out->database.kind == RL_POSTGRES && rl_server_check(call->output, err) != RL_OK)
         return err->status = RL_ERR_USAGE;
     return read_if_exists(&out->if_exists, call->if_exists, err);
 }
 
-rl_status rl_store_prepare(rl_store *out, const rl_invocation *call, rl_error *err) {
+rl_status rl_saving_prepare(rl_saving *out, const rl_invocation *call, rl_error *err) {
     rl_database *database = NULL;
     bool exists = false;
     rl_status status = read_options(out, call, err);
@@ -62,11 +62,11 @@ rl_status rl_store_prepare(rl_store *out, const rl_invocation *call, rl_error *e
     return RL_ERR_INPUT;
 }
 
-rl_status rl_store_rows(const rl_store *store, rl_cursor *rows, rl_error *err) {
+rl_status rl_saving_rows(const rl_saving *saving, rl_cursor *rows, rl_error *err) {
     rl_database *database = NULL;
-    rl_status status = rl_database_open(&database, &store->database, err);
+    rl_status status = rl_database_open(&database, &saving->database, err);
     if (status == RL_OK)
-        status = rl_database_save(database, store->table, store->if_exists, rows, err);
+        status = rl_database_save(database, saving->table, saving->if_exists, rows, err);
     rl_database_close(database);
     return status;
 }
@@ -86,7 +86,7 @@ static bool is_sqlite_file(const char *path) {
     return rl_sqlite_recognises((rl_slice){head, length});
 }
 
-rl_status rl_store_refuse_as_file(const rl_invocation *call, rl_error *err) {
+rl_status rl_saving_refuse_as_file(const rl_invocation *call, rl_error *err) {
     if (!rl_is_server(call->output) && !is_sqlite_file(call->output))
         return RL_OK;
     bool could = call->command->options & RL_CLI_TABLE;
