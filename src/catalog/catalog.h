@@ -98,6 +98,11 @@ RL_MUST_CHECK rl_status rl_catalog_read(const char **out, rl_arena *arena, const
 RL_MUST_CHECK rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *yaml,
                                              rl_error *err);
 
+/* The datasets of the store in that folder, beside those of the catalog at `path`. With NULL for
+ * `path` there are no others. It takes the place of any store that the catalog names. */
+RL_MUST_CHECK rl_status rl_catalog_open_store(rl_catalog **out, const char *store, const char *path,
+                                              rl_error *err);
+
 /* NULL if there is none. */
 const rl_dataset *rl_catalog_dataset(const rl_catalog *catalog, const char *name);
 /* The dataset's time column in that form, or NULL. */
