@@ -1,44 +1,11 @@
 #include "spark/channel.h"
 
+#include "net/curl.h"
+
 #include <arpa/inet.h>
-#include <curl/curl.h>
-#include <dlfcn.h>
-#include <pthread.h>
 #include <string.h>
 
 enum { NAP_MS = 50, KEEPALIVE_S = 15, LARGEST_REPLY = 256 << 20, HTTP_OK = 200 };
-
-/* Loading */
-
-/* clang-format off */
-#define EACH_FUNCTION(X) \
-    X(global_init) X(version_info) X(slist_append) X(slist_free_all) \
-    X(easy_init) X(easy_setopt) X(easy_getinfo) X(easy_strerror) X(easy_cleanup) \
-    X(multi_init) X(multi_setopt) X(multi_add_handle) X(multi_remove_handle) \
-    X(multi_perform) X(multi_poll) X(multi_info_read) X(multi_cleanup)
-/* clang-format on */
-
-#define DECLARE(name) __typeof__(curl_##name) *name; /* NOLINT(bugprone-macro-parentheses) */
-#define RESOLVE(name) is_whole &= (curl.name = dlsym(library, "curl_" #name)) != NULL;
-
-static struct {
-    EACH_FUNCTION(DECLARE)
-    const char *fault;
-} curl;
-
-static void load(void) {
-    void *library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        curl.fault = "libcurl.so.4 cannot be loaded";
-        return;
-    }
-    bool is_whole = true;
-    EACH_FUNCTION(RESOLVE)
-    if (!is_whole || !(curl.version_info(CURLVERSION_NOW)->features & CURL_VERSION_HTTP2))
-        curl.fault = "the one here is older, or has no HTTP/2";
-    else if (curl.global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
-        curl.fault = "it failed to start";
-}
 
 /* Channels */
 
@@ -50,23 +17,23 @@ struct rl_channel {
 };
 
 static bool add_header(rl_channel *channel, const char *header) {
-    struct curl_slist *longer = curl.slist_append(channel->headers, header);
+    struct curl_slist *longer = rl_curl.slist_append(channel->headers, header);
     channel->headers = longer ? longer : channel->headers;
     return longer != NULL;
 }
 
 rl_status rl_channel_create(rl_channel **out, const rl_spark_server *server, rl_error *err) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     *out = NULL;
-    pthread_once(&once, load);
-    if (curl.fault)
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "Spark needs libcurl 7.66 or later, but %s",
-                       curl.fault);
+    rl_status status = rl_curl_load("Spark", err);
+    if (status != RL_OK)
+        return status;
+    if (!(rl_curl.version_info(CURLVERSION_NOW)->features & CURL_VERSION_HTTP2))
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "Spark needs a libcurl that has HTTP/2");
     rl_arena arena = {0};
     rl_channel *channel = RL_NEW(&arena, rl_channel);
-    *channel = (rl_channel){arena, server, curl.multi_init(), NULL};
+    *channel = (rl_channel){arena, server, rl_curl.multi_init(), NULL};
     if (channel->multi &&
-        curl.multi_setopt(channel->multi, CURLMOPT_PIPELINING, CURLPIPE_NOTHING) == CURLM_OK &&
+        rl_curl.multi_setopt(channel->multi, CURLMOPT_PIPELINING, CURLPIPE_NOTHING) == CURLM_OK &&
         add_header(channel, "content-type: application/grpc") &&
         add_header(channel, "te: trailers") &&
         (!server->token ||
@@ -82,8 +49,8 @@ rl_status rl_channel_create(rl_channel **out, const rl_spark_server *server, rl_
 void rl_channel_destroy(rl_channel *channel) {
     if (!channel)
         return;
-    curl.multi_cleanup(channel->multi);
-    curl.slist_free_all(channel->headers);
+    rl_curl.multi_cleanup(channel->multi);
+    rl_curl.slist_free_all(channel->headers);
     rl_arena_release(&channel->arena);
 }
 
@@ -153,13 +120,13 @@ static bool configure(transfer *t, const char *method, rl_text frame) {
         {CURLOPT_ERRORBUFFER, t->complaint},
         {CURLOPT_CAINFO, server->ca_file},
     };
-    bool ok = curl.easy_setopt(t->easy, CURLOPT_HEADERFUNCTION, take_header) == CURLE_OK &&
-              curl.easy_setopt(t->easy, CURLOPT_WRITEFUNCTION, take_body) == CURLE_OK;
+    bool ok = rl_curl.easy_setopt(t->easy, CURLOPT_HEADERFUNCTION, take_header) == CURLE_OK &&
+              rl_curl.easy_setopt(t->easy, CURLOPT_WRITEFUNCTION, take_body) == CURLE_OK;
     for (size_t i = 0; i < RL_COUNT_OF(numbers); i++)
-        ok &= curl.easy_setopt(t->easy, numbers[i].option, numbers[i].value) == CURLE_OK;
+        ok &= rl_curl.easy_setopt(t->easy, numbers[i].option, numbers[i].value) == CURLE_OK;
     for (size_t i = 0; i < RL_COUNT_OF(pointers); i++)
         if (pointers[i].value)
-            ok &= curl.easy_setopt(t->easy, pointers[i].option, pointers[i].value) == CURLE_OK;
+            ok &= rl_curl.easy_setopt(t->easy, pointers[i].option, pointers[i].value) == CURLE_OK;
     return ok;
 }
 
@@ -168,9 +135,9 @@ rl_rpc *rl_rpc_begin(rl_channel *channel, const char *method, rl_slice request) 
     transfer *t = RL_NEW(&arena, transfer);
     *t = (transfer){.rpc = {.arena = arena, .body.arena = &t->rpc.arena},
                     .channel = channel,
-                    .easy = curl.easy_init()};
+                    .easy = rl_curl.easy_init()};
     if (!t->easy || !configure(t, method, framed(&t->rpc.arena, request)) ||
-        curl.multi_add_handle(channel->multi, t->easy) != CURLM_OK) {
+        rl_curl.multi_add_handle(channel->multi, t->easy) != CURLM_OK) {
         t->rpc.is_done = true;
         t->rpc.fault = "libcurl cannot make the request";
     }
@@ -180,8 +147,8 @@ rl_rpc *rl_rpc_begin(rl_channel *channel, const char *method, rl_slice request) 
 static void conclude(CURL *easy, CURLcode result) {
     transfer *t = NULL;
     long http_status = 0;
-    curl.easy_getinfo(easy, CURLINFO_PRIVATE, &t);
-    curl.easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &http_status);
+    rl_curl.easy_getinfo(easy, CURLINFO_PRIVATE, &t);
+    rl_curl.easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &http_status);
     rl_rpc *rpc = &t->rpc;
     rpc->is_done = true;
     rpc->is_unverified = result == CURLE_PEER_FAILED_VERIFICATION;
@@ -189,7 +156,7 @@ static void conclude(CURL *easy, CURLcode result) {
     if (rpc->outcome.has_status && (result == CURLE_OK || rpc->outcome.status != RL_GRPC_OK))
         return;
     if (result != CURLE_OK)
-        rpc->fault = t->complaint[0] ? t->complaint : curl.easy_strerror(result);
+        rpc->fault = t->complaint[0] ? t->complaint : rl_curl.easy_strerror(result);
     else if (http_status != HTTP_OK)
         rpc->fault = rl_format(&rpc->arena, "the reply is HTTP status %ld", http_status);
     else
@@ -198,9 +165,9 @@ static void conclude(CURL *easy, CURLcode result) {
 
 void rl_channel_advance(rl_channel *channel) {
     int count = 0;
-    curl.multi_poll(channel->multi, NULL, 0, NAP_MS, NULL);
-    curl.multi_perform(channel->multi, &count);
-    for (const CURLMsg *news; (news = curl.multi_info_read(channel->multi, &count));)
+    rl_curl.multi_poll(channel->multi, NULL, 0, NAP_MS, NULL);
+    rl_curl.multi_perform(channel->multi, &count);
+    for (const CURLMsg *news; (news = rl_curl.multi_info_read(channel->multi, &count));)
         if (news->msg == CURLMSG_DONE)
             conclude(news->easy_handle, news->data.result);
 }
@@ -209,7 +176,7 @@ void rl_rpc_end(rl_rpc *rpc) {
     transfer *t = (transfer *)rpc;
     if (!t)
         return;
-    curl.multi_remove_handle(t->channel->multi, t->easy);
-    curl.easy_cleanup(t->easy);
+    rl_curl.multi_remove_handle(t->channel->multi, t->easy);
+    rl_curl.easy_cleanup(t->easy);
     rl_arena_release(&rpc->arena);
 }

@@ -1,5 +1,4 @@
-/* gRPC calls over libcurl, several at once and none blocking. libcurl is loaded at the first use,
- * since it and the thirty libraries behind it would slow the start of every other question. */
+/* gRPC calls over libcurl, several at once and none blocking. */
 #ifndef RL_SPARK_CHANNEL_H
 #define RL_SPARK_CHANNEL_H
 

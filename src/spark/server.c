@@ -2,8 +2,8 @@
 
 #include "base/ascii.h"
 #include "base/time.h"
+#include "net/address.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,12 +20,6 @@ static rl_status malformed(const char *cause, rl_error *err) {
     rl_error_set(err, RL_ERR_USAGE, NULL, "the address of the Spark server %s", cause);
     rl_error_hint(err, "write sc://HOST:PORT, or 'sc://HOST:PORT/;use_ssl=true;user_id=NAME'");
     return RL_ERR_USAGE;
-}
-
-static bool is_loopback(const char *host) {
-    struct in_addr ip;
-    return rl_equal(host, "localhost") || rl_equal(host, "[::1]") ||
-           (inet_pton(AF_INET, host, &ip) == 1 && ntohl(ip.s_addr) >> 24 == IN_LOOPBACKNET);
 }
 
 /* 0 if `text` does not start with a name, or an IPv6 address in brackets. */
@@ -51,7 +45,7 @@ static rl_status read_place(rl_spark_server *out, rl_arena *arena, const char *t
     if (port < 1 || port > LAST_PORT || (*rest && rest[1 + strspn(rest + 1, "0123456789")]))
         return malformed("has no valid port", err);
     out->place = rl_format(arena, "%s:%ld", host, port);
-    out->is_loopback = is_loopback(host);
+    out->is_loopback = rl_host_is_loopback(rl_slice_of(host));
     return RL_OK;
 }
 

@@ -1,0 +1,254 @@
+#include "net/http.h"
+
+#include "base/time.h"
+#include "net/address.h"
+#include "net/curl.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+enum {
+    NAP_MS = 100,
+    DEFAULT_TIMEOUT_S = 30,
+    DEFAULT_LARGEST_REPLY = 1 << 20,
+    LONGEST_WAIT_S = 86400
+};
+
+typedef struct exchange {
+    LIST_ENTRY(exchange) link;
+    rl_arena arena; /* holds the exchange, but not the reply's body */
+    CURL *easy;
+    struct curl_slist *headers;
+    const char *server; /* for messages: a path or query could hold a secret */
+    void *context;
+    char *body;
+    size_t length, capacity, largest;
+    bool is_too_large;
+    char complaint[CURL_ERROR_SIZE];
+} exchange;
+
+struct rl_http {
+    rl_http_options options;
+    CURLM *multi;
+    LIST_HEAD(, exchange) exchanges;
+    exchange *lent; /* the one whose reply the caller has */
+};
+
+static void end_exchange(rl_http *http, exchange *e) {
+    if (!e)
+        return;
+    LIST_REMOVE(e, link);
+    rl_curl.multi_remove_handle(http->multi, e->easy);
+    rl_curl.easy_cleanup(e->easy);
+    rl_curl.slist_free_all(e->headers);
+    free(e->body);
+    rl_arena arena = e->arena;
+    rl_arena_release(&arena);
+}
+
+static void take_back_reply(rl_http *http) {
+    end_exchange(http, http->lent);
+    http->lent = NULL;
+}
+
+static void end_all(rl_http *http) {
+    http->lent = NULL;
+    for (exchange *e = LIST_FIRST(&http->exchanges), *next; e; e = next) {
+        next = LIST_NEXT(e, link);
+        end_exchange(http, e);
+    }
+}
+
+rl_status rl_http_create(rl_http **out, const rl_http_options *options, rl_error *err) {
+    *out = NULL;
+    rl_status status = rl_curl_load("HTTP", err);
+    if (status != RL_OK)
+        return status;
+    rl_http *http = calloc(1, sizeof *http);
+    if (http)
+        http->multi = rl_curl.multi_init();
+    if (!http || !http->multi) {
+        free(http);
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
+    }
+    if (options)
+        http->options = *options;
+    *out = http;
+    return RL_OK;
+}
+
+void rl_http_destroy(rl_http *http) {
+    if (!http)
+        return;
+    end_all(http);
+    rl_curl.multi_cleanup(http->multi);
+    free(http);
+}
+
+/* Requests */
+
+static size_t take_body(char *data, size_t size, size_t count, void *context) {
+    exchange *e = context;
+    size_t length = e->length + size * count;
+    e->is_too_large = length > e->largest;
+    if (e->is_too_large)
+        return 0;
+    if (length >= e->capacity) {
+        size_t capacity = (length < e->largest / 2 ? 2 * length : e->largest) + 1;
+        char *larger = realloc(e->body, capacity);
+        if (!larger)
+            return 0;
+        e->body = larger;
+        e->capacity = capacity;
+    }
+    memcpy(e->body + e->length, data, size * count);
+    e->body[e->length = length] = '\0';
+    return size * count;
+}
+
+static bool add_header(exchange *e, const char *header) {
+    for (const char *c = header; *c; c++)
+        if (*c < ' ' || *c > '~')
+            return false;
+    struct curl_slist *longer = rl_curl.slist_append(e->headers, header);
+    e->headers = longer ? longer : e->headers;
+    return longer != NULL;
+}
+
+static bool add_headers(exchange *e, const rl_http_request *request) {
+    bool ok = add_header(e, "Expect:"); /* or libcurl would wait for leave to send a body */
+    if (request->token)
+        ok &= add_header(e, rl_format(&e->arena, "Authorization: Bearer %s", request->token));
+    RL_EACH (header, request->headers)
+        ok &= add_header(e, *header);
+    return ok;
+}
+
+static bool configure(exchange *e, const rl_http *http, const rl_http_request *request,
+                      const rl_url *url) {
+    int64_t timeout_us =
+        request->timeout_us ? request->timeout_us : DEFAULT_TIMEOUT_S * RL_SECOND_US;
+    const struct {
+        CURLoption option;
+        long value;
+    } numbers[] = {
+        {CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1},
+        {CURLOPT_POSTFIELDSIZE, (long)request->body.length},
+        {CURLOPT_TIMEOUT_MS, (timeout_us + 999) / 1000},
+        {CURLOPT_NOSIGNAL, 1},
+        {CURLOPT_TCP_KEEPALIVE, 1},
+    };
+    const struct {
+        CURLoption option;
+        const void *value;
+    } pointers[] = {
+        {CURLOPT_URL, request->url},
+        {CURLOPT_PROXY, rl_host_is_loopback(url->place.host) ? "" : NULL},
+        {CURLOPT_CUSTOMREQUEST, request->method},
+        {CURLOPT_HTTPHEADER, e->headers},
+        {CURLOPT_USERAGENT, "racklens/" RL_VERSION},
+        {CURLOPT_ACCEPT_ENCODING, "gzip"},
+        {CURLOPT_POSTFIELDS, request->body.data},
+        {CURLOPT_WRITEDATA, e},
+        {CURLOPT_PRIVATE, e},
+        {CURLOPT_ERRORBUFFER, e->complaint},
+        {CURLOPT_CAINFO, http->options.ca_file},
+    };
+    bool ok = rl_curl.easy_setopt(e->easy, CURLOPT_WRITEFUNCTION, take_body) == CURLE_OK;
+    for (size_t i = 0; i < RL_COUNT_OF(numbers); i++)
+        ok &= rl_curl.easy_setopt(e->easy, numbers[i].option, numbers[i].value) == CURLE_OK;
+    for (size_t i = 0; i < RL_COUNT_OF(pointers); i++)
+        if (pointers[i].value)
+            ok &= rl_curl.easy_setopt(e->easy, pointers[i].option, pointers[i].value) == CURLE_OK;
+    if (http->options.ca_file)
+        rl_curl.easy_setopt(e->easy, CURLOPT_CAPATH, NULL);
+    return ok;
+}
+
+rl_status rl_http_begin(rl_http *http, const rl_http_request *request, rl_error *err) {
+    take_back_reply(http);
+    rl_url url;
+    rl_status status = rl_url_parse(&url, request->url, err);
+    if (status != RL_OK)
+        return status;
+
+    rl_arena arena = {0};
+    exchange *e = RL_NEW(&arena, exchange);
+    *e = (exchange){
+        .arena = arena,
+        .easy = rl_curl.easy_init(),
+        .context = request->context,
+        .largest = request->largest_reply ? request->largest_reply : DEFAULT_LARGEST_REPLY,
+    };
+    e->server =
+        rl_copy(&e->arena, (rl_slice){request->url, (size_t)(url.path.data - request->url)});
+    LIST_INSERT_HEAD(&http->exchanges, e, link);
+    if (!add_headers(e, request))
+        status = rl_fail(err, RL_ERR_USAGE, NULL, "a token or header must be one line of ASCII");
+    else if (!e->easy || !configure(e, http, request, &url) ||
+             rl_curl.multi_add_handle(http->multi, e->easy) != CURLM_OK)
+        status = rl_fail(err, RL_ERR_SYSTEM, NULL, "libcurl cannot make the request");
+    if (status != RL_OK)
+        end_exchange(http, e);
+    return status;
+}
+
+/* Replies */
+
+static void conclude(rl_http_reply *out, const exchange *e, CURLcode result, rl_error *err) {
+    *out = (rl_http_reply){.context = e->context};
+    if (e->is_too_large) {
+        rl_error_set(err, RL_ERR_SYSTEM, NULL, "the reply from %s is longer than %zu bytes",
+                     e->server, e->largest);
+    } else if (result != CURLE_OK) {
+        rl_error_set(err, RL_ERR_SYSTEM, NULL, "no reply from %s: %s", e->server,
+                     e->complaint[0] ? e->complaint : rl_curl.easy_strerror(result));
+    } else {
+        long status = 0;
+        curl_off_t wait_s = 0;
+        rl_curl.easy_getinfo(e->easy, CURLINFO_RESPONSE_CODE, &status);
+        rl_curl.easy_getinfo(e->easy, CURLINFO_RETRY_AFTER, &wait_s);
+        out->status = (int)status;
+        out->body = (rl_slice){e->body ? e->body : "", e->length};
+        if (wait_s > 0)
+            out->retry_after_us =
+                (wait_s < LONGEST_WAIT_S ? wait_s : LONGEST_WAIT_S) * RL_SECOND_US;
+    }
+}
+
+static const CURLMsg *read_news(rl_http *http) {
+    int count = 0;
+    return rl_curl.multi_info_read(http->multi, &count);
+}
+
+bool rl_http_next(rl_http_reply *out, rl_http *http, int wait_ms, rl_error *err) {
+    take_back_reply(http);
+    const CURLMsg *news = read_news(http);
+    if (!news) {
+        int running = 0;
+        rl_curl.multi_poll(http->multi, NULL, 0, wait_ms, NULL);
+        rl_curl.multi_perform(http->multi, &running);
+        news = read_news(http);
+    }
+    if (!news)
+        return false;
+    rl_curl.easy_getinfo(news->easy_handle, CURLINFO_PRIVATE, &http->lent);
+    conclude(out, http->lent, news->data.result, err);
+    return true;
+}
+
+rl_status rl_http_send(rl_http_reply *out, rl_http *http, const rl_http_request *request,
+                       rl_error *err) {
+    *out = (rl_http_reply){0};
+    rl_status status = rl_http_begin(http, request, err);
+    if (status != RL_OK)
+        return status;
+    while (!rl_http_next(out, http, NAP_MS, err)) {
+        if (http->options.is_cancelled && http->options.is_cancelled(http->options.context)) {
+            end_all(http);
+            return rl_fail(err, RL_ERR_CANCELLED, NULL, "cancelled");
+        }
+    }
+    return out->status ? RL_OK : RL_ERR_SYSTEM;
+}
