@@ -14,6 +14,7 @@ function(rl_outside_package name module)
 endfunction()
 
 rl_outside(m m)
+rl_outside(dl ${CMAKE_DL_LIBS})
 rl_outside(pthread Threads::Threads)
 rl_outside_package(zlib zlib)
 rl_outside_package(zstd libzstd)

@@ -39,3 +39,4 @@ endfunction()
 
 rl_generate_table(plan steps step.h rl_step_kind rl_step_ rl_step_kinds)
 rl_generate_table(format readers reader.h rl_record_format rl_format_ rl_record_formats)
+rl_generate_table(collect samplers sampler.h rl_sampler rl_sampler_ rl_samplers)

@@ -31,6 +31,9 @@ foreach(layer IN LISTS RL_LAYERS)
     endforeach()
 endforeach()
 
+# What the samplers' end-to-end tests need.
+rl_layer_program(target collect tests/collect/sample_on_demand.c)
+
 # tests/fuzz/<name>_fuzz.c. Without libFuzzer they are only compiled, for the warnings and linters.
 add_custom_target(fuzzers)
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzz.c)

@@ -1,0 +1,29 @@
+/* A thread that runs one probe when asked. Whoever asks never waits for it past a deadline, since
+ * a read of a dead device or file system may never return, and cannot be interrupted. */
+#ifndef RL_COLLECT_WORKER_H
+#define RL_COLLECT_WORKER_H
+
+#include "collect/probe.h"
+
+typedef struct rl_worker rl_worker;
+
+/* What came of a request. It lasts until the next. */
+typedef struct rl_work {
+    rl_slice lines;
+    const char *failure, *shortfall; /* or NULL */
+    int64_t ended_us;                /* by rl_worker_clock */
+} rl_work;
+
+/* Takes `probe`, even if it fails. */
+RL_MUST_CHECK rl_status rl_worker_create(rl_worker **out, rl_probe *probe, rl_error *err);
+/* A worker that is busy is left to clean up after itself, if it ever returns. */
+void rl_worker_destroy(rl_worker *worker);
+
+/* Microseconds on a clock that is never set. */
+int64_t rl_worker_clock(void);
+/* The last request must have been answered. */
+void rl_worker_ask(rl_worker *worker, int64_t time_us);
+/* False if it is still busy when that clock reaches `deadline_us`. */
+bool rl_worker_await(rl_work *out, rl_worker *worker, int64_t deadline_us);
+
+#endif
