@@ -44,6 +44,9 @@ set_source_files_properties(${batch_sources} src/base/time.c src/db/cell_functio
 add_executable(racklens $<TARGET_OBJECTS:rl_cli>)
 target_link_libraries(racklens PRIVATE rl_cli)
 
+add_executable(racklens-agent $<TARGET_OBJECTS:rl_agent>)
+target_link_libraries(racklens-agent PRIVATE rl_agent)
+
 # Public functions are defined in several layers, and a linker takes from an archive only what is
 # called, so the shared library is made of the layers' objects.
 add_library(libracklens SHARED)

@@ -1,4 +1,4 @@
-install(TARGETS racklens libracklens)
+install(TARGETS racklens racklens-agent libracklens)
 install(DIRECTORY include/racklens TYPE INCLUDE)
 install(FILES share/dictionary.yaml share/format_names.yaml
         DESTINATION ${CMAKE_INSTALL_DATADIR}/racklens)

@@ -19,12 +19,14 @@ dimensions:
   voltage: {kind: gauge, units: V}
   current: {kind: gauge, units: A}
   memory_free: {kind: gauge, units: B}
-  memory_bandwidth: {kind: gauge, units: B/s}
+  gpu_memory_used: {kind: gauge, units: B}
+  memory_bandwidth: {kind: gauge, units: B/s, rate_of: memory_traffic}
   cpu_utilization: {kind: gauge, units: "1"}
   flop_rate: {kind: gauge, units: 1/s, rate_of: flop_count}
   time_limit: {kind: gauge, units: s}
 
   memory_energy: {kind: amount, units: J}
+  memory_traffic: {kind: amount, units: B}
   bytes_received: {kind: amount, units: B}
   bytes_sent: {kind: amount, units: B}
   packets_received: {kind: amount, units: "1"}

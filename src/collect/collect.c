@@ -3,6 +3,7 @@
 #include "base/time.h"
 #include "base/utf8.h"
 #include "collect/sampler.h"
+#include "collect/thread.h"
 #include "collect/worker.h"
 
 #include <limits.h>
@@ -16,7 +17,7 @@
 
 typedef enum news { FAILED, FELL_SHORT, HUNG, RECOVERED, NEWS_COUNT } news;
 
-/* What the collector knows of one sampler. Its times are by rl_worker_clock. */
+/* What the collector knows of one sampler. Its times are by rl_steady_now. */
 typedef struct post {
     const rl_sampler *sampler;
     rl_worker *worker;
@@ -179,7 +180,7 @@ static void gather(rl_text *out, rl_collector *collector, post *p, int64_t deadl
     if (!p->owes)
         return;
     p->owes = !rl_worker_await(&work, p->worker, deadline_us);
-    int64_t taken_us = (p->owes ? rl_worker_clock() : work.ended_us) - p->asked_us;
+    int64_t taken_us = (p->owes ? rl_steady_now() : work.ended_us) - p->asked_us;
     p->is_slow = p->owes || taken_us >= collector->patience_us;
     if (taken_us >= p->shelf_life_us) {
         say_once(collector, p, HUNG, rl_duration_format(shown, p->shelf_life_us));
@@ -197,7 +198,7 @@ static bool is_due(const post *p, int64_t time_us, int64_t now_us) {
 }
 
 void rl_collector_sample(rl_text *out, rl_collector *collector, int64_t time_us) {
-    int64_t now_us = rl_worker_clock();
+    int64_t now_us = rl_steady_now();
     RL_EACH (p, collector->posts) {
         gather(out, collector, p, now_us);
         if (!is_due(p, time_us, now_us))

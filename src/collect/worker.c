@@ -1,10 +1,6 @@
 #include "collect/worker.h"
 
-#include "base/time.h"
-
-#include <pthread.h>
-#include <signal.h>
-#include <string.h>
+#include "collect/thread.h"
 
 /* While it is BUSY or ABANDONED, the probe and `work` are the thread's alone. */
 typedef enum phase { IDLE, BUSY, DISMISSED, ABANDONED } phase;
@@ -20,12 +16,6 @@ struct rl_worker {
     rl_error failure;
 };
 
-int64_t rl_worker_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * RL_SECOND_US + now.tv_nsec / 1000;
-}
-
 static void release(rl_worker *worker) {
     pthread_cond_destroy(&worker->changed);
     pthread_mutex_destroy(&worker->lock);
@@ -38,7 +28,7 @@ static void answer(rl_worker *worker) {
     worker->work = (rl_work){{probe->lines.data, probe->lines.length},
                              status == RL_OK ? NULL : worker->failure.message,
                              probe->shortfall,
-                             rl_worker_clock()};
+                             rl_steady_now()};
 }
 
 static void *serve(void *context) {
@@ -67,22 +57,12 @@ rl_status rl_worker_create(rl_worker **out, rl_probe *probe, rl_error *err) {
     rl_worker *worker = RL_NEW(&probe->arena, rl_worker);
     worker->probe = probe;
     pthread_mutex_init(&worker->lock, NULL);
-    pthread_condattr_t steady;
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker->changed, &steady);
-    pthread_condattr_destroy(&steady);
-
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int cause = pthread_create(&worker->thread, NULL, serve, worker);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    *out = cause ? NULL : worker;
-    if (!cause)
-        return RL_OK;
-    release(worker);
-    return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread: %s", strerror(cause));
+    rl_steady_cond_init(&worker->changed);
+    rl_status status = rl_thread_start(&worker->thread, serve, worker, err);
+    *out = status == RL_OK ? worker : NULL;
+    if (status != RL_OK)
+        release(worker);
+    return status;
 }
 
 void rl_worker_destroy(rl_worker *worker) {
@@ -109,10 +89,10 @@ void rl_worker_ask(rl_worker *worker, int64_t time_us) {
 }
 
 bool rl_worker_await(rl_work *out, rl_worker *worker, int64_t deadline_us) {
-    struct timespec deadline = {deadline_us / RL_SECOND_US, deadline_us % RL_SECOND_US * 1000};
     pthread_mutex_lock(&worker->lock);
-    for (int timed_out = 0; worker->phase == BUSY && !timed_out;)
-        timed_out = pthread_cond_timedwait(&worker->changed, &worker->lock, &deadline);
+    while (worker->phase == BUSY &&
+           rl_steady_cond_wait(&worker->changed, &worker->lock, deadline_us))
+        continue;
     bool is_done = worker->phase == IDLE;
     pthread_mutex_unlock(&worker->lock);
     if (is_done)

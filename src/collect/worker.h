@@ -11,7 +11,7 @@ typedef struct rl_worker rl_worker;
 typedef struct rl_work {
     rl_slice lines;
     const char *failure, *shortfall; /* or NULL */
-    int64_t ended_us;                /* by rl_worker_clock */
+    int64_t ended_us;                /* by rl_steady_now */
 } rl_work;
 
 /* Takes `probe`, even if it fails. */
@@ -19,11 +19,9 @@ RL_MUST_CHECK rl_status rl_worker_create(rl_worker **out, rl_probe *probe, rl_er
 /* A worker that is busy is left to clean up after itself, if it ever returns. */
 void rl_worker_destroy(rl_worker *worker);
 
-/* Microseconds on a clock that is never set. */
-int64_t rl_worker_clock(void);
 /* The last request must have been answered. */
 void rl_worker_ask(rl_worker *worker, int64_t time_us);
-/* False if it is still busy when that clock reaches `deadline_us`. */
+/* False if it is still busy when rl_steady_now reaches `deadline_us`. */
 bool rl_worker_await(rl_work *out, rl_worker *worker, int64_t deadline_us);
 
 #endif

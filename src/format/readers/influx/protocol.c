@@ -1,5 +1,6 @@
 #include "format/readers/influx/protocol.h"
 
+#include "format/readers/influx/agent.h"
 #include "format/readers/influx/line.h"
 #include "format/readers/ipmi/sensor.h"
 
@@ -156,4 +157,4 @@ static rl_status parse(rl_point *point, rl_slice line, rl_error *err) {
 }
 
 const rl_point_protocol rl_influx_protocol = {
-    parse, place, {"host", "hostname", "node"}, .tables = tables};
+    parse, place, {"host", "hostname", "node"}, tables, rl_agent_tables};
