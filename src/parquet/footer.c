@@ -3,6 +3,7 @@
 #include "parquet/footer.h"
 
 #include "base/calendar.h"
+#include "parquet/numbers.h"
 #include "parquet/thrift.h"
 
 #include <fcntl.h>
@@ -15,11 +16,6 @@ enum { MOST_COLUMNS = 100000, LONGEST_FOOTER = 1 << 26 };
 static const rl_parquet_statistics NO_VALUES = {.least = INFINITY, .greatest = -INFINITY};
 
 /* The schema. A column's meaning may be given twice: as a converted type, then a logical one. */
-
-enum { REQUIRED, OPTIONAL, REPEATED };
-enum { CONVERTED_TEXT, CONVERTED_DATE = 6, CONVERTED_MILLIS = 9, CONVERTED_MICROS };
-enum { CONVERTED_INT8 = 15, CONVERTED_INT64 = 18 };
-enum { LOGICAL_TEXT = 1, LOGICAL_DATE = 6, LOGICAL_TIMESTAMP = 8, LOGICAL_INTEGER = 10 };
 
 static void take_converted_type(rl_parquet_column *out, int64_t type) {
     out->per_second = type == CONVERTED_DATE     ? 1.0 / RL_DAY_S

@@ -2,6 +2,7 @@
 #include "parquet/pages.h"
 
 #include "parquet/encoding.h"
+#include "parquet/numbers.h"
 #include "parquet/snappy.h"
 #include "parquet/thrift.h"
 
@@ -12,9 +13,6 @@
 #include <zstd.h>
 
 enum { LONGEST_HEADER = 2048, MOST_PAGE_ROWS = 1 << 20, MOST_PAGE_BYTES = 1 << 24 };
-enum { DATA_PAGE, DICTIONARY_PAGE = 2, DATA_PAGE_V2 };
-enum { UNCOMPRESSED, SNAPPY, ZSTD = 6, LZ4_RAW };
-enum { PLAIN, PLAIN_DICTIONARY = 2, RLE, DELTA_BINARY_PACKED = 5, RLE_DICTIONARY = 8, SPLIT };
 
 typedef struct buffer {
     void *data;
@@ -23,6 +21,7 @@ typedef struct buffer {
 
 struct rl_parquet_pages {
     int file;
+    const char *bytes;     /* in place of the file, or NULL */
     rl_parquet_chunk rest; /* of the chunk */
     /* Its entries are `numbers`, or else `texts` that lie in `text_bytes`. */
     bool has_dictionary, is_dictionary_new;
@@ -48,9 +47,17 @@ void rl_parquet_pages_destroy(rl_parquet_pages *pages) {
 
 void rl_parquet_pages_begin(rl_parquet_pages *pages, int file, const rl_parquet_chunk *chunk) {
     pages->file = file;
+    pages->bytes = NULL;
     pages->rest = *chunk;
     pages->has_dictionary = false;
     pages->entries = 0;
+}
+
+void rl_parquet_pages_begin_in(rl_parquet_pages *pages, const char *bytes,
+                               const rl_parquet_chunk *chunk) {
+    rl_parquet_pages_begin(pages, -1, chunk);
+    pages->bytes = bytes;
+    pages->rest.offset = 0;
 }
 
 /* Room for `size` bytes and the padding, in place of what it held. NULL if memory ran out. */
@@ -106,23 +113,32 @@ static bool is_within(int64_t number, int64_t most) {
     return number >= 0 && number <= most;
 }
 
-static bool is_possible(const header *h) {
-    return is_within(h->size, MOST_PAGE_BYTES) && is_within(h->stored_size, MOST_PAGE_BYTES) &&
+static bool is_possible(const header *h, int64_t most_bytes) {
+    return is_within(h->size, most_bytes) && is_within(h->stored_size, most_bytes) &&
            is_within(h->rows, MOST_PAGE_ROWS) && is_within(h->level_size, h->size) &&
            h->level_size <= h->stored_size && h->nesting_size == 0;
 }
 
+/* As pread, from `skipped` bytes into the rest of the chunk. */
+static ssize_t fetch(void *out, size_t length, int64_t skipped, const rl_parquet_pages *p) {
+    if (!p->bytes)
+        return pread(p->file, out, length, p->rest.offset + skipped);
+    size_t left = (size_t)(p->rest.bytes - skipped);
+    memcpy(out, p->bytes + p->rest.offset + skipped, length < left ? length : left);
+    return (ssize_t)(length < left ? length : left);
+}
+
 static bool read_page(header *h, rl_parquet_pages *p) {
     char head[LONGEST_HEADER];
-    ssize_t got = pread(p->file, head, sizeof head, p->rest.offset);
+    ssize_t got = fetch(head, sizeof head, 0, p);
     rl_thrift t = {.rest = {head, got > 0 ? (size_t)got : 0}};
     *h = parse_header(&t);
     int64_t length = t.rest.data - head;
-    if (t.failed || !is_possible(h) || length + h->stored_size > p->rest.bytes)
+    if (t.failed || !is_possible(h, p->bytes ? INT32_MAX : MOST_PAGE_BYTES) ||
+        length + h->stored_size > p->rest.bytes)
         return false;
     char *stored = room_in(&p->stored, (size_t)h->stored_size);
-    if (!stored ||
-        pread(p->file, stored, (size_t)h->stored_size, p->rest.offset + length) != h->stored_size)
+    if (!stored || fetch(stored, (size_t)h->stored_size, length, p) != h->stored_size)
         return false;
     p->rest.offset += length + h->stored_size;
     p->rest.bytes -= length + h->stored_size;

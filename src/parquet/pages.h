@@ -27,6 +27,9 @@ void rl_parquet_pages_destroy(rl_parquet_pages *pages);
 
 /* `file` is open for reading, and borrowed. */
 void rl_parquet_pages_begin(rl_parquet_pages *pages, int file, const rl_parquet_chunk *chunk);
+/* The same for a chunk whose pages have been read already. They are borrowed. */
+void rl_parquet_pages_begin_in(rl_parquet_pages *pages, const char *bytes,
+                               const rl_parquet_chunk *chunk);
 /* The chunk's next page that has rows, which lasts until the next call. False if there is none. */
 bool rl_parquet_pages_next(rl_parquet_page *out, rl_parquet_pages *pages);
 
