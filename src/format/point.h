@@ -22,6 +22,7 @@ typedef enum rl_point_type {
 typedef struct rl_point_value {
     rl_slice name, text;
     rl_point_type type;
+    bool is_whole; /* a number that its writer says is an integer */
 } rl_point_value;
 
 /* Its text is decoded, and lasts as long as the line does and until the point is next cleared. */

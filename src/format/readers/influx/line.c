@@ -51,8 +51,8 @@ static bool scan_number(rl_point_value *field, rl_scanner *s) {
     rl_scan_while(&whole, rl_is_digit);
     field->type = RL_POINT_NUMBER;
     field->text = rl_point_scan_number(s);
-    if (s->at == whole.at && !rl_scan_take(s, 'i') && !is_negative)
-        rl_scan_take(s, 'u');
+    field->is_whole =
+        s->at == whole.at && (rl_scan_take(s, 'i') || (!is_negative && rl_scan_take(s, 'u')));
     return field->text.length > 0;
 }
 

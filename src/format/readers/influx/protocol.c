@@ -100,7 +100,7 @@ static void add_busy_share(rl_point *point) {
             continue;
         rl_slice busy = rl_point_keep(point, rl_slice_of(rl_number_format(text, 100 - idle)));
         point->values.items[point->values.count++] =
-            (rl_point_value){rl_slice_of("usage_busy"), busy, RL_POINT_NUMBER};
+            (rl_point_value){rl_slice_of("usage_busy"), busy, .type = RL_POINT_NUMBER};
         return;
     }
 }

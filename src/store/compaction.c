@@ -1,0 +1,153 @@
+/* While a day is being written, each few layers of one level are merged into one of the next, so a
+ * row is rewritten a few times at most and a reader meets few layers. Once the day is over and
+ * quiet it becomes one layer, compressed with care. */
+#include "store/internal.h"
+
+enum { LAYERS_TO_MERGE = 6 };
+/* A few late rows wait longer, so that a trickle does not have its day rewritten again and again.
+ */
+enum { QUIET_S = 600, LONG_QUIET_S = 6 * 3600, FEW_LATE_ROWS_IN = 10 };
+
+typedef struct merge {
+    rl_segments segments; /* whole layers that follow each other; none if nothing is due */
+    int64_t level;
+} merge;
+
+static bool is_finished(rl_segments day, rl_compaction which, int64_t now_us) {
+    const rl_segment *newest = &day.items[day.count - 1];
+    int64_t rows = 0;
+    int64_t late_rows = 0;
+    RL_EACH (segment, day) {
+        rows += segment->rows;
+        late_rows += segment->level == RL_LEVEL_FINAL ? 0 : segment->rows;
+    }
+    int64_t quiet_s = late_rows * FEW_LATE_ROWS_IN < rows ? LONG_QUIET_S : QUIET_S;
+    bool is_over = newest->day < rl_day_of(now_us);
+    return late_rows && (which == RL_COMPACT_ALL || (is_over && which == RL_COMPACT_PAST_DAYS) ||
+                         (newest->day < rl_day_of(now_us - 2 * (QUIET_S * RL_SECOND_US)) &&
+                          now_us - newest->written_us > quiet_s * RL_SECOND_US));
+}
+
+static merge merge_due(rl_segments day, rl_compaction which, int64_t now_us) {
+    if (is_finished(day, which, now_us))
+        return (merge){day, RL_LEVEL_FINAL};
+    for (size_t first = 0, end = 0; first < day.count; first = end) {
+        const rl_segment *oldest = &day.items[first];
+        size_t layers = 0;
+        for (; end < day.count && day.items[end].level == oldest->level; end++)
+            layers += end == first || day.items[end].sequence != day.items[end - 1].sequence;
+        if (layers >= LAYERS_TO_MERGE && oldest->level + 1 < RL_LEVEL_FINAL)
+            return (merge){{day.items + first, end - first}, oldest->level + 1};
+    }
+    return (merge){0};
+}
+
+/* Timeless rows and running spans reach to the end of time. */
+static bool has_expired(rl_segments day, int64_t keep_us, int64_t now_us) {
+    RL_EACH (segment, day)
+        if (segment->to_us >= now_us - keep_us)
+            return false;
+    return keep_us > 0;
+}
+
+static bool is_known_damaged(const rl_upkeep *upkeep, rl_segments segments) {
+    RL_EACH (segment, segments)
+        if (rl_strings_has(upkeep->damaged, segment->path))
+            return true;
+    return false;
+}
+
+typedef struct pass {
+    rl_upkeep *upkeep;
+    rl_manifest *manifest;
+    rl_compaction which;
+    int64_t now_us;
+    bool has_merged;
+} pass;
+
+static rl_revision revision_for(const pass *p, rl_segments retired) {
+    return (rl_revision){p->upkeep->store->path, p->manifest, RL_LOCK_COMPACT, p->upkeep->stops,
+                         .retired = retired};
+}
+
+/* The snapshot is closed before the old files are collected, since it would pin them. */
+static rl_status rewrite(rl_revision *r, rl_upkeep *upkeep, const char *name, merge m,
+                         rl_error *err) {
+    rl_snapshot *snapshot = NULL;
+    rl_status status = rl_snapshot_open(&snapshot, r->store, RL_NO_LOGS, err);
+    if (status != RL_OK)
+        return status;
+    rl_arena *arena = &snapshot->arena;
+    const rl_store_table *table = rl_schema_table(arena, snapshot->manifest, name);
+    rl_slab_list slabs = {0};
+    if (table) {
+        const rl_lookup *lookup = rl_lookup_of_all(arena, snapshot, table);
+        rl_pieces pieces = {0};
+        RL_EACH (segment, m.segments)
+            rl_add_segment_pieces(&pieces, arena, lookup,
+                                  memcpy(RL_NEW(arena, rl_segment), segment, sizeof *segment));
+        rl_add_slabs(&slabs, arena, lookup, pieces, RL_MOST_SLAB_ROWS);
+    }
+    status = rl_manifest_check(snapshot->manifest, err);
+    if (status == RL_OK)
+        status = rl_revision_add_layer(r, slabs, m.segments.items[m.segments.count - 1].sequence,
+                                       m.level, err);
+    RL_EACH (file, snapshot->damage)
+        RL_PUSH(upkeep->arena, &upkeep->damaged, rl_copy(upkeep->arena, rl_slice_of(*file)));
+    rl_snapshot_close(snapshot);
+    return status;
+}
+
+/* A damaged segment is not merged, so that it can still be put back from a backup. */
+static rl_status keep_day(pass *p, const rl_store_table *table, rl_segments day, rl_error *err) {
+    if (has_expired(day, table->keep_us, p->now_us)) {
+        rl_revision r = revision_for(p, day);
+        return rl_revision_finish(&r, RL_OK, err);
+    }
+    merge m = merge_due(day, p->which, p->now_us);
+    if (!m.segments.count || is_known_damaged(p->upkeep, m.segments))
+        return RL_OK;
+    rl_revision r = revision_for(p, m.segments);
+    rl_status status = rewrite(&r, p->upkeep, table->name, m, err);
+    if (status == RL_OK && is_known_damaged(p->upkeep, m.segments)) {
+        (void)!rl_revision_finish(&r, RL_ERR_INPUT, NULL);
+        return RL_OK;
+    }
+    status = rl_revision_finish(&r, status, err);
+    p->has_merged = true;
+    p->upkeep->store->compactions += status == RL_OK;
+    return status;
+}
+
+static rl_status keep_table(pass *p, const rl_store_table *table, rl_error *err) {
+    rl_arena scratch = {0};
+    rl_segments rest = rl_segments_of(&scratch, p->manifest, table->id, RL_NO_DAY, INT32_MAX);
+    rl_status status = rl_manifest_check(p->manifest, err);
+    while (status == RL_OK && rest.count) {
+        rl_segments day = rl_take_segments_of(&rest, rest.items->day);
+        status = keep_day(p, table, day, err);
+    }
+    rl_arena_release(&scratch);
+    return status;
+}
+
+static rl_status compact(rl_upkeep *upkeep, rl_manifest *manifest, int64_t which, rl_error *err) {
+    rl_arena scratch = {0};
+    pass p = {upkeep, manifest, (rl_compaction)which, rl_time_now(), true};
+    rl_store_tables tables = rl_schema_tables(&scratch, manifest);
+    int64_t keep_us = rl_manifest_run(manifest, "SELECT keep_us FROM store", NULL);
+    rl_status status = rl_manifest_check(manifest, err);
+    RL_EACH (table, tables)
+        (*table)->keep_us = (*table)->keep_us ? (*table)->keep_us : keep_us;
+    for (; status == RL_OK && p.has_merged; p.which = RL_COMPACT_WHAT_IS_DUE) {
+        p.has_merged = false;
+        for (size_t i = 0; status == RL_OK && i < tables.count; i++)
+            status = keep_table(&p, tables.items[i], err);
+    }
+    rl_arena_release(&scratch);
+    return status;
+}
+
+rl_status rl_store_compact(rl_upkeep *upkeep, rl_compaction which, rl_error *err) {
+    return rl_do_job(upkeep, RL_LOCK_COMPACT, compact, which, err);
+}
