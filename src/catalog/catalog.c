@@ -1,5 +1,6 @@
 /* Finding a catalog, and gathering its files and the built-in dictionary into sections. */
-#include "catalog/sections.h"
+#include "catalog/store.h"
+#include "store/snapshot.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -24,6 +25,7 @@ static const char *const catalog_keys[] = {[UNITS] = "units",
                                            "version",
                                            "include",
                                            "cache",
+                                           "store",
                                            NULL};
 
 typedef struct gathering {
@@ -31,6 +33,7 @@ typedef struct gathering {
     rl_strings files; /* real paths, so that each is taken in once */
     rl_section sections[SECTION_COUNT];
     rl_cache_settings *cache;
+    rl_catalog_store store;
 } gathering;
 
 static bool gather_file(gathering *g, const char *path, const char *text, rl_location asked);
@@ -64,7 +67,9 @@ static bool gather(gathering *g, rl_slice yaml, const char *file, const char *fo
                          **path == '/' ? *path : rl_format(reader->arena, "%s/%s", folder, *path),
                          NULL, include->value->where))
             return false;
-    if (!rl_load_cache(g->cache, reader, (rl_declaration){rl_node_get(root, "cache"), folder}))
+    if (!rl_load_cache(g->cache, reader, (rl_declaration){rl_node_get(root, "cache"), folder}) ||
+        !rl_load_store_entry(&g->store, reader,
+                             (rl_declaration){rl_node_get(root, "store"), folder}))
         return false;
 
     for (int i = 0; i < SECTION_COUNT; i++) {
@@ -190,38 +195,133 @@ static bool gather_format_names(gathering *g, rl_catalog *catalog) {
     return true;
 }
 
-static bool load(rl_catalog *catalog, const char *path, const char *yaml, rl_error *err) {
-    gathering g = {.reader = {&catalog->arena, err}, .cache = &catalog->cache};
-    const rl_reader *reader = &g.reader;
-    if (rl_catalog_find(&catalog->file, reader->arena, path, err) != RL_OK)
-        return false;
-    if (!catalog->file) {
-        rl_error_set(err, RL_ERR_INPUT, NULL,
-                     "there is no racklens.yaml here or in a parent folder");
-        rl_error_hint(err, "'racklens add FILE...' writes one, and 'racklens demo' an example; or "
-                           "name a catalog with --catalog or $RACKLENS_CATALOG");
-        return false;
-    }
-    return gather(&g, rl_slice_of(rl_builtin_dictionary), "built-in dictionary", NULL) &&
-           gather_file(&g, catalog->file, yaml, (rl_location){0}) &&
-           gather_format_names(&g, catalog) &&
-           rl_unit_system_create(&catalog->dictionary.units, err) == RL_OK &&
-           rl_load_units(catalog, reader, g.sections[UNITS]) &&
-           rl_load_dimensions(catalog, reader, g.sections[DIMENSIONS]) &&
-           rl_load_patterns(catalog, reader, g.sections[APPLICATIONS],
-                            catalog_keys[APPLICATIONS]) &&
-           rl_load_datasets(catalog, reader, g.sections[DATASETS]) &&
-           rl_load_rules(catalog, reader, g.sections[RULES]);
+/* Stores */
+
+/* What a store keeps of the catalogs that filled it. A store holds no SQL. */
+static rl_strings own_definitions(const gathering *g) {
+    rl_arena *arena = g->reader.arena;
+    rl_strings definitions = {0};
+    for (int i = 0; i < SECTION_COUNT; i++)
+        RL_EACH (item, g->sections[i]) {
+            const rl_node *value = item->entry->value;
+            if (!item->folder || i == DATASETS || (i == RULES && value->kind == RL_NODE_MAP))
+                continue;
+            RL_PUSH(arena, &definitions, catalog_keys[i]);
+            RL_PUSH(arena, &definitions, item->entry->key);
+            RL_PUSH(arena, &definitions, rl_node_yaml(arena, value));
+        }
+    return definitions;
 }
 
-rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *yaml,
-                               rl_error *err) {
+/* The catalog's own definitions come before the store's, and imported tables before their files. */
+static bool gather_store(gathering *g) {
+    if (!rl_read_store(&g->store, &g->reader))
+        return false;
+    RL_EACH (definition, g->store.definitions)
+        for (int i = 0; i < SECTION_COUNT; i++) {
+            rl_section *section = &g->sections[i];
+            const rl_entry *entry = definition->declaration.entry;
+            if (rl_equal(definition->section, catalog_keys[i]) && i != DATASETS &&
+                (i != RULES || entry->value->kind == RL_NODE_TEXT) &&
+                !is_declared(*section, section->count, entry->key))
+                RL_PUSH(g->reader.arena, section, definition->declaration);
+        }
+    rl_section all = g->sections[DATASETS];
+    g->sections[DATASETS].count = 0;
+    RL_EACH (item, all)
+        if (!rl_is_imported(&g->store, &g->reader, item->entry->key))
+            all.items[g->sections[DATASETS].count++] = *item;
+    return true;
+}
+
+static const char *variable(const char *name) {
+    const char *text = getenv(name);
+    return text && *text ? text : NULL;
+}
+
+/* NULL if the user has no home. */
+static const char *own_store(rl_arena *arena) {
+    const char *data = variable("XDG_DATA_HOME");
+    const char *home = variable("HOME");
+    return data && *data == '/' ? rl_format(arena, "%s/racklens/store", data)
+           : home               ? rl_format(arena, "%s/.local/share/racklens/store", home)
+                                : NULL;
+}
+
+rl_status rl_catalog_find_store(const char **out, rl_arena *arena, const char *path,
+                                rl_error *err) {
+    gathering g = {.reader = {arena, err}, .cache = &(rl_cache_settings){0}};
+    const char *named = variable("RACKLENS_STORE");
+    if ((path || !named) && (rl_catalog_find(&path, arena, path, err) != RL_OK ||
+                             (path && !gather_file(&g, path, NULL, (rl_location){0}))))
+        return RL_ERR_INPUT;
+    *out = g.store.path ? g.store.path : named ? named : own_store(arena);
+    return *out ? RL_OK : rl_fail(err, RL_ERR_USAGE, NULL, "name the store's folder with --store");
+}
+
+/* Loading */
+
+typedef struct origin {
+    const char *path, *yaml;
+    const char *store; /* in place of the catalog's */
+    bool has_no_store;
+} origin;
+
+static bool find_origin(origin *o, rl_arena *arena, rl_error *err) {
+    if (!o->store && !o->path && !o->has_no_store && !variable("RACKLENS_CATALOG"))
+        o->store = variable("RACKLENS_STORE");
+    if ((o->path || !o->store) && rl_catalog_find(&o->path, arena, o->path, err) != RL_OK)
+        return false;
+    if (o->path || o->store)
+        return true;
+    o->store = o->has_no_store ? NULL : own_store(arena);
+    if (o->store && rl_need_store(o->store, NULL) == RL_OK)
+        return true;
+    rl_error_set(err, RL_ERR_INPUT, NULL, "there is no racklens.yaml here or in a parent folder");
+    rl_error_hint(err, "'racklens add FILE...' writes one, and 'racklens demo' an example; or "
+                       "name a catalog with --catalog or $RACKLENS_CATALOG");
+    return false;
+}
+
+static bool gather_all(gathering *g, rl_catalog *catalog, origin o) {
+    if (!find_origin(&o, g->reader.arena, g->reader.err) ||
+        !gather(g, rl_slice_of(rl_builtin_dictionary), "built-in dictionary", NULL) ||
+        (o.path && !gather_file(g, o.path, o.yaml, (rl_location){0})))
+        return false;
+    if (o.store) {
+        g->store.path = o.store;
+        g->store.where = (rl_location){0};
+    }
+    if (o.has_no_store)
+        catalog->definitions = own_definitions(g);
+    else if (g->store.path && !gather_store(g))
+        return false;
+    catalog->file = o.path ? o.path : g->store.path;
+    return gather_format_names(g, catalog);
+}
+
+static bool load(rl_catalog *catalog, origin o, rl_error *err) {
+    gathering g = {.reader = {&catalog->arena, err}, .cache = &catalog->cache};
+    const rl_reader *reader = &g.reader;
+    if (!gather_all(&g, catalog, o) ||
+        rl_unit_system_create(&catalog->dictionary.units, err) != RL_OK ||
+        !rl_load_units(catalog, reader, g.sections[UNITS]) ||
+        !rl_load_dimensions(catalog, reader, g.sections[DIMENSIONS]) ||
+        !rl_load_patterns(catalog, reader, g.sections[APPLICATIONS], catalog_keys[APPLICATIONS]) ||
+        !rl_load_datasets(catalog, reader, g.sections[DATASETS]) ||
+        !rl_load_store_tables(catalog, reader, &g.store))
+        return false;
+    rl_drop_stand_ins(catalog);
+    return rl_load_rules(catalog, reader, g.sections[RULES]);
+}
+
+static rl_status open_from(rl_catalog **out, origin o, rl_error *err) {
     rl_arena arena = {0};
     rl_catalog *catalog = RL_NEW(&arena, rl_catalog);
     catalog->arena = arena;
 
     rl_error cause = {0};
-    *out = load(catalog, path, yaml, &cause) ? catalog : NULL;
+    *out = load(catalog, o, &cause) ? catalog : NULL;
     if (*out)
         return RL_OK;
     rl_catalog_destroy(catalog);
@@ -231,7 +331,17 @@ rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *y
 }
 
 rl_status rl_catalog_open(rl_catalog **out, const char *path, rl_error *err) {
-    return rl_catalog_open_text(out, path, NULL, err);
+    return open_from(out, (origin){.path = path}, err);
+}
+
+rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *yaml,
+                               rl_error *err) {
+    return open_from(out, (origin){.path = path, .yaml = yaml, .has_no_store = true}, err);
+}
+
+rl_status rl_catalog_open_store(rl_catalog **out, const char *store, const char *path,
+                                rl_error *err) {
+    return open_from(out, (origin){.path = path, .store = store}, err);
 }
 
 void rl_catalog_destroy(rl_catalog *catalog) {

@@ -85,6 +85,9 @@ struct rl_catalog {
     rl_dictionary dictionary;
     rl_datasets datasets;
     rl_cache_settings cache;
+    /* If it was opened without any store, its own units, dimensions, applications and formulas: a
+     * section, a name, then YAML. */
+    rl_strings definitions;
     bool shadows; /* it has its own meaning for some name in format_names.yaml */
 };
 
@@ -94,13 +97,20 @@ RL_MUST_CHECK rl_status rl_catalog_find(const char **out, rl_arena *arena, const
 /* A catalog file's text, which holds no NUL. */
 RL_MUST_CHECK rl_status rl_catalog_read(const char **out, rl_arena *arena, const char *path,
                                         rl_error *err);
-/* As rl_catalog_open, as though the file at `path`, which need not exist, held `yaml`. */
+/* As rl_catalog_open, but without any store, and as though the file at `path`, which need not
+ * exist, held `yaml` unless that is NULL. */
 RL_MUST_CHECK rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *yaml,
                                              rl_error *err);
 
 /* The datasets of the store in that folder, beside those of the catalog at `path`. With NULL for
- * `path` there are no others. It takes the place of any store that the catalog names. */
+ * `path` there are no others. It takes the place of any store that the catalog names. With NULL
+ * for `store` this is rl_catalog_open. */
 RL_MUST_CHECK rl_status rl_catalog_open_store(rl_catalog **out, const char *store, const char *path,
+                                              rl_error *err);
+
+/* The store for a command that was given none: that of the catalog at `path` unless it is NULL,
+ * else $RACKLENS_STORE, else that of the usual catalog, else the user's own. It need not exist. */
+RL_MUST_CHECK rl_status rl_catalog_find_store(const char **out, rl_arena *arena, const char *path,
                                               rl_error *err);
 
 /* NULL if there is none. */

@@ -1,5 +1,6 @@
 #include "catalog/document.h"
 
+#include "format/reader.h"
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -251,4 +252,19 @@ bool rl_read_choice(int *out, const rl_reader *reader, const rl_entry *entry,
     rl_reject(reader, entry->value->where, "'%s' cannot be '%s'", entry->key, text);
     hint_choices(reader, text, known);
     return false;
+}
+
+const char *rl_node_yaml(rl_arena *arena, const rl_node *node) {
+    if (node->kind == RL_NODE_EMPTY || node->kind == RL_NODE_TEXT)
+        return node->text ? rl_meaning_text(arena, rl_slice_of(node->text)) : "";
+    rl_strings parts = {0};
+    RL_EACH (entry, node->entries) {
+        const char *value = rl_node_yaml(arena, entry->value);
+        RL_PUSH(arena, &parts,
+                entry->key ? rl_format(arena, "%s: %s",
+                                       rl_meaning_text(arena, rl_slice_of(entry->key)), value)
+                           : value);
+    }
+    return rl_format(arena, node->kind == RL_NODE_MAP ? "{%s}" : "[%s]",
+                     rl_join(arena, parts, ", "));
 }

@@ -32,6 +32,9 @@ typedef struct rl_reader {
 /* `file` only names the text, and is borrowed. */
 const rl_node *rl_document_parse(const rl_reader *reader, rl_slice yaml, const char *file);
 
+/* YAML on one line that parses to the same. */
+const char *rl_node_yaml(rl_arena *arena, const rl_node *node);
+
 /* Fails with RL_ERR_INPUT at `where`. Always gives false. */
 RL_PRINTF(3, 4) bool rl_reject(const rl_reader *reader, rl_location where, const char *format, ...);
 /* For the result of a function that fails without a place: blames `where` and gives false. */

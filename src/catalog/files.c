@@ -79,6 +79,5 @@ bool rl_load_datasets(rl_catalog *catalog, const rl_reader *reader, rl_section d
             !rl_load_tables(catalog, dataset, reader, entry))
             return false;
     }
-    rl_drop_stand_ins(catalog);
     return true;
 }

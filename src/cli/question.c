@@ -1,5 +1,7 @@
 #include "cli/question.h"
 
+#include "catalog/catalog.h"
+
 rl_status rl_cli_plan(rl_plan **out, const rl_invocation *call, rl_error *err) {
     *out = NULL;
     if (!call->words.count) {
@@ -9,7 +11,7 @@ rl_status rl_cli_plan(rl_plan **out, const rl_invocation *call, rl_error *err) {
         return RL_ERR_USAGE;
     }
     rl_catalog *catalog = NULL;
-    rl_status status = rl_catalog_open(&catalog, call->catalog, err);
+    rl_status status = rl_catalog_open_store(&catalog, call->store, call->catalog, err);
     if (status == RL_OK)
         status = rl_plan_create(out, catalog, call->words, NULL, err);
     rl_catalog_destroy(catalog);

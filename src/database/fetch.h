@@ -15,6 +15,11 @@ typedef struct rl_time_field {
     rl_epoch_unit epoch_unit;
 } rl_time_field;
 
+typedef struct rl_member_choice {
+    const char *field;
+    rl_strings members;
+} rl_member_choice;
+
 /* Which rows can matter. Others may come too, and those with no time always do. */
 typedef struct rl_row_choice {
     /* Those whose time is in [from_us, to_us), or whose span touches that. A bound outside the
@@ -22,6 +27,8 @@ typedef struct rl_row_choice {
     rl_time_field time; /* or a span's start; with no name, there is no such test */
     rl_time_field end;  /* a span's, or no name. A span in one field has its name in both */
     int64_t from_us, to_us;
+
+    RL_ARRAY(rl_member_choice) members; /* those that have one of each list */
 
     rl_strings series; /* the fields that make up a tag */
     bool is_grouped;   /* in place of any test: one row for each spelling of the wanted fields */

@@ -84,17 +84,8 @@ static rl_status send_chunk(rl_appender *a, rl_error *err) {
 
 rl_status rl_appender_add(rl_appender *appender, const rl_cell *row, rl_error *err) {
     size_t at = appender->rows++;
-    RL_EACH (each, appender->columns) {
-        const rl_cell *cell = row++;
-        if (cell->missing)
-            rl_vector_set_null(each->vector, at);
-        else if (each->type == RL_TYPE_TEXT)
-            rl_vector_set_text(each->vector, each->data, at, cell->text);
-        else if (each->type == RL_TYPE_NUMBER)
-            ((double *)each->data)[at] = cell->number;
-        else
-            ((int64_t *)each->data)[at] = cell->integer;
-    }
+    RL_EACH (each, appender->columns)
+        rl_vector_set_cell(each->vector, each->data, at, each->type, row++);
     return appender->rows == appender->capacity ? send_chunk(appender, err) : RL_OK;
 }
 

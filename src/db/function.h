@@ -80,6 +80,19 @@ static inline void rl_vector_set_text(duckdb_vector vector, duckdb_string_t *slo
     }
 }
 
+/* `data` is the vector's, which is a VARCHAR, a DOUBLE or else a BIGINT. */
+static inline void rl_vector_set_cell(duckdb_vector vector, void *data, size_t row, rl_type type,
+                                      const rl_cell *cell) {
+    if (cell->missing)
+        rl_vector_set_null(vector, row);
+    else if (type == RL_TYPE_TEXT)
+        rl_vector_set_text(vector, data, row, cell->text);
+    else if (type == RL_TYPE_NUMBER)
+        ((double *)data)[row] = cell->number;
+    else
+        ((int64_t *)data)[row] = cell->integer;
+}
+
 /* Gives the first argument as the result, which must be of its type, without copying it. */
 void rl_call_pass_on(const rl_call *call);
 /* Makes the result NULL wherever `argument` is, and only there. */

@@ -69,6 +69,15 @@ RL_MUST_CHECK bool rl_db_register_csv_table(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_period_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_tables(rl_db *db);
+RL_MUST_CHECK bool rl_db_register_supply(rl_db *db);
+
+/* For table functions whose argument is the number of an offer. The first destroys `function`; the
+ * second gives NULL after failing the bind. */
+RL_MUST_CHECK bool rl_db_register_offer_table(rl_db *db, const char *name,
+                                              duckdb_table_function function);
+const void *rl_db_bound_offer(rl_db *db, duckdb_bind_info info, rl_offer_kind kind);
+void rl_db_declare_column(duckdb_bind_info info, const char *prefix, size_t position,
+                          rl_vector_type type);
 
 void rl_db_close_cursors(rl_db *db);
 

@@ -168,12 +168,13 @@ static void *allocate(rl_db *db, size_t size) {
     return rl_workspace_calloc(&db->workspace, 1, size);
 }
 
-static void declare_column(duckdb_bind_info info, size_t position, rl_vector_type type) {
+void rl_db_declare_column(duckdb_bind_info info, const char *prefix, size_t position,
+                          rl_vector_type type) {
     static const duckdb_type ids[] = {[RL_VECTOR_TEXT] = DUCKDB_TYPE_VARCHAR,
                                       [RL_VECTOR_WHOLE] = DUCKDB_TYPE_BIGINT,
                                       [RL_VECTOR_REAL] = DUCKDB_TYPE_DOUBLE};
     char name[sizeof "_c18446744073709551615"];
-    snprintf(name, sizeof name, "_c%zu", position);
+    snprintf(name, sizeof name, "%s%zu", prefix, position);
     duckdb_logical_type logical = duckdb_create_logical_type(ids[type]);
     duckdb_bind_add_result_column(info, name, logical);
     duckdb_destroy_logical_type(&logical);
@@ -182,31 +183,39 @@ static void declare_column(duckdb_bind_info info, size_t position, rl_vector_typ
 static void bind_flow(duckdb_bind_info info, binding *bound, const rl_flow *flow) {
     size_t width = flow->keys->width;
     for (size_t i = 0; i < width + 2 + flow->slot_count; i++)
-        declare_column(info, i,
-                       i < width       ? RL_VECTOR_TEXT
-                       : i < width + 2 ? RL_VECTOR_WHOLE
-                                       : RL_VECTOR_REAL);
+        rl_db_declare_column(info, "_c", i,
+                             i < width       ? RL_VECTOR_TEXT
+                             : i < width + 2 ? RL_VECTOR_WHOLE
+                                             : RL_VECTOR_REAL);
     bound->flow = flow;
     bound->rows = flow->source_rows;
 }
 
 static void bind_results(duckdb_bind_info info, binding *bound, const rl_results *results) {
     for (size_t i = 0; i < results->columns.count; i++)
-        declare_column(info, i, results->columns.items[i].type);
+        rl_db_declare_column(info, "_c", i, results->columns.items[i].type);
     bound->results = results;
     bound->rows = results->row_count;
 }
 
+const void *rl_db_bound_offer(rl_db *db, duckdb_bind_info info, rl_offer_kind kind) {
+    duckdb_value number = duckdb_bind_get_parameter(info, 0);
+    const void *offered = rl_workspace_offered(
+        &db->workspace, kind, duckdb_is_null_value(number) ? -1 : duckdb_get_int64(number));
+    duckdb_destroy_value(&number);
+    if (!offered)
+        duckdb_bind_set_error(info, "the kernels have no such rows");
+    return offered;
+}
+
 static void bind_table(duckdb_bind_info info) {
     const binding *pattern = duckdb_bind_get_extra_info(info);
-    duckdb_value number = duckdb_bind_get_parameter(info, 0);
-    const void *offered =
-        rl_workspace_offered(&pattern->db->workspace, pattern->kind,
-                             duckdb_is_null_value(number) ? -1 : duckdb_get_int64(number));
-    duckdb_destroy_value(&number);
-    binding *bound = offered ? allocate(pattern->db, sizeof *bound) : NULL;
+    const void *offered = rl_db_bound_offer(pattern->db, info, pattern->kind);
+    if (!offered)
+        return;
+    binding *bound = allocate(pattern->db, sizeof *bound);
     if (!bound) {
-        duckdb_bind_set_error(info, "the kernels have no such rows");
+        duckdb_bind_set_error(info, "out of memory");
         return;
     }
     duckdb_bind_set_bind_data(info, bound, free);
@@ -249,24 +258,28 @@ static void begin_thread(duckdb_init_info info) {
     allocate_state(info, sizeof(place), end_thread);
 }
 
+bool rl_db_register_offer_table(rl_db *db, const char *name, duckdb_table_function function) {
+    duckdb_logical_type number = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
+    duckdb_table_function_set_name(function, name);
+    duckdb_table_function_add_parameter(function, number);
+    bool ok = duckdb_register_table_function(db->connection, function) == DuckDBSuccess;
+    duckdb_destroy_logical_type(&number);
+    duckdb_destroy_table_function(&function);
+    return ok;
+}
+
 static bool register_table(rl_db *db, const char *name, rl_offer_kind kind) {
     binding *pattern = RL_NEW(&db->arena, binding);
     *pattern = (binding){.db = db, .kind = kind};
 
     duckdb_table_function function = duckdb_create_table_function();
-    duckdb_logical_type number = duckdb_create_logical_type(DUCKDB_TYPE_BIGINT);
-    duckdb_table_function_set_name(function, name);
-    duckdb_table_function_add_parameter(function, number);
     duckdb_table_function_set_extra_info(function, pattern, NULL);
     duckdb_table_function_set_bind(function, bind_table);
     duckdb_table_function_set_init(function, begin_execution);
     duckdb_table_function_set_local_init(function, begin_thread);
     duckdb_table_function_set_function(function, emit);
     duckdb_table_function_supports_projection_pushdown(function, true);
-    bool ok = duckdb_register_table_function(db->connection, function) == DuckDBSuccess;
-    duckdb_destroy_logical_type(&number);
-    duckdb_destroy_table_function(&function);
-    return ok;
+    return rl_db_register_offer_table(db, name, function);
 }
 
 bool rl_db_register_series_tables(rl_db *db) {

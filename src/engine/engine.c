@@ -2,6 +2,7 @@
 #include "engine/caching.h"
 #include "engine/spark.h"
 #include "plan/subtotals.h"
+#include "source/stored.h"
 
 typedef struct schedule {
     bool *is_needed, *is_kept;
@@ -139,6 +140,16 @@ static void gather_notes(rl_session *session, const bool *is_needed) {
                                           rl_join_words(stage->arena, session->measured, "and")));
 }
 
+/* Every asker is told of this, whatever other notes are kept from them. */
+static void note_damage(rl_session *session) {
+    rl_stage *stage = &session->stage;
+    rl_strings files = rl_stored_damage(stage->arena, session->answer->db);
+    RL_EACH (file, files)
+        stage->engine->note(
+            stage, rl_sql(stage, "the store's file %s is damaged, and some rows in it are left out",
+                          *file));
+}
+
 static rl_fields fields_of(rl_arena *arena, const rl_step *last) {
     rl_fields fields = {0};
     RL_EACH_JSON (column, rl_equal(last->kind->op, "answer")
@@ -158,6 +169,7 @@ void rl_session_answer(rl_session *session) {
     const bool *is_needed = rl_session_run(session, last, true);
     if (session->status == RL_OK)
         gather_notes(session, is_needed);
+    note_damage(session);
     session->answer->table = rl_relation(&session->stage, last);
     session->answer->fields = fields_of(&session->answer->arena, last);
 }

@@ -17,7 +17,12 @@ typedef struct rl_possession {
 } rl_possession;
 
 /* What SQL can read, by the number that rl_workspace_offer gave it. */
-typedef enum rl_offer_kind { RL_OFFER_FLOW, RL_OFFER_RESULTS, RL_OFFER_SET } rl_offer_kind;
+typedef enum rl_offer_kind {
+    RL_OFFER_FLOW,
+    RL_OFFER_RESULTS,
+    RL_OFFER_SET,
+    RL_OFFER_SUPPLY
+} rl_offer_kind;
 
 typedef struct rl_offer {
     rl_offer_kind kind;

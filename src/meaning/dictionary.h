@@ -47,6 +47,7 @@ struct rl_dimension {
     size_t key_index; /* among keys */
     rl_location where;
     bool is_builtin;
+    bool is_undeclared; /* it only stands for stored fields of that name */
 
     const rl_dimension *within, *shares_by, *defaults_to;
     bool hostlist;

@@ -3,6 +3,7 @@
 #include "parquet/pages.h"
 #include "source/cell.h"
 #include "source/parquet_groups.h"
+#include "source/stored.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -241,6 +242,8 @@ static const rl_flow *load(loading *l, bool only_totals) {
 
 const rl_flow *rl_source_hold(const rl_source *source, rl_db *db, int64_t offset_us,
                               bool only_totals) {
+    if (source->stored)
+        return rl_stored_hold(source->stored, offset_us, only_totals);
     loading l = {db, .offset_us = offset_us};
     rl_arena arena = {0};
     bool is_usual = rl_parquet_groups_list(&l.all, &arena, &source->plain, db);

@@ -50,7 +50,7 @@ void rl_note_files(const rl_reader *reader, const char *what, rl_strings paths) 
                        (rl_tally){what, paths.items[0], (int64_t)paths.count});
 }
 
-static rl_type type_of(rl_reading reading) {
+rl_type rl_type_of_reading(rl_reading reading) {
     return reading <= RL_READ_LIST      ? RL_TYPE_TEXT
            : reading <= RL_READ_RESIDUE ? RL_TYPE_NUMBER
                                         : RL_TYPE_TIME;
@@ -77,7 +77,7 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
         l->slots[i] = rl_reader_slot(reader, column);
         assert(l->slots[i] < l->sink.slots.count);
         l->sink.slots.items[l->slots[i]].has_units |= column->epoch_unit != RL_EPOCH_BY_SIZE;
-        types[i] = type_of(column->reading);
+        types[i] = rl_type_of_reading(column->reading);
 
         if (column->reading >= RL_READ_NUMBER && column->reading <= RL_READ_EDGE)
             l->sink.slots.items[l->slots[i]].kind =

@@ -4,6 +4,8 @@
 
 #include "source/file_format.h"
 
+rl_type rl_type_of_reading(rl_reading reading);
+
 /* Gives every row to the sink, whose slots are `reader->names`. */
 typedef rl_status rl_producer(void *context, rl_sink *sink, rl_error *err);
 

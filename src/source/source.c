@@ -7,6 +7,7 @@
 #include "source/integrity.h"
 #include "source/named_file.h"
 #include "source/records.h"
+#include "source/stored.h"
 #include "source/typed.h"
 
 #include <string.h>
@@ -80,6 +81,10 @@ static const rl_file_format *format_of(const rl_source *source, const char *path
     return formats[0];
 }
 
+bool rl_is_store(const char *format) {
+    return rl_equal(format, RL_STORE_FORMAT_NAME);
+}
+
 static rl_status find_format(struct rl_source_state *out, rl_arena *arena, const char *name,
                              rl_error *err) {
     rl_strings names = {0};
@@ -88,7 +93,7 @@ static rl_status find_format(struct rl_source_state *out, rl_arena *arena, const
         RL_PUSH(arena, &names, formats[i]->name);
     }
     out->records = out->format ? NULL : rl_record_format_named(name);
-    if (out->format || out->records || rl_database_kind_named(name))
+    if (out->format || out->records || rl_database_kind_named(name) || rl_is_store(name))
         return RL_OK;
     RL_PUSH(arena, &names, "postgres");
     RL_PUSH(arena, &names, "sqlite");
@@ -332,6 +337,7 @@ rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_so
         reader.tallies = &tallies;
         status = (spec->relation                         ? open_relation
                   : rl_database_kind_named(spec->format) ? rl_open_database_rows
+                  : rl_is_store(spec->format)            ? rl_open_stored_rows
                                                          : open_files)(out, arena, &reader, err);
         RL_EACH (tally, tallies)
             rl_tallies_add(arena, &out->tallies, *tally);
@@ -388,7 +394,7 @@ rl_portable_files rl_source_portable_files(rl_arena *arena, rl_db *db, const rl_
     struct rl_source_state state = {0};
     rl_source source = {.state = &state};
     rl_portable_files files = {0};
-    if (!spec->columns.count || rl_database_kind_named(spec->format) ||
+    if (!spec->columns.count || rl_database_kind_named(spec->format) || rl_is_store(spec->format) ||
         rl_setting_text(spec->settings, "filename") ||
         read_spec(&state, arena, spec, NULL) != RL_OK || state.records ||
         rl_paths_expand(&source.files, arena, (rl_stopper){is_cancelled, db}, spec->paths, NULL) !=

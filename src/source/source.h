@@ -41,7 +41,8 @@ typedef struct rl_source_spec {
                       */
     const char *timezone; /* for times without an offset; NULL for UTC */
     const char *relation; /* in place of paths: the SQL name of a table that holds the rows */
-    rl_row_choice choice; /* the rows that can matter, for a database or Parquet. Zero is all */
+    rl_row_choice
+        choice; /* the rows that can matter, for a database, a store or Parquet. Zero is all */
     rl_source_columns columns;
     rl_location declared; /* blamed if a path matches nothing */
 } rl_source_spec;
@@ -71,11 +72,14 @@ typedef struct rl_source {
     const char **members;
     rl_strings files;
     rl_plain_parquet plain;
-    rl_strings notes;    /* "1 cut-off last line skipped (a.csv:7)" */
-    rl_tallies tallies;  /* that those put into words */
+    const struct rl_stored_source *stored; /* if it is a table of a store */
+    rl_strings notes;                      /* "1 cut-off last line skipped (a.csv:7)" */
+    rl_tallies tallies;                    /* that those put into words */
     bool can_be_careful; /* opening it again with `is_careful` would read some file another way */
     struct rl_source_state *state;
 } rl_source;
+
+bool rl_is_store(const char *format);
 
 /* Finds the files, reads their headers and checks that each has the columns. Compressed files are
  * unpacked once to check that they are whole, so open a source once per query. `spec` is borrowed

@@ -68,7 +68,7 @@ static rl_status run_check(const rl_invocation *call, rl_error *err) {
     rl_catalog *catalog = NULL;
     rl_status status = rl_output_prepare(&output, call, err);
     if (status == RL_OK)
-        status = rl_catalog_open(&catalog, call->catalog, err);
+        status = rl_catalog_open_store(&catalog, call->store, call->catalog, err);
     if (status != RL_OK)
         return status;
 
@@ -89,7 +89,8 @@ const rl_command rl_command_check = {
                 "  racklens check --catalog site.yaml --format json\n",
     .details = "Reads every declared cell, and shows each dataset's size, times and interval.\n"
                "Each faulty dataset gets an error, and then the status is 1.\n",
-    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_QUIET | RL_CLI_THREADS | RL_CLI_MEMORY,
+    .options = RL_CLI_CATALOG | RL_CLI_STORE | RL_CLI_WRITING | RL_CLI_QUIET | RL_CLI_THREADS |
+               RL_CLI_MEMORY,
     .formats = rl_row_formats,
     .run = run_check,
 };

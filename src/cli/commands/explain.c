@@ -57,7 +57,7 @@ const rl_command rl_command_explain = {
     .details = "The question is written as for 'racklens query'. Words and DOT read no data.\n"
                "JSON and SQL read enough to measure the datasets' intervals, and\n"
                "'racklens run' repeats a JSON plan.\n",
-    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_RUNNING | RL_CLI_SPARK,
+    .options = RL_CLI_CATALOG | RL_CLI_STORE | RL_CLI_WRITING | RL_CLI_RUNNING | RL_CLI_SPARK,
     .formats = (const char *const[]){"words", "json", "dot", "sql", NULL},
     .takes_question = true,
     .run = run_explain,

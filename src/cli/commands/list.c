@@ -137,7 +137,7 @@ static rl_status show_offers(const rl_invocation *call, rl_offers offers, rl_err
 
 static rl_status run_list(const rl_invocation *call, rl_error *err) {
     rl_catalog *catalog = NULL;
-    rl_status status = rl_catalog_open(&catalog, call->catalog, err);
+    rl_status status = rl_catalog_open_store(&catalog, call->store, call->catalog, err);
     if (status != RL_OK)
         return status;
     rl_offers offers = rl_survey(call->arena, catalog);
@@ -158,7 +158,7 @@ const rl_command rl_command_list = {
     .details = "Shows each value, stored or derivable, with its kind, its units and where it\n"
                "comes from, under the dimensions that it can be asked by. A NAME may be a\n"
                "glob. No data is read.\n",
-    .options = RL_CLI_CATALOG | RL_CLI_WRITING,
+    .options = RL_CLI_CATALOG | RL_CLI_STORE | RL_CLI_WRITING,
     .formats = rl_row_formats,
     .most_operands = SIZE_MAX,
     .run = run_list,

@@ -22,8 +22,8 @@ const rl_command rl_command_query = {
                "'racklens list' shows the names. The summaries are mean, min, max, sum, count,\n"
                "last, p50, p95 and so on. A TEST is NAME=V, !=, <, <=, >, >= or ~GLOB; quote\n"
                "it for the shell: --where 'power>0.5kW'.\n",
-    .options = RL_CLI_CATALOG | RL_CLI_WRITING | RL_CLI_SAVING | RL_CLI_PLOT | RL_CLI_RUNNING |
-               RL_CLI_CACHING | RL_CLI_SPARK,
+    .options = RL_CLI_CATALOG | RL_CLI_STORE | RL_CLI_WRITING | RL_CLI_SAVING | RL_CLI_PLOT |
+               RL_CLI_RUNNING | RL_CLI_CACHING | RL_CLI_SPARK,
     .formats = rl_answer_formats,
     .takes_question = true,
     .run = run_query,

@@ -153,11 +153,12 @@ static const char *divisible_key(rl_session *session, const rl_watched *watched)
                         watched->all.key);
 }
 
-/* Nothing tells whether a database has changed, and a SQL rule may read anything. */
+/* Nothing tells whether a database or a store has changed, and a SQL rule may read anything. */
 rl_watched rl_watch(rl_session *session, const rl_plan_dataset *dataset) {
     rl_watched watched = {.dataset = dataset};
     const rl_source_spec *spec = &watched.wanted.spec;
-    if (dataset->made_by || rl_database_kind_named(rl_json_text(dataset->json, "format")) ||
+    const char *format = rl_json_text(dataset->json, "format");
+    if (dataset->made_by || rl_database_kind_named(format) || rl_is_store(format) ||
         !describe_cells(&watched.wanted, session, dataset))
         return watched;
     rl_strings paths = find_files(session, spec);

@@ -1,0 +1,139 @@
+/* Samples from a store's slabs straight into a stock. A slab has each series' rows together, so a
+ * key is looked up once for each. */
+#include "kernel/flow.h"
+#include "source/stored.h"
+#include "store/slab_pieces.h"
+
+#include <stdlib.h>
+
+enum { MOST_TOTALLED_SERIES = 1 << 20 };
+
+typedef struct loading {
+    const rl_stored_source *source;
+    int64_t offset_us;
+    rl_positions keys, values; /* among the source's columns */
+    rl_stock *stock;
+    atomic_size_t claimed;
+    atomic_bool has_given_up;
+} loading;
+
+/* One thread's. */
+typedef struct loader {
+    loading *shared;
+    rl_slab_reader *reader;
+    const rl_slab_rows *rows;
+    rl_room numbers, values;
+} loader;
+
+static rl_key_part key_part(const loader *t, const rl_slab_series *series, size_t column) {
+    const rl_stored_source *source = t->shared->source;
+    size_t k = 0;
+    while (t->rows->keys.items[k] != source->fields[column])
+        k++;
+    rl_slab_cells one = {&(uint8_t){RL_STORED_TEXT}, &(uint64_t){series->keys[k]}};
+    rl_cell name = rl_stored_cell(NULL, &source->columns.items[column], t->rows, one, 0);
+    return name.missing ? RL_KEY_NULL : rl_key_part_of(name.text);
+}
+
+static bool number_rows(uint32_t *numbers, const loader *t) {
+    const loading *l = t->shared;
+    RL_EACH (series, t->rows->series) {
+        rl_key_part key[RL_KEY_MOST_PARTS];
+        uint32_t number = 0;
+        for (size_t i = 0; i < l->keys.count; i++)
+            key[i] = key_part(t, series, l->keys.items[i]);
+        if (!rl_stock_number(&number, l->stock, key) ||
+            (l->stock->only_totals && number >= MOST_TOTALLED_SERIES))
+            return false;
+        for (size_t i = 0; i < series->rows; i++)
+            numbers[series->first_row + i] = number;
+    }
+    return true;
+}
+
+static bool read_values(double *out, const loader *t) {
+    const rl_stored_source *source = t->shared->source;
+    const rl_store_field *last = NULL;
+    rl_slab_cells cells = {0};
+    RL_EACH (column, t->shared->values) {
+        if (source->fields[*column] != last &&
+            rl_slab_column(&cells, t->reader, last = source->fields[*column], NULL) != RL_OK)
+            return false;
+        rl_stored_numbers(out, &source->columns.items[*column], t->rows, cells);
+        out += t->rows->count;
+    }
+    return true;
+}
+
+static bool load_slab(loader *t, const rl_slab *slab) {
+    const loading *l = t->shared;
+    if (rl_slab_open(&t->rows, t->reader, slab, NULL) != RL_OK)
+        return false;
+    size_t count = t->rows->count;
+    uint32_t *numbers = rl_room_for(&t->numbers, count, sizeof *numbers);
+    double *values = rl_room_for(&t->values, count * l->values.count, sizeof *values);
+    if (!numbers || !values || !number_rows(numbers, t) || !read_values(values, t))
+        return false;
+    for (size_t first = 0; first < count; first += RL_VECTOR_ROWS) {
+        size_t rows = count - first < RL_VECTOR_ROWS ? count - first : RL_VECTOR_ROWS;
+        int64_t times[RL_VECTOR_ROWS];
+        rl_vector columns[1 + RL_STOCK_MOST_TOTALLED] = {{RL_VECTOR_WHOLE, times, NULL}};
+        for (size_t i = 0; i < rows; i++)
+            times[i] =
+                slab->day == RL_NO_DAY ? RL_NO_TIME : t->rows->clocks[first + i] + l->offset_us;
+        for (size_t i = 0; i < l->values.count; i++)
+            columns[1 + i] = (rl_vector){RL_VECTOR_REAL, values + i * count + first, NULL};
+        if (!rl_stock_add_numbered(l->stock, numbers + first, columns, rows))
+            return false;
+    }
+    return true;
+}
+
+static void *load_slabs(void *context) {
+    loading *l = context;
+    const rl_slab_list slabs = l->source->slabs;
+    loader t = {l, .reader = rl_slab_reader_create()};
+    bool goes_on = t.reader;
+    for (size_t number; goes_on && (number = l->claimed++) < slabs.count;) {
+        rl_db_report_progress(l->source->db, (double)number / (double)slabs.count);
+        goes_on = load_slab(&t, &slabs.items[number]) && !l->has_given_up &&
+                  rl_workspace_goes_on(l->stock->workspace);
+    }
+    if (!goes_on)
+        l->has_given_up = true;
+    rl_slab_reader_destroy(t.reader);
+    free(t.numbers.bytes);
+    free(t.values.bytes);
+    return NULL;
+}
+
+static bool sort_columns(loading *l, rl_arena *arena) {
+    const rl_stored_source *s = l->source;
+    for (size_t i = 0; i < s->columns.count; i++) {
+        rl_type type = s->supply.types.items[i];
+        if (type == RL_TYPE_NUMBER)
+            RL_PUSH(arena, &l->values, i);
+        else if (type == RL_TYPE_TEXT && s->fields[i]->role == RL_FIELD_KEY)
+            RL_PUSH(arena, &l->keys, i);
+        else if (type != RL_TYPE_TIME || s->fields[i]->role != RL_FIELD_CLOCK)
+            return false;
+    }
+    return l->keys.count <= RL_KEY_MOST_PARTS && l->values.count <= RL_STOCK_MOST_TOTALLED;
+}
+
+const rl_flow *rl_stored_hold(const rl_stored_source *source, int64_t offset_us, bool only_totals) {
+    rl_workspace *workspace = rl_db_workspace(source->db);
+    loading l = {source, .offset_us = offset_us};
+    if (!sort_columns(&l, &workspace->arena))
+        return NULL;
+    l.stock = rl_stock_create(workspace, l.keys.count, l.values.count);
+    if (only_totals)
+        rl_stock_keep_only_totals(l.stock);
+    rl_workspace_share(workspace, source->slabs.count > 1 ? source->supply.rows : 0, load_slabs,
+                       &l);
+    rl_db_report_progress(source->db, 0);
+    if (!l.has_given_up && rl_stock_finish(l.stock))
+        return rl_flow_create(l.stock);
+    rl_stock_abandon(l.stock);
+    return NULL;
+}
