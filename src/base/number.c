@@ -340,3 +340,12 @@ char *rl_number_format(char out[RL_NUMBER_TEXT_SIZE], double number) {
     }
     return out;
 }
+
+const char *rl_size_words(rl_arena *arena, int64_t bytes) {
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 999.5; unit++)
+        amount /= 1000;
+    return rl_format(arena, "%.3g %s", amount, units[unit]);
+}

@@ -24,6 +24,8 @@ bool rl_number_scaled(int64_t *out, rl_slice text, int places);
 
 /* A positive number of bytes, with a unit in any case: 500MB, 1.5 GiB. */
 bool rl_size_parse(int64_t *bytes, const char *text);
+/* To three digits: "1.5 MB". */
+const char *rl_size_words(rl_arena *arena, int64_t bytes);
 
 /* The shortest text that reads back exactly; whole numbers under 1e15 have no point or exponent.
  * Returns `out`. */

@@ -44,8 +44,7 @@ static void draw(const rl_progress *progress, double elapsed_s) {
     rl_printer_flush(&printer, NULL);
 }
 
-static bool watch(void *context, const rl_progress *progress) {
-    (void)context;
+void rl_progress_show(const rl_progress *progress) {
     double time_s = now_s();
     pthread_mutex_lock(&meter.lock);
     if (progress && meter.is_wanted && time_s >= meter.next_draw_s) {
@@ -54,6 +53,11 @@ static bool watch(void *context, const rl_progress *progress) {
         meter.next_draw_s = time_s + REDRAW_S;
     }
     pthread_mutex_unlock(&meter.lock);
+}
+
+static bool watch(void *context, const rl_progress *progress) {
+    (void)context;
+    rl_progress_show(progress);
     return !rl_signals_stop();
 }
 

@@ -8,6 +8,8 @@
 
 /* The options that `call` asks for, with the watcher among them. */
 rl_engine_options rl_progress_begin(const rl_invocation *call);
+/* For work that is not the engine's. Accepts NULL. */
+void rl_progress_show(const rl_progress *progress);
 /* Wipes the line. The watcher goes on passing on Ctrl-C. */
 void rl_progress_end(void);
 

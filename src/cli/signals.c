@@ -10,6 +10,7 @@
 enum { TICK_US = 100000, TICKS_OF_GRACE = 8, TICKS_OF_LONGER_GRACE = 100 };
 
 static atomic_int stop_signal;
+static atomic_bool is_stopping;
 static atomic_int ticks;
 static atomic_int grace = TICKS_OF_GRACE;
 static atomic_bool pipe_closed;
@@ -35,6 +36,7 @@ static void on_stop(int number) {
     int none = 0;
     if (!atomic_compare_exchange_strong(&stop_signal, &none, number))
         return;
+    is_stopping = true;
     struct itimerval ticking = {.it_interval.tv_usec = TICK_US, .it_value.tv_usec = TICK_US};
     handle(SIGALRM, on_tick);
     setitimer(ITIMER_REAL, &ticking, NULL);
@@ -62,6 +64,10 @@ void rl_signals_allow_longer(void) {
 
 int rl_signals_stop(void) {
     return stop_signal;
+}
+
+const atomic_bool *rl_signals_flag(void) {
+    return &is_stopping;
 }
 
 bool rl_signals_pipe_closed(void) {

@@ -3,6 +3,7 @@
 #ifndef RL_CLI_SIGNALS_H
 #define RL_CLI_SIGNALS_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* Also makes a closed pipe or a file size limit fail the write instead of ending the program. */
@@ -11,6 +12,8 @@ void rl_signals_install(void);
 void rl_signals_allow_longer(void);
 /* The signal that asked to stop, or 0. Any thread may ask. */
 int rl_signals_stop(void);
+/* The same, for code that polls a flag. */
+const atomic_bool *rl_signals_flag(void);
 /* Whether a write has found its reader gone. */
 bool rl_signals_pipe_closed(void);
 /* Names the one file to remove if the program is ended regardless. It is copied; NULL for none. */

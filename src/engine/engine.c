@@ -2,7 +2,6 @@
 #include "engine/caching.h"
 #include "engine/spark.h"
 #include "plan/subtotals.h"
-#include "source/stored.h"
 
 typedef struct schedule {
     bool *is_needed, *is_kept;

@@ -155,8 +155,11 @@ static void add_fields(survey *s, rl_found_table *table) {
         if (key->text.length && !rl_found_field_named(table, key->name))
             rl_findings_add(s->findings, table, key->name,
                             rl_format(s->arena, "{domain: %s}", key->name.data));
-    RL_EACH (label, r->point->labels)
-        rl_findings_add(s->findings, table, label->name, NULL);
+    RL_EACH (label, r->point->labels) {
+        rl_found_field *field = rl_findings_add(s->findings, table, label->name, NULL);
+        field->is_label = true;
+        field->is_aside = rl_point_is_aside(r->row.table, label->name);
+    }
     RL_EACH (value, r->point->values)
         rl_findings_add(s->findings, table, value->name,
                         value->text.length ? rl_point_meaning(r->row.table, value->name) : NULL);
@@ -180,6 +183,8 @@ static rl_status survey_point(survey *s, rl_error *err) {
 }
 
 static bool has_seen_enough(const survey *s) {
+    if (s->findings->is_exhaustive)
+        return false;
     if (!s->tables.count)
         return s->rows.lines.bytes >= RL_SURVEY_BYTES;
     return s->bytes >= RL_SURVEY_BYTES && s->has_come_round;

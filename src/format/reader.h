@@ -30,6 +30,7 @@ typedef struct rl_found_field {
     /* It holds only if no dataset has spans of that label, or gives that place for the same
      * domains: a sample's job, failing a job log, and a switch as the rack, failing a layout. */
     bool is_stand_in;
+    bool is_label, is_aside; /* a point's: see format/point_tables.h */
     /* It never has a meaning itself, though the format may work out other fields from it. */
     bool is_raw;
     rl_strings gives; /* those fields, as far as the format says */
@@ -48,6 +49,7 @@ typedef struct rl_found_table {
 typedef struct rl_findings {
     rl_arena *arena;
     RL_ARRAY(rl_found_table *) tables;
+    bool is_exhaustive; /* a format whose fields can change within a file surveys all of it */
 } rl_findings;
 
 /* These copy their text. A field that is there already keeps its meaning, unless it had none. */

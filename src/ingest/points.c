@@ -39,7 +39,9 @@ static rl_status read_time(ingestion *in, rl_error *err) {
     if (!in->point->time.length)
         return RL_OK;
     bool is_time = rl_stored_whole(&count, in->point->time) && count.type == RL_STORED_INTEGER;
-    if (is_time && unit_ns < 1000)
+    if (unit_ns == RL_PRECISION_BY_SIZE)
+        is_time = rl_time_parse(&in->time_us, in->point->time, NULL, RL_EPOCH_BY_SIZE);
+    else if (is_time && unit_ns < 1000)
         in->time_us = rl_floor_divide((int64_t)count.word, 1000 / unit_ns);
     else if (is_time)
         is_time = !__builtin_mul_overflow((int64_t)count.word, unit_ns / 1000, &in->time_us);
@@ -196,7 +198,7 @@ static void add_row(ingestion *in) {
 
 static rl_status add_lines(rl_points_outcome *out, ingestion *in, rl_slice text, rl_error *err) {
     rl_error fault;
-    for (size_t number = 1; text.data; number++) {
+    for (size_t number = in->options->lines_before + 1; text.data; number++) {
         rl_slice line = rl_slice_cut(&text, '\n');
         if (read_line(in, line, out->bad_lines ? NULL : &fault) != RL_OK) {
             if (!out->bad_lines++) {

@@ -7,6 +7,9 @@
 
 typedef enum rl_points_format { RL_POINTS_INFLUX, RL_POINTS_PROMETHEUS } rl_points_format;
 
+/* A precision that goes by the size of each time, as for a file. */
+enum { RL_PRECISION_BY_SIZE = -1 };
+
 typedef struct rl_points_options {
     rl_points_format format;
     int64_t precision_ns; /* what a line's time counts; 0 for the format's own unit */
@@ -14,6 +17,7 @@ typedef struct rl_points_options {
     const char *node;     /* for lines that name none; may be NULL */
     /* If not NULL, a line that is not about one of these nodes refuses the whole text. */
     const rl_index *allowed_nodes;
+    size_t lines_before; /* the text, for numbering its own */
 } rl_points_options;
 
 typedef struct rl_points_outcome {

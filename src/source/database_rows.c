@@ -56,14 +56,35 @@ static rl_status produce(void *context, rl_sink *sink, rl_error *err) {
     return status;
 }
 
+static origin origin_of(const rl_reader *reader) {
+    const rl_source_spec *spec = reader->spec;
+    return (origin){reader,
+                    rl_database_kind_named(spec->format),
+                    rl_setting_list(spec->settings, "server"),
+                    {rl_setting_text(spec->settings, "table"),
+                     rl_setting_text(spec->settings, "query"), reader->zone, spec->choice}};
+}
+
+rl_status rl_database_header(rl_strings *out, rl_arena *arena, rl_db *db,
+                             const rl_source_spec *spec, rl_error *err) {
+    origin o = origin_of(&(rl_reader){.spec = spec});
+    rl_database_options options = {o.kind, *(o.kind == RL_SQLITE ? spec->paths : o.addresses).items,
+                                   false, is_cancelled, db};
+    rl_database *database = NULL;
+    rl_stored_rows *rows = NULL;
+    rl_strings header = {0};
+    rl_status status = rl_database_open(&database, &options, err);
+    if (status == RL_OK)
+        status = rl_fetch_prepare(&rows, &header, database, &o.fetch, err);
+    *out = rl_strings_copy(arena, header);
+    rl_database_close(database);
+    return status;
+}
+
 rl_status rl_open_database_rows(rl_source *source, rl_arena *arena, const rl_reader *reader,
                                 rl_error *err) {
     const rl_source_spec *spec = reader->spec;
-    origin o = {reader,
-                rl_database_kind_named(spec->format),
-                rl_setting_list(spec->settings, "server"),
-                {rl_setting_text(spec->settings, "table"), rl_setting_text(spec->settings, "query"),
-                 reader->zone, spec->choice}};
+    origin o = origin_of(reader);
     rl_status status = RL_OK;
     if (o.kind == RL_SQLITE) {
         status = rl_paths_expand(&source->files, arena, (rl_stopper){is_cancelled, reader->db},
@@ -81,5 +102,6 @@ rl_status rl_open_database_rows(rl_source *source, rl_arena *arena, const rl_rea
     else if (status == RL_ERR_SYSTEM)
         rl_error_locate(err, &spec->declared);
     source->is_columnar = true;
+    source->is_drained = spec->taker.take;
     return status;
 }

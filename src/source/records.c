@@ -26,7 +26,8 @@ static rl_status take_row(rl_sink *sink, rl_error *err) {
         if (status != RL_OK)
             return rl_db_cancelled(l->reader->db) ? rl_reader_poll(l->reader, err) : status;
     }
-    return rl_appender_add(l->appender, l->row, err);
+    return l->appender ? rl_appender_add(l->appender, l->row, err)
+                       : spec->taker.take(spec->taker.context, l->row, err);
 }
 
 static void take_note(rl_sink *sink, const char *what, int64_t line, const char *cause) {
@@ -83,6 +84,8 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
             l->sink.slots.items[l->slots[i]].kind =
                 types[i] == RL_TYPE_NUMBER ? RL_CELL_NUMBER : RL_CELL_TIME;
     }
+    if (reader->spec->taker.take)
+        return RL_OK;
     return rl_appender_create(&l->appender, arena, reader->db, types, count ? count : 1, err);
 }
 
@@ -92,8 +95,10 @@ rl_status rl_records_load(const char **out, const rl_reader *reader, rl_producer
     rl_status status = begin(&l, reader, err);
     if (status != RL_OK)
         return status;
-    status = rl_appender_finish(l.appender, produce(context, &l.sink, err), err);
-    *out = rl_format(reader->arena, "SELECT * FROM %s", rl_appender_table(l.appender));
+    status = produce(context, &l.sink, err);
+    status = l.appender ? rl_appender_finish(l.appender, status, err) : status;
+    *out = l.appender ? rl_format(reader->arena, "SELECT * FROM %s", rl_appender_table(l.appender))
+                      : "";
     RL_EACH (each, l.tallies)
         rl_tallies_add(reader->arena, reader->tallies, *each);
     return status;

@@ -85,6 +85,17 @@ bool rl_is_store(const char *format) {
     return rl_equal(format, RL_STORE_FORMAT_NAME);
 }
 
+rl_status rl_source_format(const char **out, const rl_source_spec *spec, const char *path,
+                           rl_error *err) {
+    rl_stream *stream = NULL;
+    rl_status status = spec->format ? RL_OK : rl_stream_open(&stream, path, err);
+    *out = stream
+               ? format_of(&(rl_source){.state = &(struct rl_source_state){0}}, path, stream)->name
+               : spec->format;
+    rl_stream_close(stream);
+    return status;
+}
+
 static rl_status find_format(struct rl_source_state *out, rl_arena *arena, const char *name,
                              rl_error *err) {
     rl_strings names = {0};
@@ -286,9 +297,11 @@ static rl_status open_files(rl_source *source, rl_arena *arena, const rl_reader 
     rl_strings selects = {0};
     if (o.records.count) {
         RL_PUSH(o.arena, &selects, NULL);
-        status = rl_records_load_files(selects.items, reader, o.records, !o.batches.count, err);
+        status = rl_records_load_files(selects.items, reader, o.records,
+                                       !o.batches.count && !reader->spec->taker.take, err);
     }
-    if (status != RL_OK)
+    source->is_drained = o.records.count && reader->spec->taker.take;
+    if (status != RL_OK || source->is_drained)
         return status;
     rl_note_files(reader, rl_csv_open_note, o.open_ended);
     RL_EACH (each, o.batches)

@@ -31,6 +31,12 @@ typedef struct rl_source_column {
 
 typedef RL_ARRAY(rl_source_column) rl_source_columns;
 
+/* `row` has a cell for each of the spec's columns. */
+typedef struct rl_cell_taker {
+    rl_status (*take)(void *context, const rl_cell *row, rl_error *err);
+    void *context;
+} rl_cell_taker;
+
 typedef struct rl_source_spec {
     const char *dataset;
     rl_strings paths;   /* absolute; each a file or a glob, where ** spans folders */
@@ -44,6 +50,7 @@ typedef struct rl_source_spec {
     rl_row_choice
         choice; /* the rows that can matter, for a database, a store or Parquet. Zero is all */
     rl_source_columns columns;
+    rl_cell_taker taker;  /* for source/drain.h */
     rl_location declared; /* blamed if a path matches nothing */
 } rl_source_spec;
 
@@ -65,6 +72,7 @@ typedef struct rl_source {
     /* A SELECT of every row, with the spec's columns as c0, c1, ... (or one dummy column if there
      * are none). Running it fails on a cell that cannot be read: then call rl_source_blame. */
     const char *select;
+    bool is_drained;       /* in place of that: the spec's taker has had every row */
     bool is_columnar;      /* cheap to scan again, so not worth copying into a table */
     bool is_slow_in_order; /* to copy it on all cores takes rl_db_execute_unordered */
     bool has_every_time;   /* the files' statistics show that no RL_READ_TIME cell is NULL or bad */
@@ -80,6 +88,11 @@ typedef struct rl_source {
 } rl_source;
 
 bool rl_is_store(const char *format);
+/* The damaged files that reading has met so far, each named from its store's folder. */
+rl_strings rl_stored_damage(rl_arena *arena, rl_db *db);
+/* The name of the format in which the spec would read that file. */
+RL_MUST_CHECK rl_status rl_source_format(const char **out, const rl_source_spec *spec,
+                                         const char *path, rl_error *err);
 
 /* Finds the files, reads their headers and checks that each has the columns. Compressed files are
  * unpacked once to check that they are whole, so open a source once per query. `spec` is borrowed

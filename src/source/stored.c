@@ -1,5 +1,6 @@
 #include "source/stored.h"
 
+#include "kernel/workspace.h"
 #include "source/records.h"
 
 #include <stdlib.h>
@@ -163,9 +164,9 @@ static rl_status find_table(rl_stored_source *s, rl_arena *arena, const rl_sourc
         return status;
     s->lookup.table = rl_schema_table(arena, s->lookup.snapshot->manifest, name);
     status = rl_manifest_check(s->lookup.snapshot->manifest, err);
-    return status != RL_OK || s->lookup.table
-               ? status
-               : rl_fail(err, RL_ERR_INPUT, NULL, "the store has no table '%s'", name);
+    if (status == RL_OK && !s->lookup.table)
+        return rl_fail(err, RL_ERR_INPUT, NULL, "the store has no table '%s'", name);
+    return status;
 }
 
 rl_status rl_open_stored_rows(rl_source *source, rl_arena *arena, const rl_reader *reader,

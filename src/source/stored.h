@@ -3,7 +3,7 @@
 #define RL_SOURCE_STORED_H
 
 #include "db/supply.h"
-#include "kernel/flow.h"
+
 #include "source/file_format.h"
 #include "store/slab.h"
 
@@ -19,8 +19,6 @@ typedef struct rl_stored_source {
 /* As rl_source_open. It reads no rows. */
 RL_MUST_CHECK rl_status rl_open_stored_rows(rl_source *source, rl_arena *arena,
                                             const rl_reader *reader, rl_error *err);
-/* The damaged files that reading has met so far, each named from its store's folder. */
-rl_strings rl_stored_damage(rl_arena *arena, rl_db *db);
 
 /* stored_cells.c. One cell in the column's reading; missing if it cannot be read so. */
 rl_cell rl_stored_cell(rl_arena *arena, const rl_source_column *column, const rl_slab_rows *rows,

@@ -14,7 +14,7 @@ typedef struct merge {
 } merge;
 
 static bool is_finished(rl_segments day, rl_compaction which, int64_t now_us) {
-    const rl_segment *newest = &day.items[day.count - 1];
+    const rl_store_segment *newest = &day.items[day.count - 1];
     int64_t rows = 0;
     int64_t late_rows = 0;
     RL_EACH (segment, day) {
@@ -32,7 +32,7 @@ static merge merge_due(rl_segments day, rl_compaction which, int64_t now_us) {
     if (is_finished(day, which, now_us))
         return (merge){day, RL_LEVEL_FINAL};
     for (size_t first = 0, end = 0; first < day.count; first = end) {
-        const rl_segment *oldest = &day.items[first];
+        const rl_store_segment *oldest = &day.items[first];
         size_t layers = 0;
         for (; end < day.count && day.items[end].level == oldest->level; end++)
             layers += end == first || day.items[end].sequence != day.items[end - 1].sequence;
@@ -84,8 +84,9 @@ static rl_status rewrite(rl_revision *r, rl_upkeep *upkeep, const char *name, me
         const rl_lookup *lookup = rl_lookup_of_all(arena, snapshot, table);
         rl_pieces pieces = {0};
         RL_EACH (segment, m.segments)
-            rl_add_segment_pieces(&pieces, arena, lookup,
-                                  memcpy(RL_NEW(arena, rl_segment), segment, sizeof *segment));
+            rl_add_segment_pieces(
+                &pieces, arena, lookup,
+                memcpy(RL_NEW(arena, rl_store_segment), segment, sizeof *segment));
         rl_add_slabs(&slabs, arena, lookup, pieces, RL_MOST_SLAB_ROWS);
     }
     status = rl_manifest_check(snapshot->manifest, err);
@@ -131,9 +132,10 @@ static rl_status keep_table(pass *p, const rl_store_table *table, rl_error *err)
     return status;
 }
 
-static rl_status compact(rl_upkeep *upkeep, rl_manifest *manifest, int64_t which, rl_error *err) {
+static rl_status compact(rl_upkeep *upkeep, rl_manifest *manifest, const void *which,
+                         rl_error *err) {
     rl_arena scratch = {0};
-    pass p = {upkeep, manifest, (rl_compaction)which, rl_time_now(), true};
+    pass p = {upkeep, manifest, *(const rl_compaction *)which, rl_time_now(), true};
     rl_store_tables tables = rl_schema_tables(&scratch, manifest);
     int64_t keep_us = rl_manifest_run(manifest, "SELECT keep_us FROM store", NULL);
     rl_status status = rl_manifest_check(manifest, err);
@@ -149,5 +151,5 @@ static rl_status compact(rl_upkeep *upkeep, rl_manifest *manifest, int64_t which
 }
 
 rl_status rl_store_compact(rl_upkeep *upkeep, rl_compaction which, rl_error *err) {
-    return rl_do_job(upkeep, RL_LOCK_COMPACT, compact, which, err);
+    return rl_do_job(upkeep, RL_LOCK_COMPACT, compact, &which, err);
 }

@@ -23,9 +23,10 @@ struct rl_store {
 
 /* Calls `work` with the job's lock and a connection, unless another has the job and this does not
  * wait. */
-typedef rl_status rl_job(rl_upkeep *upkeep, rl_manifest *manifest, int64_t argument, rl_error *err);
-RL_MUST_CHECK rl_status rl_do_job(rl_upkeep *upkeep, rl_lock job, rl_job *work, int64_t argument,
-                                  rl_error *err);
+typedef rl_status rl_job(rl_upkeep *upkeep, rl_manifest *manifest, const void *argument,
+                         rl_error *err);
+RL_MUST_CHECK rl_status rl_do_job(rl_upkeep *upkeep, rl_lock job, rl_job *work,
+                                  const void *argument, rl_error *err);
 /* Of all the table's rows and fields. */
 rl_lookup *rl_lookup_of_all(rl_arena *arena, rl_snapshot *snapshot, const rl_store_table *table);
 

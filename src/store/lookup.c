@@ -38,7 +38,8 @@ static bool has_any(const uint32_t *listed, const uint32_t *hashes, size_t count
     return false;
 }
 
-static void rule_out(bool *is_out, rl_arena *arena, const rl_segment *segment, rl_key_test test) {
+static void rule_out(bool *is_out, rl_arena *arena, const rl_store_segment *segment,
+                     rl_key_test test) {
     size_t count = test.members->names.count;
     uint32_t *hashes = RL_NEW_ARRAY(arena, uint32_t, count);
     for (size_t i = 0; i < count; i++)
@@ -54,7 +55,7 @@ static void rule_out(bool *is_out, rl_arena *arena, const rl_segment *segment, r
 }
 
 void rl_add_segment_pieces(rl_pieces *pieces, rl_arena *arena, const rl_lookup *lookup,
-                           rl_segment *segment) {
+                           rl_store_segment *segment) {
     rl_arena scratch = {0};
     rl_store_fields fields = {0};
     RL_EACH (field, lookup->table->fields)

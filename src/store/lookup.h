@@ -27,7 +27,7 @@ typedef struct rl_lookup {
 /* A block of the log, or else a row group of a segment. */
 typedef struct rl_piece {
     const rl_log_block *block;
-    const rl_segment *segment;
+    const rl_store_segment *segment;
     size_t group;
     uint32_t rows;
 } rl_piece;
@@ -52,7 +52,7 @@ RL_MUST_CHECK rl_status rl_lookup_slabs(rl_slab_list *out, rl_arena *arena, cons
 
 /* The steps of that, for a caller with its own choice of pieces. */
 void rl_add_segment_pieces(rl_pieces *pieces, rl_arena *arena, const rl_lookup *lookup,
-                           rl_segment *segment);
+                           rl_store_segment *segment);
 /* The table's blocks in the snapshot's logs, by day and then oldest first. */
 rl_pieces rl_log_pieces(rl_arena *arena, const rl_snapshot *snapshot, uint32_t table);
 /* Takes the first day's off such a list. */

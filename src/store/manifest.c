@@ -15,7 +15,8 @@ static const char schema[] =
     "CREATE TABLE store (salt INTEGER, generation INTEGER, first_log INTEGER,"
     " schema_version INTEGER, keep_us INTEGER);"
     "INSERT INTO store VALUES (random(), 0, 1, 0, 0);"
-    "CREATE TABLE tables (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, options TEXT,"
+    "CREATE TABLE tables (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, options "
+    "TEXT,"
     " lead INTEGER DEFAULT 0, interval_us INTEGER DEFAULT 0, keep_us INTEGER DEFAULT 0);"
     "CREATE TABLE fields (table_id INTEGER, id INTEGER, name TEXT NOT NULL, role INTEGER,"
     " column_name TEXT NOT NULL, meaning TEXT, is_stand_in INTEGER, types INTEGER,"
@@ -29,7 +30,8 @@ static const char schema[] =
     "CREATE TABLE chunks (segment_id INTEGER, field_id INTEGER, type INTEGER, start INTEGER,"
     " extents BLOB, members BLOB, PRIMARY KEY (segment_id, field_id, type)) WITHOUT ROWID;"
     "CREATE TABLE garbage (path TEXT PRIMARY KEY, generation INTEGER) WITHOUT ROWID;"
-    "CREATE TABLE marks (source TEXT PRIMARY KEY, mark TEXT) WITHOUT ROWID;";
+    "CREATE TABLE marks (dataset TEXT, source TEXT, mark TEXT, PRIMARY KEY (dataset, source)) "
+    "WITHOUT ROWID;";
 
 struct rl_row {
     rl_manifest *manifest;

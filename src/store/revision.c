@@ -34,8 +34,8 @@ static const char *folder_name(rl_arena *arena, const rl_store_table *table) {
                                                 : rl_format(arena, "%s-%" PRIu32, name, table->id);
 }
 
-static const char *segment_path(rl_arena *arena, const rl_store_table *table, const rl_segment *s,
-                                size_t part) {
+static const char *segment_path(rl_arena *arena, const rl_store_table *table,
+                                const rl_store_segment *s, size_t part) {
     char day[RL_TIME_TEXT_SIZE] = "timeless";
     if (s->day != RL_NO_DAY)
         rl_time_format(day, s->day * RL_DAY_US, NULL);
@@ -54,7 +54,7 @@ rl_status rl_revision_add_layer(rl_revision *revision, rl_slab_list slabs, int64
                               .stops = revision->stops};
     rl_status status = order.reader ? RL_OK : rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
     for (size_t i = 0; status == RL_OK && i < slabs.count; i++) {
-        rl_segment segment;
+        rl_store_segment segment;
         order.slab = &slabs.items[i];
         order.file = work_file(revision, revision->added.count);
         status = rl_segment_write(&segment, arena, &order, err);
@@ -74,7 +74,7 @@ static rl_status move_into_place(rl_revision *r, rl_error *err) {
         RL_RUN(r->manifest, "INSERT OR REPLACE INTO garbage VALUES (?, ?)", rl_words(segment->path),
                rl_whole(unfinished(r->job)));
     rl_status status = rl_manifest_commit(r->manifest, RL_OK, err);
-    const rl_segment *added = r->added.items;
+    const rl_store_segment *added = r->added.items;
     for (size_t i = 0; status == RL_OK && i < r->added.count; i++) {
         const char *path = rl_format(&r->arena, "%s/%s", r->store, added[i].path);
         const char *folder =
@@ -100,7 +100,7 @@ static void update_interval(rl_manifest *m, uint32_t table) {
                "UPDATE tables SET interval_us = ?1 WHERE id = ?2 AND "
                "abs(interval_us - ?1) > ?1 / ?3 RETURNING 1",
                rl_whole(interval_us), rl_whole(table), rl_whole(INTERVAL_PARTS)))
-        rl_manifest_run(m, "UPDATE store SET schema_version = schema_version + 1", NULL);
+        rl_schema_touch(m);
 }
 
 static rl_status swap(const rl_revision *r, rl_error *err) {

@@ -60,6 +60,23 @@ rl_store_table *rl_schema_table(rl_arena *arena, rl_manifest *manifest, const ch
     return found.count ? found.items[0] : NULL;
 }
 
+void rl_schema_touch(rl_manifest *manifest) {
+    rl_manifest_run(manifest, "UPDATE store SET schema_version = schema_version + 1", NULL);
+}
+
+rl_status rl_schema_refuse_table(rl_manifest *manifest, const char *name, rl_error *err) {
+    rl_arena scratch = {0};
+    rl_strings names = {0};
+    for (rl_row *row = rl_manifest_select(manifest, "SELECT name FROM tables", NULL);
+         rl_row_next(row);)
+        RL_PUSH(&scratch, &names, rl_row_words(&scratch, row, 0));
+    rl_error_set(err, RL_ERR_INPUT, NULL, "the store has no table '%s'", name);
+    if (!rl_hint_nearest(err, name, names))
+        rl_error_hint(err, "'racklens store info' lists them");
+    rl_arena_release(&scratch);
+    return RL_ERR_INPUT;
+}
+
 /* The cache */
 
 typedef struct rl_cached_table {
@@ -173,19 +190,24 @@ static rl_status refuse(const char *what, size_t limit, const rl_store_table *ta
 
 static rl_status declare(declaring *d, cached *c, const rl_store_table *table, rl_error *err) {
     const rl_store_options *limits = d->options;
-    size_t new_id = (size_t)RL_RUN(
-        d->manifest, "INSERT OR IGNORE INTO tables (name, options) VALUES (?, ?) RETURNING id",
-        rl_words(table->name), rl_words(table->options));
-    if (limits->most_tables && new_id > limits->most_tables)
+    bool is_new = RL_RUN(d->manifest,
+                         "INSERT INTO tables (name, options) SELECT ?1, ?2 WHERE NOT EXISTS "
+                         "(SELECT 1 FROM tables WHERE name = ?1) RETURNING 1",
+                         rl_words(table->name), rl_words(table->options));
+    if (is_new && limits->most_tables &&
+        (size_t)rl_manifest_run(d->manifest, "SELECT count(*) FROM tables", NULL) >
+            limits->most_tables)
         return refuse("tables in the store", limits->most_tables, table, err);
+    d->has_changed |=
+        RL_RUN(d->manifest,
+               "UPDATE tables SET options = ?2 WHERE name = ?1 AND options <> ?2 RETURNING 1",
+               rl_words(table->name), rl_words(table->options)) != 0;
     refresh(c, d->manifest, table->name);
     if (!c->table)
         return RL_OK; /* the manifest has failed */
     if (!rl_equal(c->table->options, table->options))
         return rl_fail(err, RL_ERR_USAGE, NULL, "the store's table '%s' holds %s", table->name,
-                       !c->table->options ? "what collectors have sent"
-                       : table->options   ? "a dataset with another interval, node_names or events"
-                                          : "an imported dataset");
+                       c->table->options ? "an imported dataset" : "what collectors have sent");
     size_t count = add_fields(d, c, table);
     if (limits->most_columns && count > limits->most_columns && count > c->table->fields.count)
         return refuse("columns in a table", limits->most_columns, table, err);
@@ -200,15 +222,20 @@ static rl_status declare(declaring *d, cached *c, const rl_store_table *table, r
 }
 
 rl_status rl_schema_declare(rl_schema_cache *cache, rl_store_tables tables, rl_error *err) {
+    int64_t version = rl_manifest_run(cache->manifest, "SELECT schema_version FROM store", NULL);
+    if (version != cache->version)
+        rl_schema_cache_release(cache); /* another process may have dropped a table */
+    cache->version = version;
     if (recognise(cache, tables))
-        return RL_OK;
+        return rl_manifest_check(cache->manifest, err);
     declaring d = {cache->manifest, .options = cache->options};
     rl_status status = RL_OK;
     rl_manifest_begin(d.manifest);
     for (size_t i = 0; status == RL_OK && i < tables.count; i++)
         status = declare(&d, cached_named(cache, tables.items[i]->name), tables.items[i], err);
     if (d.has_changed)
-        rl_manifest_run(d.manifest, "UPDATE store SET schema_version = schema_version + 1", NULL);
+        rl_schema_touch(d.manifest);
+    cache->version += d.has_changed;
     status = rl_manifest_commit(d.manifest, status, err);
     rl_arena_release(&d.arena);
     if (status == RL_OK)

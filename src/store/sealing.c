@@ -65,9 +65,10 @@ static rl_status remove_sealed(int64_t *first, const char *store, rl_manifest *m
     return status;
 }
 
-static rl_status seal_before(rl_upkeep *upkeep, rl_manifest *manifest, int64_t newest,
+static rl_status seal_before(rl_upkeep *upkeep, rl_manifest *manifest, const void *argument,
                              rl_error *err) {
     rl_store *store = upkeep->store;
+    int64_t newest = *(const int64_t *)argument;
     for (int64_t first = 0;;) {
         rl_snapshot *snapshot = NULL;
         rl_status status = remove_sealed(&first, store->path, manifest, err);
@@ -89,5 +90,5 @@ rl_status rl_store_seal(rl_upkeep *upkeep, int64_t age_us, rl_error *err) {
     rl_status status = rl_journal_turn(&newest, store->journal, age_us, err);
     if (status != RL_OK || (!upkeep->waits && rl_store_activity_of(store).unsealed_logs < 2))
         return status;
-    return rl_do_job(upkeep, RL_LOCK_SEAL, seal_before, newest, err);
+    return rl_do_job(upkeep, RL_LOCK_SEAL, seal_before, &newest, err);
 }

@@ -50,7 +50,7 @@ rl_segments rl_take_segments_of(rl_segments *rest, int32_t day) {
     return taken;
 }
 
-static bool unpack_groups(rl_segment *segment, rl_arena *arena, rl_slice rest) {
+static bool unpack_groups(rl_store_segment *segment, rl_arena *arena, rl_slice rest) {
     int64_t rows = 0;
     for (packed_group g; rest.length >= sizeof g; rows += g.rows) {
         memcpy(&g, rest.data, sizeof g);
@@ -77,7 +77,7 @@ static bool has_members_for(const rl_segment_column *column, size_t groups) {
     return !column->members.count || (!groups && at == column->members.count);
 }
 
-static bool load_field(rl_segment *segment, rl_arena *arena, rl_manifest *m, uint32_t field) {
+static bool load_field(rl_store_segment *segment, rl_arena *arena, rl_manifest *m, uint32_t field) {
     bool is_sense = true;
     rl_row *row = RL_SELECT(m,
                             "SELECT type, start, extents, members FROM chunks "
@@ -99,7 +99,7 @@ static bool load_field(rl_segment *segment, rl_arena *arena, rl_manifest *m, uin
     return is_sense;
 }
 
-bool rl_segment_load(rl_segment *segment, rl_arena *arena, rl_manifest *manifest,
+bool rl_segment_load(rl_store_segment *segment, rl_arena *arena, rl_manifest *manifest,
                      rl_store_fields fields) {
     bool is_sense = false;
     rl_row *row =
@@ -111,7 +111,7 @@ bool rl_segment_load(rl_segment *segment, rl_arena *arena, rl_manifest *manifest
     return is_sense;
 }
 
-static rl_slice pack_groups(rl_arena *arena, const rl_segment *segment) {
+static rl_slice pack_groups(rl_arena *arena, const rl_store_segment *segment) {
     rl_text bytes = {.arena = arena};
     RL_EACH (group, segment->groups) {
         packed_group g = {group->rows,
@@ -127,9 +127,9 @@ static rl_slice pack_groups(rl_arena *arena, const rl_segment *segment) {
     return (rl_slice){bytes.data, bytes.length};
 }
 
-void rl_segment_insert(const rl_segment *segment, rl_manifest *manifest) {
+void rl_segment_insert(const rl_store_segment *segment, rl_manifest *manifest) {
     rl_arena scratch = {0};
-    const rl_segment *s = segment;
+    const rl_store_segment *s = segment;
     int64_t id = RL_RUN(
         manifest,
         "INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING "
@@ -151,7 +151,7 @@ void rl_segment_insert(const rl_segment *segment, rl_manifest *manifest) {
     rl_arena_release(&scratch);
 }
 
-void rl_segment_retire(const rl_segment *segment, rl_manifest *manifest) {
+void rl_segment_retire(const rl_store_segment *segment, rl_manifest *manifest) {
     RL_RUN(manifest, "DELETE FROM chunks WHERE segment_id = ?", rl_whole(segment->id));
     RL_RUN(manifest, "DELETE FROM segments WHERE id = ?", rl_whole(segment->id));
     RL_RUN(manifest, "INSERT OR REPLACE INTO garbage SELECT ?, generation + 1 FROM store",

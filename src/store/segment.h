@@ -34,7 +34,7 @@ typedef struct rl_segment_column {
     RL_ARRAY(uint32_t) members;
 } rl_segment_column;
 
-typedef struct rl_segment {
+typedef struct rl_store_segment {
     int64_t id;
     uint32_t table;
     int32_t day;
@@ -50,9 +50,9 @@ typedef struct rl_segment {
     /* Once it is loaded: */
     RL_ARRAY(rl_row_group) groups;
     RL_ARRAY(rl_segment_column) columns; /* by ascending field */
-} rl_segment;
+} rl_store_segment;
 
-typedef RL_ARRAY(rl_segment) rl_segments;
+typedef RL_ARRAY(rl_store_segment) rl_segments;
 typedef RL_ARRAY(const rl_store_field *) rl_store_fields;
 
 /* The table's, of those days and of none, by day and then sequence. Failures here stay in the
@@ -63,11 +63,11 @@ rl_segments rl_segments_of(rl_arena *arena, rl_manifest *manifest, uint32_t tabl
 rl_segments rl_take_segments_of(rl_segments *rest, int32_t day);
 /* Its row groups, and the columns of `fields`, which ascend. False if what the manifest says of it
  * makes no sense. */
-bool rl_segment_load(rl_segment *segment, rl_arena *arena, rl_manifest *manifest,
+bool rl_segment_load(rl_store_segment *segment, rl_arena *arena, rl_manifest *manifest,
                      rl_store_fields fields);
-void rl_segment_insert(const rl_segment *segment, rl_manifest *manifest);
+void rl_segment_insert(const rl_store_segment *segment, rl_manifest *manifest);
 /* Its file is garbage from the next generation on. */
-void rl_segment_retire(const rl_segment *segment, rl_manifest *manifest);
+void rl_segment_retire(const rl_store_segment *segment, rl_manifest *manifest);
 
 uint32_t rl_member_hash(rl_slice member);
 /* For qsort and bsearch. */

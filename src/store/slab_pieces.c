@@ -112,7 +112,7 @@ static int read_chunk(rl_slab_cells out, rl_piece_reader *r, const rl_piece *pie
     return 0;
 }
 
-static const rl_segment_column *first_column_from(const rl_segment *segment, uint32_t field) {
+static const rl_segment_column *first_column_from(const rl_store_segment *segment, uint32_t field) {
     size_t low = 0;
     for (size_t high = segment->columns.count; low < high;) {
         size_t middle = (low + high) / 2;
@@ -126,7 +126,7 @@ static const rl_segment_column *first_column_from(const rl_segment *segment, uin
 
 rl_status rl_piece_read(rl_slab_cells out, rl_piece_reader *reader, const rl_piece *piece,
                         uint32_t field, const uint32_t *places, rl_error *err) {
-    const rl_segment *segment = piece->segment;
+    const rl_store_segment *segment = piece->segment;
     if (!segment)
         read_block(out, reader, piece->block, field, places);
     if (!segment || !segment->columns.count)

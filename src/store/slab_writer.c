@@ -26,7 +26,7 @@ typedef struct writing {
     const rl_segment_order *order;
     rl_arena *arena; /* the segment's */
     rl_arena scratch;
-    rl_segment *segment;
+    rl_store_segment *segment;
     const rl_slab_rows *rows;
     rl_parquet_encoder *encoder;
     rl_parquet_columns columns;
@@ -43,7 +43,7 @@ static rl_slice lead_of(const writing *w, const rl_slab_series *series) {
 }
 
 static void divide_rows(writing *w) {
-    rl_segment *s = w->segment;
+    rl_store_segment *s = w->segment;
     rl_row_group *group = NULL;
     RL_EACH (series, w->rows->series) {
         rl_slice lead = lead_of(w, series);
@@ -176,7 +176,7 @@ static rl_status append(writing *w, rl_slice bytes, rl_error *err) {
 
 static rl_status write_column(writing *w, const rl_store_field *field, rl_cell_type type,
                               rl_slab_cells cells, const char *name, rl_error *err) {
-    rl_segment *s = w->segment;
+    rl_store_segment *s = w->segment;
     rl_chunk_extent *extents = RL_NEW_ARRAY(w->arena, rl_chunk_extent, s->groups.count);
     rl_parquet_summary *chunks = RL_NEW_ARRAY(&w->scratch, rl_parquet_summary, s->groups.count);
     rl_segment_column column = {field->id, type, s->bytes, .extents = extents};
@@ -244,7 +244,7 @@ static rl_status write_field(writing *w, const rl_store_field *field, rl_error *
     return status;
 }
 
-static void bound_times(rl_segment *s) {
+static void bound_times(rl_store_segment *s) {
     RL_EACH (group, s->groups) {
         group->from_us = s->day == RL_NO_DAY ? INT64_MIN : group->from_us;
         group->to_us = s->day == RL_NO_DAY ? INT64_MAX : group->to_us;
@@ -255,7 +255,7 @@ static void bound_times(rl_segment *s) {
 
 static rl_status write_file(writing *w, rl_error *err) {
     const rl_store_table *table = w->order->slab->lookup->table;
-    rl_segment *s = w->segment;
+    rl_store_segment *s = w->segment;
     divide_rows(w);
     measure_interval(w);
     rl_status status = append(w, rl_slice_of(RL_PARQUET_MAGIC), err);
@@ -273,16 +273,16 @@ static rl_status write_file(writing *w, rl_error *err) {
     return status;
 }
 
-rl_status rl_segment_write(rl_segment *out, rl_arena *arena, const rl_segment_order *order,
+rl_status rl_segment_write(rl_store_segment *out, rl_arena *arena, const rl_segment_order *order,
                            rl_error *err) {
     writing w = {order, arena, .segment = out};
     rl_status status = rl_slab_open(&w.rows, order->reader, order->slab, err);
-    *out = (rl_segment){.table = order->slab->lookup->table->id,
-                        .day = order->slab->day,
-                        .rows = (int64_t)w.rows->count,
-                        .from_us = INT64_MAX,
-                        .to_us = INT64_MIN,
-                        .written_us = rl_time_now()};
+    *out = (rl_store_segment){.table = order->slab->lookup->table->id,
+                              .day = order->slab->day,
+                              .rows = (int64_t)w.rows->count,
+                              .from_us = INT64_MAX,
+                              .to_us = INT64_MIN,
+                              .written_us = rl_time_now()};
     if (status != RL_OK || !out->rows)
         return status;
     w.file = open(order->file, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);

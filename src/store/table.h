@@ -64,7 +64,7 @@ typedef struct rl_store_table {
     uint32_t id;
     uint32_t lead;       /* the key that rows are sorted by first; 0 until there is one */
     int64_t interval_us; /* as measured on the sealed rows; 0 if they are too few */
-    int64_t keep_us;     /* 0 for as long as the store's default */
+    int64_t keep_us;     /* 0 for the store's default, and less for ever */
 } rl_store_table;
 
 /* Each gives NULL if there is none. */

@@ -13,7 +13,8 @@ rl_lookup *rl_lookup_of_all(rl_arena *arena, rl_snapshot *snapshot, const rl_sto
     return lookup;
 }
 
-rl_status rl_do_job(rl_upkeep *upkeep, rl_lock job, rl_job *work, int64_t argument, rl_error *err) {
+rl_status rl_do_job(rl_upkeep *upkeep, rl_lock job, rl_job *work, const void *argument,
+                    rl_error *err) {
     const char *path = upkeep->store->path;
     int locks = rl_locks_open(path, true, err);
     if (locks < 0)

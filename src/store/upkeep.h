@@ -29,5 +29,7 @@ typedef enum rl_compaction {
 
 /* Drops the days that are past their retention, and merges layers. */
 RL_MUST_CHECK rl_status rl_store_compact(rl_upkeep *upkeep, rl_compaction which, rl_error *err);
+/* Removes a table and its rows. `upkeep` must wait. */
+RL_MUST_CHECK rl_status rl_store_drop(rl_upkeep *upkeep, const char *table, rl_error *err);
 
 #endif

@@ -1,3 +1,4 @@
+#include "base/number.h"
 #include "cache/folder.h"
 #include "catalog/catalog.h"
 #include "cli/diagnostic.h"
@@ -26,21 +27,12 @@ static rl_status find_settings(rl_cache_settings *out, const rl_invocation *call
     return RL_ERR_SYSTEM;
 }
 
-static const char *size_words(rl_arena *arena, int64_t bytes) {
-    static const char *const units[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};
-    double amount = (double)bytes;
-    size_t unit = 0;
-    for (; amount >= 999.5; unit++)
-        amount /= 1000;
-    return rl_format(arena, "%.3g %s", amount, units[unit]);
-}
-
 static const char *total_words(rl_arena *arena, rl_cache_items items) {
     int64_t bytes = 0;
     RL_EACH (item, items)
         bytes += item->bytes;
     return rl_format(arena, "%zu %s (%s)", items.count, items.count == 1 ? "entry" : "entries",
-                     size_words(arena, bytes));
+                     rl_size_words(arena, bytes));
 }
 
 static rl_cursor *as_rows(rl_arena *arena, rl_cache_items items) {
@@ -82,7 +74,7 @@ static rl_status show(const rl_invocation *call, rl_cache_settings settings, rl_
         return status;
     const char *total =
         rl_format(call->arena, "%s in %s, which may hold %s", total_words(call->arena, items),
-                  settings.folder, size_words(call->arena, settings.cap_bytes));
+                  settings.folder, rl_size_words(call->arena, settings.cap_bytes));
     rl_render_options options = {.notes = {&total, 1}};
     status = rl_output_open(&output, err);
     if (status == RL_OK)

@@ -1,5 +1,6 @@
 #include "engine/check.h"
 #include "base/time.h"
+#include "catalog/catalog.h"
 #include "cli/diagnostic.h"
 #include "cli/progress.h"
 #include "cli/show.h"

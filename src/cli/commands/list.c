@@ -1,3 +1,4 @@
+#include "catalog/catalog.h"
 #include "cli/show.h"
 #include "cli/terminal.h"
 #include "plan/survey.h"

@@ -30,7 +30,8 @@ static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *
                      rl_setting_list(input->settings, "long")};
     rl_jsonl jsonl = {.stream = input->stream};
     rl_status status = rl_refuse_foreign(rl_stream_window(input->stream), err);
-    for (size_t bytes = 0; status == RL_OK && bytes < RL_SURVEY_BYTES; bytes += jsonl.text.length) {
+    for (size_t bytes = 0; status == RL_OK && (bytes < RL_SURVEY_BYTES || findings->is_exhaustive);
+         bytes += jsonl.text.length) {
         status = rl_jsonl_next(&jsonl, err);
         if (status != RL_OK || !jsonl.text.length ||
             rl_json_object_visit(jsonl.text, jsonl.scratch, add_key, &list, NULL) != RL_OK)

@@ -19,6 +19,22 @@ static bool recognises(rl_slice head, const char *path) {
     return has_header;
 }
 
+static rl_status add_later_names(rl_findings *findings, rl_found_table *table,
+                                 const rl_input *input, rl_error *err) {
+    rl_lines lines = {.stream = input->stream};
+    rl_status status = RL_OK;
+    while (status == RL_OK && rl_lines_next(&lines, err)) {
+        rl_arena scratch = {0};
+        rl_strings names = {0};
+        if (rl_ldms_is_header(lines.text) && !lines.is_cut)
+            status = rl_ldms_names(&names, &scratch, lines.text, err);
+        RL_EACH (name, names)
+            rl_findings_add(findings, table, rl_slice_of(*name), NULL);
+        rl_arena_release(&scratch);
+    }
+    return status == RL_OK ? lines.status : status;
+}
+
 static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
     rl_strings names;
     rl_status status = rl_ldms_first_names(&names, input->arena, input->path, input->stream, err);
@@ -29,7 +45,8 @@ static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *
         rl_findings_add(findings, table, rl_slice_of(*name),
                         rl_ldms_meaning(input->arena, *name, table))
             ->is_stand_in = rl_equal(*name, RL_LDMS_JOB);
-    return status;
+    return status == RL_OK && findings->is_exhaustive ? add_later_names(findings, table, input, err)
+                                                      : status;
 }
 
 typedef struct layout {
