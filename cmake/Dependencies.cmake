@@ -24,6 +24,8 @@ rl_outside_package(jansson jansson)
 rl_outside_package(yaml yaml-0.1)
 rl_outside_package(sqlite3 sqlite3)
 rl_outside_package(pq libpq)
+rl_outside_package(microhttpd libmicrohttpd>=0.9.71)
+rl_outside_package(sodium libsodium)
 
 # libcurl is loaded at run time, so only its headers are wanted.
 pkg_check_modules(curl REQUIRED libcurl>=7.66)

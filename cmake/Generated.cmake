@@ -1,15 +1,22 @@
 # The sources that the build writes.
 
-foreach(name dictionary format_names)
+# Gives `layer` a string, `const char name[]`, that holds a file of share/.
+function(rl_embed layer name file)
+    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
     add_custom_command(
-        OUTPUT ${RL_GENERATED}/builtin_${name}.c
-        COMMAND ${CMAKE_COMMAND} -DNAME=rl_builtin_${name}
-                -DINPUT=${PROJECT_SOURCE_DIR}/share/${name}.yaml
-                -DOUTPUT=${RL_GENERATED}/builtin_${name}.c -P ${CMAKE_CURRENT_LIST_DIR}/Embed.cmake
-        DEPENDS share/${name}.yaml ${CMAKE_CURRENT_LIST_DIR}/Embed.cmake
+        OUTPUT ${RL_GENERATED}/${name}.c
+        COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${PROJECT_SOURCE_DIR}/share/${file}
+                -DOUTPUT=${RL_GENERATED}/${name}.c -P ${script}
+        DEPENDS share/${file} ${script}
         VERBATIM)
-    target_sources(rl_catalog PRIVATE ${RL_GENERATED}/builtin_${name}.c)
-endforeach()
+    target_sources(rl_${layer} PRIVATE ${RL_GENERATED}/${name}.c)
+endfunction()
+
+rl_embed(catalog rl_builtin_dictionary dictionary.yaml)
+rl_embed(catalog rl_builtin_format_names format_names.yaml)
+rl_embed(server rl_openapi server/openapi.json)
+rl_embed(server rl_page_html server/page.html)
+rl_embed(server rl_page_js server/page.js)
 
 # A table, since whatever registered itself would be dropped when linking a static library. Each
 # NAME.c in `folder` defines `const type <prefix>NAME`, and `table` lists them.

@@ -29,12 +29,15 @@ build   libyaml-dev      pkg-config yaml-0.1
 build   libsqlite3-dev   pkg-config sqlite3
 build   libpq-dev        pkg-config libpq
 build   libcurl4-openssl-dev  pkg-config libcurl
+build   libmicrohttpd-dev  pkg-config libmicrohttpd
+build   libsodium-dev    pkg-config libsodium
 build   libudunits2-dev  has_header udunits2.h udunits2/udunits2.h
 build   tzdata           test -f /usr/share/zoneinfo/America/Chicago
 duckdb  npm              has npm
 duckdb  ca-certificates  has npm
 test    libcmocka-dev    pkg-config cmocka
 test    postgresql       has_postgres
+test    openssl          has openssl
 python  python3-venv     python3 -m ensurepip --version
 lint    clang-format     has clang-format
 lint    clang-tidy       has clang-tidy
@@ -124,6 +127,26 @@ set_up_packages() {
 "
 }
 
+# unpack_server PACKAGE PROGRAM: installing it would start a service, so it goes in .deps/debian.
+unpack_server() {
+    local package=$1 program=$2 staging=.deps/debian.partial as_root=()
+    if has "$program" || [[ -x .deps/debian/usr/bin/$program ]]; then
+        return
+    fi
+    step "Unpacking $package into .deps/debian"
+    ((EUID == 0)) || as_root=(sudo)
+    if ! apt-cache show "$package" &>/dev/null && can_install; then
+        "${as_root[@]}" apt-get update -qq >&2 || true
+    fi
+    rm -rf "$staging"
+    mkdir -p "$staging" .deps/debian
+    (cd "$staging" && apt-get download -qq -o APT::Sandbox::User=root "$package" >&2) ||
+        die "could not download Debian's $package; put $program on the PATH"
+    dpkg-deb -x "$staging"/*.deb "$staging/files"
+    cp -rlf "$staging/files/." .deps/debian
+    rm -rf "$staging"
+}
+
 has_duckdb() {
     [[ -n ${DUCKDB_ROOT:-} || $(cat .deps/duckdb/stamp 2>/dev/null) == "$duckdb_stamp" ]] ||
         has_header duckdb.h
@@ -178,6 +201,7 @@ set_up() {
         set_up_packages "$@" duckdb
         fetch_duckdb
     fi
+    [[ " $* " != *" test "* ]] || unpack_server prometheus-node-exporter prometheus-node-exporter
     [[ " $* " != *" python "* ]] || set_up_venv "$python" tests/requirements.txt
     [[ " $* " != *" bench "* ]] || set_up_venv "$bench_python" bench/requirements.txt
     [[ " $* " != *" spark "* ]] || set_up_venv "$spark_python" tests/spark/requirements.txt

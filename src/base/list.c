@@ -292,6 +292,12 @@ rl_status rl_list_check(rl_slice text, rl_error *err) {
     return parse(&(parser){.err = err}, text);
 }
 
+size_t rl_list_bytes(rl_slice text) {
+    parser measured = {0};
+    parse(&measured, text);
+    return measured.bytes;
+}
+
 rl_status rl_list_expand(rl_strings *out, rl_arena *arena, rl_slice text, rl_error *err) {
     *out = (rl_strings){0};
     parser measured = {.err = err};

@@ -10,6 +10,8 @@ enum { RL_LIST_MAX_MEMBERS = 1000000 };
 /* Checks the syntax and the limit in time proportional to the text, without expanding it.
  * Fails with RL_ERR_INPUT and no location. */
 RL_MUST_CHECK rl_status rl_list_check(rl_slice text, rl_error *err);
+/* At least the bytes of all its members, found as quickly; 0 if it has no valid start. */
+size_t rl_list_bytes(rl_slice text);
 /* The distinct members, in order of first appearance. Fails as rl_list_check does. */
 RL_MUST_CHECK rl_status rl_list_expand(rl_strings *out, rl_arena *arena, rl_slice text,
                                        rl_error *err);

@@ -13,7 +13,7 @@ static atomic_int stop_signal;
 static atomic_bool is_stopping;
 static atomic_int ticks;
 static atomic_int grace = TICKS_OF_GRACE;
-static atomic_bool pipe_closed;
+static atomic_bool was_awaited, pipe_closed;
 static atomic_bool has_guarded_file;
 static char guarded_file[PATH_MAX];
 
@@ -63,7 +63,14 @@ void rl_signals_allow_longer(void) {
 }
 
 int rl_signals_stop(void) {
-    return stop_signal;
+    return was_awaited ? 0 : stop_signal;
+}
+
+/* If the signal comes just before the pause, the next tick ends that. */
+void rl_signals_await_stop(void) {
+    while (!stop_signal)
+        pause();
+    was_awaited = true;
 }
 
 const atomic_bool *rl_signals_flag(void) {

@@ -14,6 +14,8 @@ void rl_signals_allow_longer(void);
 int rl_signals_stop(void);
 /* The same, for code that polls a flag. */
 const atomic_bool *rl_signals_flag(void);
+/* Waits to be asked to stop, for a program that has no other end, so that it is no failure. */
+void rl_signals_await_stop(void);
 /* Whether a write has found its reader gone. */
 bool rl_signals_pipe_closed(void);
 /* Names the one file to remove if the program is ended regardless. It is copied; NULL for none. */

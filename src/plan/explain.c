@@ -12,13 +12,33 @@ static void add_line(rl_text *text, const char *line) {
             text->data[i] = ' ';
 }
 
+void rl_plan_hide_sources(rl_plan *plan) {
+    static const char *const harmless[] = {"format",   "time",         "series",     "interval",
+                                           "timezone", "clock_offset", "epoch_units"};
+    RL_EACH (each, plan->datasets) {
+        rl_plan_dataset *dataset = *each;
+        json_t *kept = json_object();
+        RL_EACH_KEY (key, dataset->json)
+            if (rl_strings_has((rl_strings){(const char **)harmless, RL_COUNT_OF(harmless)}, key))
+                json_object_set(kept, key, json_object_get(dataset->json, key));
+        json_object_set_new(json_object_get(plan->json, "datasets"), dataset->name, kept);
+        dataset->json = kept;
+        dataset->settings = (rl_settings){0};
+    }
+    RL_EACH (step, plan->steps)
+        if (json_object_get((*step)->json, "sql"))
+            json_object_set_new((*step)->json, "sql", json_string("the rule's SQL"));
+}
+
 static const char *describe_dataset(rl_arena *arena, const rl_plan_dataset *dataset) {
     rl_strings paths = rl_json_texts(arena, dataset->json, "paths");
     if (rl_setting_text(dataset->settings, "server"))
         RL_PUSH(arena, &paths, "PostgreSQL");
     const char *interval = rl_json_text(dataset->json, "interval");
     return rl_format(arena, "  %s: %s%s%s", dataset->name,
-                     dataset->made_by ? "a SQL rule" : rl_join(arena, paths, ", "),
+                     dataset->made_by ? "a SQL rule"
+                     : paths.count    ? rl_join(arena, paths, ", ")
+                                      : "stored",
                      interval            ? ", sampled every "
                      : dataset->is_clock ? ", at an interval that is measured when it runs"
                                          : "",

@@ -42,6 +42,8 @@ void rl_plan_destroy(rl_plan *plan);
 /* The zone in which to show the answer's times to people. */
 const char *rl_plan_timezone(const rl_plan *plan);
 
+/* Takes out what names files or servers, SQL included. It can then only be shown. */
+void rl_plan_hide_sources(rl_plan *plan);
 /* Each ends with a newline. Intervals that are not declared show once the engine has measured. */
 const char *rl_plan_words(rl_arena *arena, const rl_plan *plan);
 const char *rl_plan_json(rl_arena *arena, const rl_plan *plan);

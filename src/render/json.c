@@ -81,19 +81,22 @@ static void print_row(rl_printer *printer, const rl_cell *row, void *context) {
     rl_print_char(printer, ']');
 }
 
-static void print_column(rl_printer *printer, const rl_field *field) {
-    static const char *const type_names[] = {
-        [RL_TYPE_TEXT] = "text",
-        [RL_TYPE_NUMBER] = "number",
-        [RL_TYPE_INTEGER] = "integer",
-        [RL_TYPE_TIME] = "time",
-    };
+const char *const rl_json_type_names[] = {
+    [RL_TYPE_TEXT] = "text",
+    [RL_TYPE_NUMBER] = "number",
+    [RL_TYPE_INTEGER] = "integer",
+    [RL_TYPE_TIME] = "time",
+};
+
+static void print_column(rl_printer *printer, const rl_field *field, bool marks_keys) {
     rl_print(printer, "{\"name\":");
     rl_print_json_string(printer, field->name);
     rl_print(printer, ",\"type\":");
-    rl_print_json_string(printer, type_names[field->type]);
+    rl_print_json_string(printer, rl_json_type_names[field->type]);
     rl_print(printer, ",\"units\":");
     rl_print_json_string(printer, field->units);
+    if (marks_keys && field->is_key)
+        rl_print(printer, ",\"key\":true");
     rl_print_char(printer, '}');
 }
 
@@ -105,7 +108,7 @@ rl_status rl_render_json(FILE *out, rl_cursor *rows, const rl_render_options *op
     rl_print(&printer, "{\"version\":1,\"columns\":[");
     for (size_t i = 0; i < table.fields.count; i++) {
         rl_print(&printer, i > 0 ? ",\n" : "\n");
-        print_column(&printer, &table.fields.items[i]);
+        print_column(&printer, &table.fields.items[i], options->marks_keys);
     }
     rl_print(&printer, "\n],\"rows\":[");
     rl_status status = rl_print_rows(&printer, rows, print_row, &table, err);

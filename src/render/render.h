@@ -13,6 +13,7 @@ typedef struct rl_render_options {
     const rl_zone *zone;   /* for the times of tables and plots; CSV and JSON are in UTC */
     const char *zone_name; /* NULL for UTC */
     rl_strings notes;      /* JSON carries them */
+    bool marks_keys;       /* JSON says which columns are keys */
     size_t width;          /* the columns that a plot may fill; 0 for 80 */
     bool color;
     bool is_terminal; /* then even CSV escapes control characters */
@@ -20,6 +21,9 @@ typedef struct rl_render_options {
 
 typedef rl_status rl_renderer(FILE *out, rl_cursor *rows, const rl_render_options *options,
                               rl_error *err);
+
+/* By rl_type. */
+extern const char *const rl_json_type_names[];
 
 /* Aligned and rounded, with units in the header. */
 RL_MUST_CHECK rl_renderer rl_render_table;

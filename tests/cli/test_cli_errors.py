@@ -7,7 +7,22 @@ import re
 import pytest
 from cli_support import BY_RACK, CATALOG
 
-COMMANDS = ["add", "query", "explain", "run", "list", "check", "cache", "demo", "help"]
+COMMANDS = [
+    "add",
+    "query",
+    "explain",
+    "run",
+    "list",
+    "check",
+    "cache",
+    "import",
+    "watch",
+    "store",
+    "serve",
+    "token",
+    "demo",
+    "help",
+]
 
 
 def test_version(racklens):

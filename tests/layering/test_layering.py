@@ -17,6 +17,8 @@ OUTSIDE = {
     "curl": ("curl/curl.h", "curl_", "dl"),
     "duckdb": ("duckdb.h", "duckdb_", "duckdb"),
     "jansson": ("jansson.h", "json_", "jansson"),
+    "microhttpd": ("microhttpd.h", "MHD_", "microhttpd"),
+    "sodium": ("sodium.h", "sodium_", "sodium"),
     "pq": ("libpq-fe.h", "PQ", "pq"),
     "sqlite3": ("sqlite3.h", "sqlite3_", "sqlite3"),
     "udunits": ("udunits2.h", "ut_", "udunits2"),

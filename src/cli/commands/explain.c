@@ -1,6 +1,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/question.h"
+#include "cli/remote.h"
 #include "render/display.h"
 
 #include <unistd.h>
@@ -38,8 +39,9 @@ static rl_status run_explain(const rl_invocation *call, rl_error *err) {
     const char *text = NULL;
     rl_status status = rl_output_prepare(&output, call, err);
     if (status == RL_OK)
-        status = rl_cli_plan(&plan, call, err);
-    if (status == RL_OK)
+        status =
+            rl_is_remote(call) ? rl_remote_plan(&text, call, err) : rl_cli_plan(&plan, call, err);
+    if (status == RL_OK && plan)
         status = describe(&text, call, plan, err);
     if (status == RL_OK)
         status = rl_output_finish(&output, write_text(call, &output, text, err), err);
@@ -58,6 +60,7 @@ const rl_command rl_command_explain = {
                "JSON and SQL read enough to measure the datasets' intervals, and\n"
                "'racklens run' repeats a JSON plan.\n",
     .options = RL_CLI_CATALOG | RL_CLI_STORE | RL_CLI_WRITING | RL_CLI_RUNNING | RL_CLI_SPARK,
+    .own_flags = rl_remote_flags,
     .formats = (const char *const[]){"words", "json", "dot", "sql", NULL},
     .takes_question = true,
     .run = run_explain,

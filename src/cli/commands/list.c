@@ -1,4 +1,5 @@
 #include "catalog/catalog.h"
+#include "cli/remote.h"
 #include "cli/show.h"
 #include "cli/terminal.h"
 #include "plan/survey.h"
@@ -136,7 +137,17 @@ static rl_status show_offers(const rl_invocation *call, rl_offers offers, rl_err
     return rl_output_finish(&output, status, err);
 }
 
+static rl_status list_remotely(const rl_invocation *call, rl_error *err) {
+    rl_offers offers;
+    rl_status status = rl_remote_offers(&offers, call, err);
+    if (status == RL_OK)
+        status = narrow(&offers, call->arena, call->words, err);
+    return status == RL_OK ? show_offers(call, offers, err) : status;
+}
+
 static rl_status run_list(const rl_invocation *call, rl_error *err) {
+    if (rl_is_remote(call))
+        return list_remotely(call, err);
     rl_catalog *catalog = NULL;
     rl_status status = rl_catalog_open_store(&catalog, call->store, call->catalog, err);
     if (status != RL_OK)
@@ -160,6 +171,7 @@ const rl_command rl_command_list = {
                "comes from, under the dimensions that it can be asked by. A NAME may be a\n"
                "glob. No data is read.\n",
     .options = RL_CLI_CATALOG | RL_CLI_STORE | RL_CLI_WRITING,
+    .own_flags = rl_remote_flags,
     .formats = rl_row_formats,
     .most_operands = SIZE_MAX,
     .run = run_list,

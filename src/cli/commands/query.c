@@ -1,7 +1,10 @@
 #include "cli/question.h"
+#include "cli/remote.h"
 #include "cli/show.h"
 
 static rl_status run_query(const rl_invocation *call, rl_error *err) {
+    if (rl_is_remote(call))
+        return rl_remote_show_answer(call, err);
     rl_plan *plan = NULL;
     rl_status status = rl_cli_plan(&plan, call, err);
     if (status == RL_OK)
@@ -24,6 +27,7 @@ const rl_command rl_command_query = {
                "it for the shell: --where 'power>0.5kW'.\n",
     .options = RL_CLI_CATALOG | RL_CLI_STORE | RL_CLI_WRITING | RL_CLI_SAVING | RL_CLI_PLOT |
                RL_CLI_RUNNING | RL_CLI_CACHING | RL_CLI_SPARK,
+    .own_flags = rl_remote_flags,
     .formats = rl_answer_formats,
     .takes_question = true,
     .run = run_query,

@@ -1,0 +1,83 @@
+#include "server/asking.h"
+
+#include "server/clock.h"
+#include "server/reply.h"
+
+static const char NARROW_IT[] = "narrow it with --from, --to or --where";
+
+static bool is_wanted(void *context, const rl_progress *progress) {
+    (void)progress;
+    const rl_request *request = context;
+    const rl_server *server = request->server;
+    return !server->is_stopping && !rl_request_is_abandoned(request) &&
+           rl_steady_us() - request->began_us < server->options.limits.query_us;
+}
+
+bool rl_asking_check(rl_request *request, rl_status status, const rl_error *err) {
+    if (status == RL_OK)
+        return true;
+    const rl_limits *limits = &request->server->options.limits;
+    char duration[RL_TIME_TEXT_SIZE];
+    if (request->server->is_stopping)
+        return rl_refuse_as_busy(request, "");
+    if (status == RL_ERR_CANCELLED)
+        return rl_refuse(request, RL_UNPROCESSABLE, NARROW_IT,
+                         "the question takes longer than the server's limit of %s",
+                         rl_duration_format(duration, limits->query_us));
+    rl_slice message = rl_slice_of(err->message);
+    if (rl_slice_strip_start(&message, "out of memory"))
+        return rl_refuse(request, RL_UNPROCESSABLE, NARROW_IT,
+                         "the question needs more memory than the server's limit of %lld bytes",
+                         (long long)limits->query_bytes);
+    return rl_refuse_as_failure(request, RL_FAILED, "a question failed", err);
+}
+
+rl_edition *rl_asking_catalog(rl_request *request) {
+    rl_edition *catalog = NULL;
+    rl_error err;
+    if (!is_wanted(request, NULL))
+        rl_asking_check(request, RL_ERR_CANCELLED, NULL);
+    else if (rl_server_catalog(&catalog, request->server, &err) != RL_OK)
+        rl_refuse_as_failure(request, RL_FAILED, "the catalog cannot be read", &err);
+    return catalog;
+}
+
+rl_plan *rl_asking_plan(rl_request *request, rl_strings words) {
+    rl_edition *catalog = rl_asking_catalog(request);
+    if (!catalog)
+        return NULL;
+    const char *test = request->caller.scope.test;
+    rl_principal principal = {request->caller.name, {&test, test ? 1 : 0}};
+    rl_plan *plan = NULL;
+    rl_error err;
+    rl_status status = rl_plan_create(&plan, catalog->content, words, &principal, &err);
+    rl_edition_give_back(catalog);
+    if (status == RL_ERR_USAGE || status == RL_ERR_NO_ANSWER)
+        rl_refuse_for(request, status == RL_ERR_USAGE ? RL_BAD_REQUEST : RL_UNPROCESSABLE, &err);
+    else
+        rl_asking_check(request, status, &err);
+    return plan;
+}
+
+static rl_engine_options engine_options(rl_request *request) {
+    const rl_server_options *options = &request->server->options;
+    return (rl_engine_options){.threads = options->threads,
+                               .memory = (size_t)options->limits.query_bytes,
+                               .watch = is_wanted,
+                               .context = request};
+}
+
+rl_answer *rl_asking_run(rl_request *request, rl_plan *plan) {
+    rl_engine_options options = engine_options(request);
+    rl_answer *answer = NULL;
+    rl_error err;
+    rl_asking_check(request, rl_engine_run(&answer, plan, &options, &err), &err);
+    return answer;
+}
+
+bool rl_asking_rehearse(const char **sql, rl_request *request, rl_plan *plan) {
+    rl_engine_options options = engine_options(request);
+    rl_error err;
+    return rl_asking_check(request, rl_engine_rehearse(sql, &request->arena, plan, &options, &err),
+                           &err);
+}

@@ -1,0 +1,20 @@
+/* Planning and running a question for a request's caller, within the server's limits. For handlers
+ * in the lane of questions. Each function that gives NULL or false has refused the request. */
+#ifndef RL_SERVER_ASKING_H
+#define RL_SERVER_ASKING_H
+
+#include "engine/engine.h"
+#include "server/request.h"
+
+/* The content is an rl_catalog. The caller gives it back. */
+rl_edition *rl_asking_catalog(rl_request *request);
+/* The caller's scope lies beneath it. A client's words must have come through rl_asked_read. */
+rl_plan *rl_asking_plan(rl_request *request, rl_strings words);
+/* To be destroyed before the handler returns. */
+rl_answer *rl_asking_run(rl_request *request, rl_plan *plan);
+/* As rl_engine_rehearse, in the request's arena. */
+bool rl_asking_rehearse(const char **sql, rl_request *request, rl_plan *plan);
+/* Whether the engine, or the reading of an answer, succeeded. */
+bool rl_asking_check(rl_request *request, rl_status status, const rl_error *err);
+
+#endif

@@ -1,0 +1,49 @@
+/* Giving a request its reply. A later one takes the place of an earlier. */
+#ifndef RL_SERVER_REPLY_H
+#define RL_SERVER_REPLY_H
+
+#include "render/render.h"
+#include "server/request.h"
+
+enum {
+    RL_DONE = 200,
+    RL_CREATED = 201,
+    RL_NO_CONTENT = 204,
+    RL_BAD_REQUEST = 400,
+    RL_UNAUTHORIZED = 401,
+    RL_FORBIDDEN = 403,
+    RL_NOT_FOUND = 404,
+    RL_WRONG_METHOD = 405,
+    RL_CONFLICT = 409,
+    RL_TOO_LARGE = 413,
+    RL_WRONG_ENCODING = 415,
+    RL_UNPROCESSABLE = 422,
+    RL_BUSY = 429,
+    RL_FAILED = 500,
+    RL_UNAVAILABLE = 503,
+    RL_DISK_FULL = 507,
+};
+
+#define RL_JSON_TYPE "application/json"
+#define RL_TEXT_TYPE "text/plain; charset=utf-8"
+
+/* One that passes the limit on answers, or finds no room among them, becomes a refusal. */
+void rl_reply_text(rl_request *request, int status, const char *type, const char *text);
+/* Takes the reference to `json`. */
+void rl_reply_json(rl_request *request, int status, json_t *json);
+/* As CSV if `format` is "csv", else as JSON. Fails, leaving no reply, only if the cursor does. */
+RL_MUST_CHECK rl_status rl_reply_rows(rl_request *request, rl_cursor *rows, const char *format,
+                                      const rl_render_options *options, rl_error *err);
+
+/* An error, in the shape that the route's clients expect. `hint` may be NULL. Each returns false,
+ * for `return is_sound || rl_refuse(...)`. */
+RL_PRINTF(4, 5)
+bool rl_refuse(rl_request *request, int status, const char *hint, const char *format, ...);
+bool rl_refuse_for(rl_request *request, int status, const rl_error *err);
+/* Asks the client to come back. */
+bool rl_refuse_as_busy(rl_request *request, const char *cause);
+/* For a failure of ours, which may name files or quote their rows. It is logged, and all but an
+ * administrator are told only `what` failed. */
+bool rl_refuse_as_failure(rl_request *request, int status, const char *what, const rl_error *err);
+
+#endif

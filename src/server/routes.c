@@ -1,0 +1,38 @@
+#include "server/routes.h"
+
+#include <string.h>
+
+/* clang-format off */
+const rl_route rl_routes[] = {
+    {"POST", "/api/v2/write", RL_MAY_WRITE,      RL_LANE_WRITES, rl_handle_write,    RL_DIALECT_INFLUX_2},
+    {"POST", "/write",        RL_MAY_WRITE,      RL_LANE_WRITES, rl_handle_write,    RL_DIALECT_INFLUX_1},
+    {"POST", "/query",        RL_MAY_WRITE,      RL_LANE_NONE,   rl_handle_influxql, RL_DIALECT_INFLUX_1},
+    {"GET",  "/ping",         RL_NEEDS_NO_TOKEN, RL_LANE_NONE,   rl_handle_ping,     RL_DIALECT_INFLUX_1},
+    {"GET",  "/health",       RL_NEEDS_NO_TOKEN, RL_LANE_NONE,   rl_handle_health,   RL_DIALECT_INFLUX_2},
+
+#define OURS(method, path, needs, lane, handle) {method, path, needs, lane, handle, RL_DIALECT_OURS}
+    OURS("GET",    "/api/v1/query",         RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_query),
+    OURS("POST",   "/api/v1/query",         RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_query),
+    OURS("GET",    "/api/v1/plan",          RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_plan),
+    OURS("POST",   "/api/v1/plan",          RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_plan),
+    OURS("GET",    "/api/v1/catalog",       RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_catalog),
+    OURS("GET",    "/api/v1/whoami",        RL_MAY_ENTER,      RL_LANE_NONE,      rl_handle_whoami),
+    OURS("GET",    "/api/v1/openapi.json",  RL_MAY_ENTER,      RL_LANE_NONE,      rl_handle_openapi),
+    OURS("GET",    "/api/v1/tokens",        RL_MAY_ADMINISTER, RL_LANE_CHORES,    rl_handle_list_tokens),
+    OURS("POST",   "/api/v1/tokens",        RL_MAY_ADMINISTER, RL_LANE_CHORES,    rl_handle_add_token),
+    OURS("DELETE", "/api/v1/tokens/{name}", RL_MAY_ADMINISTER, RL_LANE_CHORES,    rl_handle_revoke_token),
+    OURS("GET",    "/api/v1/audit",         RL_MAY_ADMINISTER, RL_LANE_CHORES,    rl_handle_audit),
+    OURS("GET",    "/metrics",              RL_MAY_READ_ALL,   RL_LANE_CHORES,    rl_handle_metrics),
+    OURS("GET",    "/",                     RL_NEEDS_NO_TOKEN, RL_LANE_NONE,      rl_handle_page),
+    OURS("GET",    "/assets/{name}",        RL_NEEDS_NO_TOKEN, RL_LANE_NONE,      rl_handle_asset),
+    {0},
+};
+/* clang-format on */
+
+bool rl_route_matches(const char **operand, const rl_route *route, const char *path) {
+    size_t fixed = strcspn(route->path, "{");
+    if (strncmp(route->path, path, fixed) != 0)
+        return false;
+    *operand = path + fixed;
+    return route->path[fixed] ? **operand && !strchr(*operand, '/') : !**operand;
+}

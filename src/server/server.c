@@ -1,0 +1,223 @@
+#include "catalog/catalog.h"
+#include "server/clock.h"
+#include "server/daemon.h"
+#include "server/scraper.h"
+#include "server/state.h"
+#include "server/targets.h"
+#include "store/folder.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+enum {
+    LOG_PERIOD_S = 10,
+    LINES_IN_PERIOD = 20,
+    LONGEST_LINE = 2048,
+    SPARE_FILES = 256, /* for the store, and the files that questions read */
+    LEAST_BUDGET = 4 << 20,
+};
+
+/* Writers spend their time waiting for a sync that they share, so there are many. */
+static const rl_pool_options lane_options[RL_LANE_COUNT] = {
+    [RL_LANE_WRITES] = {.threads = 64, .longest_queue = 16384},
+    [RL_LANE_QUESTIONS] = {.threads = 4, .longest_queue = 128, .niceness = 5},
+    [RL_LANE_CHORES] = {.threads = 2, .longest_queue = 128},
+};
+
+void rl_server_log(rl_server *server, const char *format, ...) {
+    int64_t period = rl_steady_us() / (LOG_PERIOD_S * RL_SECOND_US);
+    if (atomic_exchange(&server->log_period, period) != period)
+        server->lines_logged = 0;
+    long long earlier = server->lines_logged++;
+    char line[LONGEST_LINE];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+    if (earlier <= LINES_IN_PERIOD)
+        server->options.log(server->options.context,
+                            earlier < LINES_IN_PERIOD ? line : "more is left out for a while");
+}
+
+/* The store */
+
+static void destroy_catalog(void *catalog) {
+    rl_catalog_destroy(catalog);
+}
+
+static rl_status make_catalog(rl_edition *edition, void *context, rl_error *err) {
+    const rl_server *server = context;
+    rl_catalog *catalog = NULL;
+    rl_status status =
+        rl_catalog_open_store(&catalog, rl_store_path(server->store), server->options.catalog, err);
+    edition->content = catalog;
+    edition->destroy = destroy_catalog;
+    return status;
+}
+
+rl_status rl_server_catalog(rl_edition **out, rl_server *server, rl_error *err) {
+    *out = NULL;
+    int64_t version = 0;
+    rl_status status = rl_store_schema_version(&version, server->store, err);
+    if (status != RL_OK)
+        return status;
+    return rl_latest_borrow(out, &server->catalog, version, make_catalog, server, err);
+}
+
+static void log_upkeep(void *server, const rl_error *err) {
+    rl_server_log(server, "upkeep of the store failed: %s", err->message);
+}
+
+/* The catalog is opened now so that a fault in it stops the start. */
+static rl_status open_store(rl_server *server, rl_error *err) {
+    const rl_server_options *options = &server->options;
+    rl_store_options store_options = {
+        .creates = true,
+        .seal_bytes = options->seal_bytes,
+        .seal_age_us = options->seal_age_us,
+        .most_tables = (size_t)options->limits.tables,
+        .most_columns = (size_t)options->limits.columns,
+        .most_series = (size_t)options->limits.series,
+        .report = log_upkeep,
+        .context = server,
+    };
+    rl_edition *catalog = NULL;
+    rl_status status = rl_store_open(&server->store, options->store, &store_options, err);
+    if (status == RL_OK)
+        status = rl_ledger_open(&server->ledger, rl_store_path(server->store), err);
+    if (status == RL_OK)
+        status = rl_server_catalog(&catalog, server, err);
+    rl_edition_give_back(catalog);
+    return status == RL_OK ? rl_store_start_upkeep(server->store, err) : status;
+}
+
+/* Starting */
+
+/* Takes as many descriptors as it may, and leaves a quarter of them to a scraper. */
+static size_t connection_allowance(const rl_server *server, size_t targets) {
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0)
+        files.rlim_cur = files.rlim_max;
+    size_t usable = files.rlim_cur > 2 * SPARE_FILES
+                        ? files.rlim_cur - SPARE_FILES - RL_MOST_LINGERING
+                        : files.rlim_cur / 4;
+    usable -= targets < usable / 4 ? targets : usable / 4;
+    size_t wanted = (size_t)server->options.limits.connections;
+    return wanted < usable ? wanted : usable;
+}
+
+static size_t budget_for(int64_t largest) {
+    return 2 * largest > LEAST_BUDGET ? 2 * (size_t)largest : LEAST_BUDGET;
+}
+
+static rl_status start_serving(rl_server *server, size_t targets, rl_error *err) {
+    const rl_limits *limits = &server->options.limits;
+    server->write_budget.total = budget_for(
+        limits->inflated_bytes > limits->body_bytes ? limits->inflated_bytes : limits->body_bytes);
+    server->answer_budget.total = budget_for(limits->answer_bytes);
+    size_t connections = connection_allowance(server, targets);
+    rl_status status = rl_connections_create(&server->connections, connections,
+                                             &server->write_budget, &server->answer_budget, err);
+    for (size_t i = 0; i < RL_LANE_COUNT && status == RL_OK; i++)
+        status = rl_pool_create(&server->lanes[i], lane_options[i], err);
+    return status == RL_OK ? rl_daemon_start(server, connections, err) : status;
+}
+
+/* Last of all, so that a start that fails does not use up the only showing of the token. */
+static rl_status make_first_token(rl_server *server, rl_error *err) {
+    bool has_admin = server->options.admin_token != NULL;
+    rl_status status =
+        has_admin ? RL_OK : rl_ledger_has_had(&has_admin, server->ledger, "admin", err);
+    if (status != RL_OK || has_admin)
+        return status;
+    return rl_ledger_add(&server->first_token, &server->arena, server->ledger,
+                         rl_local_actor(&server->arena), "first-admin", "admin", 0, err);
+}
+
+/* A full disk must not keep the store from being read. */
+static void note_start(rl_server *server) {
+    rl_error err;
+    if (rl_ledger_note(server->ledger, rl_local_actor(&server->arena), "start server",
+                       server->listener.url, &err) != RL_OK)
+        rl_server_log(server, "%s", err.message);
+}
+
+static void warn_of_risks(rl_server *server) {
+    const char *doubt = rl_file_system_doubt(&server->arena, server->options.store);
+    if (doubt)
+        rl_server_log(server, "%s", doubt);
+    if (!server->listener.is_loopback && !server->listener.certificate)
+        rl_server_log(server, "without TLS, tokens cross the network in the clear");
+}
+
+static rl_status start(rl_server *server, rl_error *err) {
+    const rl_server_options *options = &server->options;
+    rl_targets targets = {0};
+    rl_status status = RL_OK;
+    RL_EACH (text, options->scrape_targets)
+        if (status == RL_OK)
+            status = rl_targets_add(&targets, &server->arena, *text, err);
+    if (status == RL_OK && options->scrape_file)
+        status = rl_targets_read(&targets, &server->arena, options->scrape_file, err);
+    if (status == RL_OK)
+        status = rl_listener_open(&server->listener, &server->arena, options, err);
+    if (status == RL_OK)
+        status = open_store(server, err);
+    if (status == RL_OK)
+        status = start_serving(server, targets.count, err);
+    if (status == RL_OK && targets.count)
+        status = rl_scraper_start(&server->scraper, server, targets, err);
+    if (status != RL_OK)
+        return status;
+    note_start(server);
+    warn_of_risks(server);
+    return make_first_token(server, err);
+}
+
+rl_status rl_server_start(rl_server **out, const rl_server_options *options, rl_error *err) {
+    rl_arena arena = {0};
+    rl_server *server = RL_NEW(&arena, rl_server);
+    server->arena = arena;
+    server->options = *options;
+    server->listener.socket = -1;
+    server->keyring = server->catalog = (rl_latest){.lock = PTHREAD_MUTEX_INITIALIZER};
+
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    rl_status status = start(server, err);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    *out = status == RL_OK ? server : NULL;
+    if (status != RL_OK)
+        rl_server_stop(server);
+    return status;
+}
+
+const char *rl_server_url(const rl_server *server) {
+    return server->listener.url;
+}
+
+const char *rl_server_first_token(const rl_server *server) {
+    return server->first_token;
+}
+
+void rl_server_stop(rl_server *server) {
+    if (!server)
+        return;
+    server->is_stopping = true;
+    for (size_t i = 0; i < RL_LANE_COUNT; i++)
+        rl_pool_close(server->lanes[i]);
+    rl_daemon_stop(server);
+    rl_scraper_stop(server->scraper);
+    for (size_t i = 0; i < RL_LANE_COUNT; i++)
+        rl_pool_destroy(server->lanes[i]);
+    rl_connections_destroy(server->connections);
+    rl_listener_close(&server->listener);
+    rl_latest_release(&server->keyring);
+    rl_latest_release(&server->catalog);
+    rl_ledger_close(server->ledger);
+    rl_store_close(server->store);
+    rl_arena_release(&server->arena);
+}
