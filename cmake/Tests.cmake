@@ -33,6 +33,9 @@ endforeach()
 
 # What the samplers' end-to-end tests need.
 rl_layer_program(target collect tests/collect/sample_on_demand.c)
+add_library(mock_nvml SHARED tests/collect/mock_nvml.c)
+set_target_properties(mock_nvml PROPERTIES
+    OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY tests/collect)
 
 # tests/fuzz/<name>_fuzz.c. Without libFuzzer they are only compiled, for the warnings and linters.
 add_custom_target(fuzzers)
@@ -45,7 +48,7 @@ foreach(source IN LISTS fuzzers)
     else()
         add_library(${name} OBJECT ${source})
     endif()
-    target_link_libraries(${name} PRIVATE rl_spark
+    target_link_libraries(${name} PRIVATE rl_spark rl_collect
                           rl_add)
     target_include_directories(${name} PRIVATE tests)
     target_compile_definitions(${name} PRIVATE RL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

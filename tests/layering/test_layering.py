@@ -115,12 +115,15 @@ def test_public_headers_and_examples_include_nothing_private():
             assert delimiter == "<" and not (ROOT / "src" / header).exists(), f"{path}: {header}"
 
 
-@pytest.mark.parametrize(("artefact", "top"), [("racklens", "cli"), ("libracklens.so", "api")])
+@pytest.mark.parametrize(
+    ("artefact", "top"),
+    [("racklens", "cli"), ("libracklens.so", "api"), ("racklens-agent", "agent")],
+)
 def test_artefacts_link_only_what_the_table_names(artefact, top):
     named = set().union(*(LAYERS[name].libraries for name in LAYERS[top].reaches))
     allowed = {f"lib{OUTSIDE[library][2]}" for library in named if library in OUTSIDE}
     needed = re.findall(r"\(NEEDED\).*\[(.*?)\.so", tool("readelf", "-d", BUILD / artefact))
-    assert "libduckdb" in needed
+    assert ("libduckdb" in needed) == (top != "agent")
     assert {name for name in needed if not SYSTEM_LIBRARIES.fullmatch(name)} <= allowed
 
 
