@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bench.agent import measure as measure_agent
 from bench.harness import Harness
 from bench.results import PEERS
 from bench.workloads import HEADLINE, MONTH, WORKLOADS, Set
@@ -121,6 +122,10 @@ def spark(harness: Harness, choice: Choice) -> None:
                     harness.time_racklens(each.name, workload, f"spark-{workers}", cluster.flags)
 
 
+def agent(harness: Harness, _: Choice) -> None:
+    measure_agent(harness)
+
+
 PARTS: dict[str, Callable[[Harness, Choice], None]] = {
-    part.__name__: part for part in (data, matrix, memory, month, cache, spark)
+    part.__name__: part for part in (data, matrix, memory, month, cache, spark, agent)
 }

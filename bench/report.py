@@ -9,6 +9,7 @@ from dataclasses import astuple
 from pathlib import Path
 
 from bench import targets
+from bench.agent import CASES, INTERVAL_S
 from bench.parts import FIRST_CACHED, MEMORY_LIMIT
 from bench.results import PEERS, Results
 from bench.workloads import FORMATS, HEADLINE, MONTH, ORDERS, WORKLOADS, Set
@@ -162,9 +163,22 @@ def spark(results: Results) -> str:
     )
 
 
+def agent(results: Results) -> str:
+    rows = []
+    for set, case in results.cases("agent"):
+        if not (usage := results.usage(set, case, "agent")):
+            rows.append([CASES[case], "failed", "", ""])
+            continue
+        cpu = [f"{usage.seconds * 1000:.1f} ms", f"{usage.seconds / INTERVAL_S:.3%}"]
+        memory = f"{usage.peak_bytes / 1e6:.1f} MB"
+        rows.append([CASES[case], *(cpu if usage.seconds else ["", ""]), memory])
+    return table("The agent", ["Node", "CPU for a sample", "Of a core", "Peak memory"], rows)
+
+
 def markdown(results: Results, data: Path) -> str:
     one_job, over_needed = month(results, data)
     verdicts = map(astuple, targets.verdicts(results, over_needed))
     sections = [machine(results), *matrix(results), memory(results), one_job, cache(results)]
-    sections += [spark(results), table("Targets", ["Target", "Measured", "Result"], verdicts)]
+    sections += [spark(results), agent(results)]
+    sections += [table("Targets", ["Target", "Measured", "Result"], verdicts)]
     return "\n".join(filter(None, sections))

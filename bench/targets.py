@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import geometric_mean
 
+from bench.agent import CASES, INTERVAL_S
 from bench.parts import MEMORY_LIMIT, MEMORY_ROWS, SIZES
 from bench.results import PEERS, Results
 from bench.workloads import HEADLINE, WORKLOADS, Set
@@ -110,4 +111,15 @@ def verdicts(results: Results, month_over_needed: float | None) -> Iterator[Verd
             f"{workload}, {set}": over_parquet(results, set, workload)
             for set, workload in results.cases("cache-second")
         },
+    )
+    agents = {case: results.usage("agent", case, "agent") for case in CASES if case != "outage"}
+    yield at_most(
+        "The agent takes under 0.1% of a core",
+        0.1,
+        {case: 100 * use.seconds / INTERVAL_S if use else None for case, use in agents.items()},
+    )
+    yield at_most(
+        "The agent keeps under 15 MB resident",
+        15,
+        {case: use.peak_bytes / 1e6 if use else None for case, use in agents.items()},
     )

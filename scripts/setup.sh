@@ -36,6 +36,8 @@ build   tzdata           test -f /usr/share/zoneinfo/America/Chicago
 duckdb  npm              has npm
 duckdb  ca-certificates  has npm
 test    libcmocka-dev    pkg-config cmocka
+test    openssl          has openssl
+bench   openssl          has openssl
 test    postgresql       has_postgres
 test    openssl          has openssl
 python  python3-venv     python3 -m ensurepip --version

@@ -1,12 +1,14 @@
 """A server on loopback that takes writes, and answers as a test tells it to."""
 
 import ssl
+import subprocess
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 TIMEOUT_S = 60
 
@@ -61,11 +63,20 @@ class MockServer(ThreadingHTTPServer):
         self.answer: Callable[[Request], int] = lambda _: 204
         self.thread = threading.Thread(target=self.serve_forever, args=(0.01,))
 
-    def start(self, tls: ssl.SSLContext | None = None) -> None:
+    def use_tls(self, path: Path) -> Path:
+        """Writes a new certificate to `path`, and returns that."""
+        key = path.with_suffix(".key")
+        words = "req -x509 -newkey ed25519 -nodes -subj /CN=a -addext subjectAltName=IP:127.0.0.1"
+        command = ["openssl", *words.split(), "-keyout", key, "-out", path]
+        subprocess.run(command, check=True, capture_output=True)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(path, key)
+        self.socket = context.wrap_socket(self.socket, server_side=True)
+        self.url = self.url.replace("http:", "https:")
+        return path
+
+    def start(self) -> None:
         self.server_activate()
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_side=True)
-            self.url = self.url.replace("http:", "https:")
         self.thread.start()
 
     def stop(self) -> None:

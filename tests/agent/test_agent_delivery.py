@@ -3,8 +3,6 @@
 A busy machine may miss a boundary, so no test counts on a number of samples in a given time."""
 
 import re
-import ssl
-import subprocess
 import threading
 import time
 
@@ -203,13 +201,8 @@ def test_a_token_can_be_replaced_without_a_restart(send, mock, tmp_path):
 
 
 def test_https_needs_an_authority_that_is_trusted(send, mock, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    words = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = ["openssl", *words.split(), "-keyout", key, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    mock.start(tls)
+    certificate = mock.use_tls(tmp_path / "certificate.pem")
+    mock.start()
     wary = send("--count", 1)
     assert (wary.wait(), mock.requests) == (1, []) and "certificate" in wary.said[0]
     assert send("--count", 1, "--ca-file", certificate).wait() == 0

@@ -1,9 +1,5 @@
-"""The /proc, /sys and /dev of a simulated compute node, whose counters grow at round rates.
+"""The /proc, /sys and /dev of a simulated compute node, whose counters grow at round rates."""
 
-As a program it writes one: simulated_node.py FOLDER CPUS
-"""
-
-import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -137,7 +133,3 @@ def node_files(seconds: int, cpus: int = 4) -> dict[str, object]:
         **dict(job(seconds, f"{SCOPE}/job_17", cpus=2, gib=40)),
         **dict(job(seconds, f"{SCOPE}/job_171", cpus=1, gib=8)),
     }
-
-
-if __name__ == "__main__":
-    write_tree(Path(sys.argv[1]), node_files(0, int(sys.argv[2])))
