@@ -4,6 +4,7 @@
 #include "base/time.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -37,9 +38,18 @@ static void allow_more_files(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
+/* By default glibc gives each thread a heap of its own, and pads and keeps whatever it has had. */
+static void keep_heap_small(void) {
+#ifdef __GLIBC__
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_TOP_PAD, 0);
+#endif
+}
+
 static rl_status start(agent *a, rl_error *err) {
     rl_agent_settings *s = &a->settings;
     allow_more_files();
+    keep_heap_small();
     s->collect.say = relay;
     rl_status status = rl_collector_create(&a->collector, &s->collect, err);
     if (status != RL_OK || !s->uplink.server)
