@@ -23,7 +23,6 @@ struct rl_courier {
     rl_spool_batch batch;
     rl_slice rest;       /* of the batch; once any has gone, the rest is kept for the next try */
     size_t largest_body; /* that the server has not refused */
-    size_t suspects;     /* samples to send one by one, since they were refused together */
     unsigned failures;   /* in a row */
     rl_outcome outcome;
     int said_status;
@@ -67,13 +66,7 @@ static bool send_piece(rl_courier *c) {
         note_refusal(c, "a line");
         break;
     case RL_MALFORMED:
-        if (c->batch.samples > 1) {
-            c->suspects = c->batch.samples;
-            c->batch = (rl_spool_batch){0};
-            c->rest.length = 0;
-            return true;
-        }
-        note_refusal(c, "a sample");
+        note_refusal(c, "what was malformed");
         break;
     }
     c->rest = (rl_slice){c->rest.data + piece.length, c->rest.length - piece.length};
@@ -87,10 +80,8 @@ static bool send_batch(rl_courier *c) {
     while (is_heard && c->rest.length)
         is_heard = !c->is_cancelled && send_piece(c);
     pthread_mutex_lock(&c->lock);
-    if (is_heard && c->batch.samples) {
+    if (is_heard)
         rl_spool_remove(c->spool, &c->batch);
-        c->suspects -= c->suspects > 0;
-    }
     return is_heard;
 }
 
@@ -99,7 +90,7 @@ static bool send_batch(rl_courier *c) {
 static bool find_batch(rl_courier *c) {
     if (c->rest.length && c->rest.length < c->batch.lines.length)
         return true;
-    bool is_found = rl_spool_peek(&c->batch, c->spool, c->suspects ? 0 : BATCH_BYTES);
+    bool is_found = rl_spool_peek(&c->batch, c->spool, BATCH_BYTES);
     c->rest = is_found ? c->batch.lines : (rl_slice){0};
     return is_found;
 }

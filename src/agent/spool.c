@@ -15,9 +15,11 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
+#include <zlib.h>
 
-/* A log's name holds the version of its format and its number, which is also its salt. */
+/* A log's name holds the version of its format and its number, which is also its salt. A record
+ * is a sample's length in four bytes, and the sample as zlib packs it. That is slower than zstd,
+ * but libcurl has loaded it anyway, and memory is the scarcer here. */
 #define NAME_START "samples-v1-"
 #define NAME_END ".log"
 
@@ -48,8 +50,6 @@ struct rl_spool {
     size_t dropped;
     bool has_said_unwritable;
 
-    ZSTD_CCtx *packer;
-    ZSTD_DCtx *unpacker;
     buffer packed, unpacked;
 };
 
@@ -174,16 +174,9 @@ rl_status rl_spool_create(rl_spool **out, const char *folder, size_t limit, size
                         .lock_fd = -1,
                         .limit = limit,
                         .memory_limit = folder ? memory_limit : limit,
-                        .last_number = (uint64_t)rl_time_now(),
-                        .packer = ZSTD_createCCtx(),
-                        .unpacker = ZSTD_createDCtx()};
-    rl_status status = RL_OK;
-    if (!spool->packer || !spool->unpacker) {
-        status = rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
-    } else if (folder) {
-        spool->folder = rl_copy(&spool->arena, rl_slice_of(folder));
-        status = take_folder(spool, err);
-    }
+                        .last_number = (uint64_t)rl_time_now()};
+    spool->folder = folder ? rl_copy(&spool->arena, rl_slice_of(folder)) : NULL;
+    rl_status status = folder ? take_folder(spool, err) : RL_OK;
     *out = status == RL_OK ? spool : NULL;
     if (status != RL_OK)
         rl_spool_destroy(spool);
@@ -200,8 +193,6 @@ void rl_spool_destroy(rl_spool *spool) {
         close(spool->lock_fd);
     if (spool->folder_fd >= 0)
         close(spool->folder_fd);
-    ZSTD_freeCCtx(spool->packer);
-    ZSTD_freeDCtx(spool->unpacker);
     free(spool->packed.data);
     free(spool->unpacked.data);
     free(spool->logs);
@@ -277,12 +268,14 @@ static bool append_to_new_memory(rl_spool *spool, rl_slice record) {
 
 static bool pack(rl_slice *out, rl_spool *spool, rl_slice sample) {
     buffer *b = &spool->packed;
-    if (!reserve(b, ZSTD_compressBound(sample.length)))
+    uint32_t length = (uint32_t)sample.length;
+    uLongf room = compressBound(length);
+    if (!reserve(b, sizeof length + room) ||
+        compress2((Bytef *)b->data + sizeof length, &room, (const Bytef *)sample.data, length,
+                  Z_BEST_SPEED) != Z_OK)
         return false;
-    size_t length =
-        ZSTD_compressCCtx(spool->packer, b->data, b->size, sample.data, sample.length, 1);
-    *out = (rl_slice){b->data, length};
-    return !ZSTD_isError(length);
+    *out = (rl_slice){memcpy(b->data, &length, sizeof length), sizeof length + room};
+    return true;
 }
 
 void rl_spool_put(rl_spool *spool, rl_slice sample) {
@@ -300,16 +293,20 @@ void rl_spool_put(rl_spool *spool, rl_slice sample) {
 
 /* Adds a record to the batch, or passes over it if it makes no sense. False if it does not fit. */
 static bool unpack(rl_spool_batch *batch, rl_spool *spool, rl_slice record, size_t most_bytes) {
-    unsigned long long length = ZSTD_getFrameContentSize(record.data, record.length);
-    size_t start = batch->lines.length;
+    uint32_t length = UINT32_MAX;
+    if (record.length > sizeof length)
+        memcpy(&length, record.data, sizeof length);
     if (length > LARGEST_SAMPLE)
         return true;
+    size_t start = batch->lines.length;
     if (batch->samples && start + length > most_bytes)
         return false;
+    uLongf room = length;
     if (reserve(&spool->unpacked, start + length + 1) &&
-        ZSTD_decompressDCtx(spool->unpacker, spool->unpacked.data + start, length, record.data,
-                            record.length) == length) {
-        batch->lines.length += length;
+        uncompress((Bytef *)spool->unpacked.data + start, &room,
+                   (const Bytef *)record.data + sizeof length,
+                   record.length - sizeof length) == Z_OK) {
+        batch->lines.length += room;
         batch->samples++;
     }
     batch->lines.data = spool->unpacked.data;

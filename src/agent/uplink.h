@@ -16,7 +16,7 @@ typedef struct rl_uplink_options {
 
 typedef enum rl_verdict {
     RL_STORED,
-    RL_MALFORMED, /* the same lines would be refused again */
+    RL_MALFORMED, /* the sound lines were stored, and the rest never would be */
     RL_TOO_LARGE,
     RL_NOT_NOW,
 } rl_verdict;

@@ -15,7 +15,7 @@ static rl_spool *create(const char *path) {
     return spool;
 }
 
-/* Each sample is a line with its number, and takes under 40 bytes of the spool. */
+/* Each sample is a line with its number, and takes about 40 bytes of the spool. */
 static void put_samples(rl_spool *spool, int first, int last) {
     for (int number = first; number <= last; number++) {
         char line[16];

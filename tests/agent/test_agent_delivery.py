@@ -155,29 +155,17 @@ def test_a_line_that_is_too_large_is_dropped_alone(send, mock):
     ]
 
 
-def test_a_malformed_sample_is_dropped_alone(send, mock):
-    def answer(request):
-        if len(mock.requests) == 1 or (not mock.lines(400) and len(request.lines) < 6):
-            return 503
-        return 400 if mock.requests[0].lines[0] in request.lines else 204
-
-    mock.answer = answer
-    mock.start()
-    a = send("--without", "memory")
-    wait_to_catch_up(mock)
-    wait_until(lambda: len(mock.lines(204)) > 6)
-    a.stop()
-    together, alone = (request.lines for request in mock.requests if request.status == 400)
-    assert len(alone) < len(together) and set(together) - set(alone) <= set(mock.lines(204))
-    assert "dropped a sample, in refusal 1: the server answered 400: as the test?wishes" in a.said
-
-
-def test_lasting_refusals_are_said_ever_less_often(send, mock):
+def test_what_is_malformed_is_not_sent_again_and_is_said_ever_less_often(send, mock):
     mock.answer = lambda _: 400
     mock.start()
     a = send()
     a.wait_to_say("refusal 10:")
-    assert re.findall(r"refusal (\d+)", "".join(a.said))[:2] == ["1", "10"]
+    assert a.said[:2] == [
+        f"dropped what was malformed, in refusal {n}: the server answered 400: as the test?wishes"
+        for n in (1, 10)
+    ]
+    refused = mock.lines(400)
+    assert len(set(refused)) == len(refused)
 
 
 def test_what_is_lost_at_the_end_is_said(send):
