@@ -38,6 +38,17 @@ void *rl_arena_alloc(rl_arena *arena, size_t count, size_t size) {
     return object;
 }
 
+/* Its block goes behind the newest, which may still have room. */
+void *rl_arena_reserve(rl_arena *arena, size_t bytes) {
+    struct rl_arena_block *block = bytes <= SIZE_MAX / 2 ? malloc(sizeof *block + bytes) : NULL;
+    if (!block)
+        abort();
+    struct rl_arena_block **place = arena->blocks ? &arena->blocks->next : &arena->blocks;
+    block->next = *place;
+    *place = block;
+    return block->bytes;
+}
+
 void rl_arena_release(rl_arena *arena) {
     /* The arena may itself live in one of its blocks. */
     struct rl_arena_block *block = arena->blocks;

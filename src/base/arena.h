@@ -17,6 +17,8 @@ typedef struct rl_arena {
 
 /* Zeroed, and aligned for any type. */
 __attribute__((returns_nonnull)) void *rl_arena_alloc(rl_arena *arena, size_t count, size_t size);
+/* Not zeroed, so that room for the largest input costs nothing until it is used. */
+__attribute__((returns_nonnull)) void *rl_arena_reserve(rl_arena *arena, size_t bytes);
 void rl_arena_release(rl_arena *arena);
 /* Ends the life of all that it holds, but may keep a block for what comes next. */
 void rl_arena_clear(rl_arena *arena);

@@ -7,7 +7,7 @@
 rl_point *rl_point_create(rl_arena *arena) {
     rl_point *point = RL_NEW(arena, rl_point);
     point->labels.items = RL_NEW_ARRAY(arena, rl_point_label, RL_POINT_MAX_LABELS);
-    point->values.items = RL_NEW_ARRAY(arena, rl_point_value, RL_POINT_MAX_VALUES);
+    point->values.items = rl_arena_reserve(arena, RL_POINT_MAX_VALUES * sizeof(rl_point_value));
     point->scratch.arena = arena;
     return point;
 }

@@ -35,10 +35,21 @@ static void arrays_keep_their_items_as_they_grow(void **state) {
     rl_arena_release(&arena);
 }
 
+static void reserving_leaves_other_objects_zeroed(void **state) {
+    (void)state;
+    rl_arena arena = {0};
+    for (int i = 0; i < 3; i++) {
+        memset(rl_arena_reserve(&arena, 100), 0xFF, 100);
+        assert_int_equal(*RL_NEW(&arena, int), 0);
+    }
+    rl_arena_release(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(objects_are_zeroed_aligned_and_apart),
         cmocka_unit_test(arrays_keep_their_items_as_they_grow),
+        cmocka_unit_test(reserving_leaves_other_objects_zeroed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
