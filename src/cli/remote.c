@@ -72,7 +72,8 @@ static rl_status fetch(const char **out, const rl_invocation *call, const char *
                        rl_slice body, rl_error *err) {
     const char *headers[] = {"Content-Type: application/json"};
     char token[RL_LONGEST_TOKEN + 1];
-    rl_http_options options = {rl_own_argument(call, "--ca-file"), is_interrupted, NULL};
+    rl_http_options options = {.ca_file = rl_own_argument(call, "--ca-file"),
+                               .is_cancelled = is_interrupted};
     rl_http_request request = {.token = token,
                                .headers = {headers, RL_COUNT_OF(headers)},
                                .body = body,

@@ -4,12 +4,17 @@
 #include "net/address.h"
 #include "net/curl.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/queue.h>
+#include <unistd.h>
 
 enum {
     NAP_MS = 100,
+    EVENTS_AT_ONCE = 64,
+    LONGEST_SERVER = 300,
     DEFAULT_TIMEOUT_S = 30,
     DEFAULT_LARGEST_REPLY = 1 << 20,
     LONGEST_WAIT_S = 86400
@@ -17,10 +22,9 @@ enum {
 
 typedef struct exchange {
     LIST_ENTRY(exchange) link;
-    rl_arena arena; /* holds the exchange, but not the reply's body */
     CURL *easy;
     struct curl_slist *headers;
-    const char *server; /* for messages: a path or query could hold a secret */
+    char server[LONGEST_SERVER]; /* for messages: a path or query could hold a secret */
     void *context;
     char *body;
     size_t length, capacity, largest;
@@ -31,6 +35,7 @@ typedef struct exchange {
 struct rl_http {
     rl_http_options options;
     CURLM *multi;
+    int epoll; /* so that the requests that wait cost nothing, however many they are */
     LIST_HEAD(, exchange) exchanges;
     exchange *lent; /* the one whose reply the caller has */
 };
@@ -43,8 +48,7 @@ static void end_exchange(rl_http *http, exchange *e) {
     rl_curl.easy_cleanup(e->easy);
     rl_curl.slist_free_all(e->headers);
     free(e->body);
-    rl_arena arena = e->arena;
-    rl_arena_release(&arena);
+    free(e);
 }
 
 static void take_back_reply(rl_http *http) {
@@ -60,20 +64,37 @@ static void end_all(rl_http *http) {
     }
 }
 
+static int watch_socket(CURL *easy, curl_socket_t socket, int what, void *context, void *unused) {
+    (void)easy, (void)unused;
+    const rl_http *http = context;
+    struct epoll_event event = {.events = (what & CURL_POLL_IN ? EPOLLIN : 0) |
+                                          (what & CURL_POLL_OUT ? EPOLLOUT : 0),
+                                .data.fd = socket};
+    if (what == CURL_POLL_REMOVE)
+        epoll_ctl(http->epoll, EPOLL_CTL_DEL, socket, NULL);
+    else if (epoll_ctl(http->epoll, EPOLL_CTL_MOD, socket, &event) != 0)
+        epoll_ctl(http->epoll, EPOLL_CTL_ADD, socket, &event);
+    return 0;
+}
+
 rl_status rl_http_create(rl_http **out, const rl_http_options *options, rl_error *err) {
     *out = NULL;
     rl_status status = rl_curl_load("HTTP", err);
     if (status != RL_OK)
         return status;
-    rl_http *http = calloc(1, sizeof *http);
-    if (http)
-        http->multi = rl_curl.multi_init();
-    if (!http || !http->multi) {
-        free(http);
+    rl_http *http = malloc(sizeof *http);
+    if (!http)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
+    *http = (rl_http){.options = options ? *options : (rl_http_options){0},
+                      .multi = rl_curl.multi_init(),
+                      .epoll = epoll_create1(EPOLL_CLOEXEC)};
+    if (!http->multi || http->epoll < 0) {
+        status = rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start HTTP: %s", strerror(errno));
+        rl_http_destroy(http);
+        return status;
     }
-    if (options)
-        http->options = *options;
+    rl_curl.multi_setopt(http->multi, CURLMOPT_SOCKETFUNCTION, watch_socket);
+    rl_curl.multi_setopt(http->multi, CURLMOPT_SOCKETDATA, http);
     *out = http;
     return RL_OK;
 }
@@ -83,6 +104,8 @@ void rl_http_destroy(rl_http *http) {
         return;
     end_all(http);
     rl_curl.multi_cleanup(http->multi);
+    if (http->epoll >= 0)
+        close(http->epoll);
     free(http);
 }
 
@@ -118,8 +141,10 @@ static bool add_header(exchange *e, const char *header) {
 
 static bool add_headers(exchange *e, const rl_http_request *request) {
     bool ok = add_header(e, "Expect:"); /* or libcurl would wait for leave to send a body */
+    rl_arena scratch = {0};
     if (request->token)
-        ok &= add_header(e, rl_format(&e->arena, "Authorization: Bearer %s", request->token));
+        ok &= add_header(e, rl_format(&scratch, "Authorization: Bearer %s", request->token));
+    rl_arena_release(&scratch);
     RL_EACH (header, request->headers)
         ok &= add_header(e, *header);
     return ok;
@@ -136,6 +161,8 @@ static bool configure(exchange *e, const rl_http *http, const rl_http_request *r
         {CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1},
         {CURLOPT_POSTFIELDSIZE, (long)request->body.length},
         {CURLOPT_TIMEOUT_MS, (timeout_us + 999) / 1000},
+        {CURLOPT_FRESH_CONNECT, http->options.keeps_no_connections},
+        {CURLOPT_FORBID_REUSE, http->options.keeps_no_connections},
         {CURLOPT_NOSIGNAL, 1},
         {CURLOPT_TCP_KEEPALIVE, 1},
     };
@@ -173,16 +200,16 @@ rl_status rl_http_begin(rl_http *http, const rl_http_request *request, rl_error 
     if (status != RL_OK)
         return status;
 
-    rl_arena arena = {0};
-    exchange *e = RL_NEW(&arena, exchange);
+    exchange *e = malloc(sizeof *e);
+    if (!e)
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
     *e = (exchange){
-        .arena = arena,
         .easy = rl_curl.easy_init(),
         .context = request->context,
         .largest = request->largest_reply ? request->largest_reply : DEFAULT_LARGEST_REPLY,
     };
-    e->server =
-        rl_copy(&e->arena, (rl_slice){request->url, (size_t)(url.path.data - request->url)});
+    snprintf(e->server, sizeof e->server, "%.*s", (int)(url.path.data - request->url),
+             request->url);
     LIST_INSERT_HEAD(&http->exchanges, e, link);
     if (!add_headers(e, request))
         status = rl_fail(err, RL_ERR_USAGE, NULL, "a token or header must be one line of ASCII");
@@ -222,13 +249,23 @@ static const CURLMsg *read_news(rl_http *http) {
     return rl_curl.multi_info_read(http->multi, &count);
 }
 
+static void advance(rl_http *http, int wait_ms) {
+    long due_ms = -1;
+    rl_curl.multi_timeout(http->multi, &due_ms);
+    struct epoll_event events[EVENTS_AT_ONCE];
+    int count = epoll_wait(http->epoll, events, EVENTS_AT_ONCE,
+                           due_ms >= 0 && due_ms < wait_ms ? (int)due_ms : wait_ms);
+    int running = 0;
+    for (int i = 0; i < count; i++)
+        rl_curl.multi_socket_action(http->multi, events[i].data.fd, 0, &running);
+    rl_curl.multi_socket_action(http->multi, CURL_SOCKET_TIMEOUT, 0, &running);
+}
+
 bool rl_http_next(rl_http_reply *out, rl_http *http, int wait_ms, rl_error *err) {
     take_back_reply(http);
     const CURLMsg *news = read_news(http);
     if (!news) {
-        int running = 0;
-        rl_curl.multi_poll(http->multi, NULL, 0, wait_ms, NULL);
-        rl_curl.multi_perform(http->multi, &running);
+        advance(http, wait_ms);
         news = read_news(http);
     }
     if (!news)

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* Keeps connections open from one request to the next. One thread at a time. */
+/* Keeps connections open from one request to the next, by default. One thread at a time. */
 typedef struct rl_http rl_http;
 
 /* Zero gives the defaults. */
@@ -15,6 +15,7 @@ typedef struct rl_http_options {
     /* Asked ten times a second while rl_http_send waits. May be NULL. */
     bool (*is_cancelled)(void *context);
     void *context;
+    bool keeps_no_connections;
 } rl_http_options;
 
 typedef struct rl_http_request {

@@ -97,7 +97,6 @@ static void take_reply(rl_scraper *scraper, const rl_http_reply *reply, rl_error
     conclude(s, err->message);
 }
 
-/* Connections are not kept, since each would hold a descriptor and buffers between rounds. */
 static void begin(rl_scraper *scraper, scrape *s) {
     static const char *headers[] = {"Accept: text/plain;version=0.0.4", "Connection: close"};
     const rl_server_options *options = &scraper->server->options;
@@ -186,7 +185,9 @@ rl_status rl_scraper_start(rl_scraper **out, rl_server *server, rl_targets targe
             (scrape){.job.run = store_text, .scraper = scraper, .target = targets.items[i]};
 
     rl_pool_options storing = {.threads = STORING_THREADS, .longest_queue = targets.count};
-    rl_status status = rl_http_create(&scraper->http, NULL, err);
+    /* Each connection would hold a descriptor and buffers between rounds. */
+    rl_status status =
+        rl_http_create(&scraper->http, &(rl_http_options){.keeps_no_connections = true}, err);
     if (status == RL_OK)
         status = rl_pool_create(&scraper->pool, storing, err);
     if (status == RL_OK && pthread_create(&scraper->thread, NULL, keep_scraping, scraper) != 0)

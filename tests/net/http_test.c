@@ -52,7 +52,8 @@ static int set_up(void **state) {
         getsockname(p.listener, (struct sockaddr *)&address, &size))
         return -1;
     snprintf(p.url, sizeof p.url, "http://127.0.0.1:%d/a", ntohs(address.sin_port));
-    return (int)rl_http_create(&p.http, &(rl_http_options){NULL, is_cancelled, &p}, NULL);
+    return (int)rl_http_create(
+        &p.http, &(rl_http_options){.is_cancelled = is_cancelled, .context = &p}, NULL);
 }
 
 static int tear_down(void **state) {

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import threading
 from datetime import datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -36,7 +36,7 @@ class Exporter(BaseHTTPRequestHandler):
             "/moved": (302, ""),
             "/page": (200, "<html>\n"),
             "/long": (200, "node_load1 3\n" * 1000),
-        }.get(self.path, (200, f'shard_size{{shard="{self.path}"}} 1\n'))
+        }.get(self.path, (200, f'node_load1{{instance="{self.path[1:]}"}} 1\n'))
         self.send_response(status)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
@@ -48,8 +48,8 @@ class Exporter(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def exporter():
-    ThreadingHTTPServer.request_queue_size = 1024
-    with ThreadingHTTPServer(("127.0.0.1", 0), Exporter) as running:
+    with HTTPServer(("127.0.0.1", 0), Exporter) as running:
+        running.socket.listen(1024)
         running.paths = set()
         threading.Thread(target=running.serve_forever, args=[0.02]).start()
         yield running
@@ -88,6 +88,16 @@ def test_faulty_targets_cost_only_themselves(serve, exporter, tmp_path):
         assert server.metrics()["racklens_scrape_targets"] == 304
         assert "cannot scrape 127.0.0.1" in server.log
         assert "/elsewhere" not in exporter.paths
+
+
+def test_many_targets_all_get_their_turn(serve, exporter, tmp_path):
+    paths = {f"/{i}" for i in range(500)}
+    (tmp_path / "targets").write_text(
+        "".join(f"127.0.0.1:{exporter.server_port}{path}\n" for path in paths)
+    )
+    server = serve("--scrape-file", tmp_path / "targets", "--scrape-every", "2s")
+    wait_for(lambda: server.ask("count(node)").json.get("rows") == [[len(paths)]])
+    assert exporter.paths == paths
 
 
 def test_a_bad_line_in_the_file_of_targets_is_named(racklens, tmp_path):
