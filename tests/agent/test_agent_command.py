@@ -109,4 +109,4 @@ def test_refusals(agent, words, status, complaint):
 
 def test_a_token_is_needed(agent):
     a = agent(*SERVER.split(), token="")
-    assert (a.wait(), a.said[0]) == (2, "error: writing to a server needs a token")
+    assert (a.wait(), a.said[0]) == (2, "error: a server needs a token")
