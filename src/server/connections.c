@@ -35,7 +35,7 @@ struct rl_connection {
 
 struct rl_connections {
     size_t most;
-    const rl_budget *budgets[PHASES]; /* that each phase holds a part of, or NULL */
+    const rl_budget *writes, *answers;
     pthread_t sweeper;
     atomic_bool must_stop;
 
@@ -49,10 +49,15 @@ struct rl_connections {
 
 /* Sweeping */
 
+/* One body of the largest size takes half of a budget. */
+static bool is_short(const rl_budget *budget) {
+    return budget->used > budget->total / 8 * 3;
+}
+
 static bool is_pressed(const rl_connections *all, rl_phase phase) {
-    const rl_budget *budget = all->budgets[phase];
+    bool holds_memory = phase == RL_PHASE_RECEIVING || phase == RL_PHASE_SENDING;
     return all->count > all->most - all->most / 8 ||
-           (budget && budget->used > budget->total / 8 * 3);
+           (holds_memory && (is_short(all->writes) || is_short(all->answers)));
 }
 
 /* The socket stays open, for its owner to find that it has ended. */
@@ -110,7 +115,8 @@ rl_status rl_connections_create(rl_connections **out, size_t most, const rl_budg
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
     *all = (rl_connections){
         .most = most,
-        .budgets = {[RL_PHASE_RECEIVING] = writes, [RL_PHASE_SENDING] = answers},
+        .writes = writes,
+        .answers = answers,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     for (size_t i = 0; i < PHASES; i++)

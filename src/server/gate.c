@@ -45,11 +45,14 @@ static bool is_ip_address(rl_slice host) {
     return host.data[0] == '[' || strspn(host.data, "0123456789.") >= host.length;
 }
 
+/* A browser always sends one, but a load balancer's probe may not. */
 static bool check_host(rl_request *request) {
     const char *host = rl_request_header(request, "Host");
     rl_place place;
-    if (!host || !rl_place_parse(&place, rl_slice_of(host)))
-        return rl_refuse(request, RL_BAD_REQUEST, NULL, "the request has no valid Host header");
+    if (!host)
+        return true;
+    if (!rl_place_parse(&place, rl_slice_of(host)))
+        return rl_refuse(request, RL_BAD_REQUEST, NULL, "the Host header is not HOST or HOST:PORT");
     if (is_ip_address(place.host) || is_among(request->server->listener.names, place.host))
         return true;
     rl_server_log(request->server, "refused a request for '%s', which no --host names", host);
@@ -59,15 +62,20 @@ static bool check_host(rl_request *request) {
 
 /* On a shared machine another port is another user's. But a proxy may have changed Host, so the
  * usual port of a name that the operator gave is ours too. */
+static bool is_our_page(const rl_request *request, const char *origin) {
+    const char *host = rl_request_header(request, "Host");
+    rl_url url;
+    if (!host || rl_url_parse(&url, origin, NULL) != RL_OK)
+        return false;
+    return strcasecmp(url.place.host.data, host) == 0 ||
+           (url.place.port == RL_NO_PORT &&
+            is_among(request->server->options.hosts, url.place.host));
+}
+
 static bool check_origin(rl_request *request) {
     const char *origin = rl_request_header(request, "Origin");
-    rl_url url;
-    if (!origin || (rl_url_parse(&url, origin, NULL) == RL_OK &&
-                    (strcasecmp(url.place.host.data, rl_request_header(request, "Host")) == 0 ||
-                     (url.place.port == RL_NO_PORT &&
-                      is_among(request->server->options.hosts, url.place.host)))))
-        return true;
-    return rl_refuse(request, RL_FORBIDDEN, NULL,
+    return !origin || is_our_page(request, origin) ||
+           rl_refuse(request, RL_FORBIDDEN, NULL,
                      "a page from the Origin '%s' may not use this server", origin);
 }
 

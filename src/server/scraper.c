@@ -12,7 +12,6 @@
 enum {
     MOST_FRESH = 128,
     FRESH_US = 50 * 1000,
-    MOST_IN_FLIGHT = 4096,
     MOST_WAITING_BYTES = 16 << 20,
     LONGEST_TIMEOUT_S = 10,
     STORING_THREADS = 32,
@@ -41,7 +40,7 @@ struct rl_scraper {
     atomic_bool must_stop;
     atomic_llong scrapes, failures, down;
 
-    size_t count;
+    size_t count, most_at_once;
     scrape *all;
     /* The thread's own. */
     int64_t round_us;
@@ -146,7 +145,7 @@ static bool has_room(rl_scraper *scraper) {
         scraper->fresh_since_us = rl_steady_us();
         scraper->fresh = 0;
     }
-    return scraper->fresh < MOST_FRESH && scraper->in_flight < MOST_IN_FLIGHT &&
+    return scraper->fresh < MOST_FRESH && scraper->in_flight < scraper->most_at_once &&
            scraper->waiting.used < MOST_WAITING_BYTES;
 }
 
@@ -171,13 +170,15 @@ static void *keep_scraping(void *context) {
     return NULL;
 }
 
-rl_status rl_scraper_start(rl_scraper **out, rl_server *server, rl_targets targets, rl_error *err) {
+rl_status rl_scraper_start(rl_scraper **out, rl_server *server, rl_targets targets,
+                           size_t most_at_once, rl_error *err) {
     rl_arena arena = {0};
     rl_scraper *scraper = RL_NEW(&arena, rl_scraper);
     scraper->arena = arena;
     scraper->server = server;
     scraper->waiting.total = SIZE_MAX;
     scraper->count = targets.count;
+    scraper->most_at_once = most_at_once;
     scraper->all = RL_NEW_ARRAY(&scraper->arena, scrape, targets.count);
     scraper->due = RL_NEW_ARRAY(&scraper->arena, scrape *, targets.count);
     for (size_t i = 0; i < targets.count; i++)

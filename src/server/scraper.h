@@ -15,7 +15,7 @@ typedef struct rl_scraper_activity {
 
 /* The targets' strings are borrowed. */
 RL_MUST_CHECK rl_status rl_scraper_start(rl_scraper **out, rl_server *server, rl_targets targets,
-                                         rl_error *err);
+                                         size_t most_at_once, rl_error *err);
 /* Stores what it has fetched, and frees it. Both accept NULL. */
 void rl_scraper_stop(rl_scraper *scraper);
 rl_scraper_activity rl_scraper_activity_of(const rl_scraper *scraper);

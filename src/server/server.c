@@ -1,3 +1,4 @@
+#include "base/index.h"
 #include "catalog/catalog.h"
 #include "server/clock.h"
 #include "server/daemon.h"
@@ -13,7 +14,8 @@ enum {
     LOG_PERIOD_S = 10,
     LINES_IN_PERIOD = 20,
     LONGEST_LINE = 2048,
-    SPARE_FILES = 256, /* for the store, and the files that questions read */
+    SPARE_FILES = 1024, /* for the store, and the files that questions read */
+    MOST_SCRAPES_AT_ONCE = 4096,
     LEAST_BUDGET = 4 << 20,
 };
 
@@ -24,11 +26,13 @@ static const rl_pool_options lane_options[RL_LANE_COUNT] = {
     [RL_LANE_CHORES] = {.threads = 2, .longest_queue = 128},
 };
 
+/* Each format has an allowance of its own, so that strangers cannot crowd out a failing disk. */
 void rl_server_log(rl_server *server, const char *format, ...) {
+    struct rl_log_kind *kind = &server->logged[rl_index_hash(rl_slice_of(format)) % RL_LOG_KINDS];
     int64_t period = rl_steady_us() / (LOG_PERIOD_S * RL_SECOND_US);
-    if (atomic_exchange(&server->log_period, period) != period)
-        server->lines_logged = 0;
-    long long earlier = server->lines_logged++;
+    if (atomic_exchange(&kind->period, period) != period)
+        kind->lines = 0;
+    long long earlier = kind->lines++;
     char line[LONGEST_LINE];
     va_list args;
     va_start(args, format);
@@ -36,7 +40,8 @@ void rl_server_log(rl_server *server, const char *format, ...) {
     va_end(args);
     if (earlier <= LINES_IN_PERIOD)
         server->options.log(server->options.context,
-                            earlier < LINES_IN_PERIOD ? line : "more is left out for a while");
+                            earlier < LINES_IN_PERIOD ? line
+                                                      : "more like that is left out for a while");
 }
 
 /* The store */
@@ -93,30 +98,29 @@ static rl_status open_store(rl_server *server, rl_error *err) {
 
 /* Starting */
 
-/* Takes as many descriptors as it may, and leaves a quarter of them to a scraper. */
-static size_t connection_allowance(const rl_server *server, size_t targets) {
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+/* Takes as many descriptors as it may, and says how many are for sockets. */
+static size_t socket_allowance(void) {
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
     if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0)
         files.rlim_cur = files.rlim_max;
-    size_t usable = files.rlim_cur > 2 * SPARE_FILES
-                        ? files.rlim_cur - SPARE_FILES - RL_MOST_LINGERING
-                        : files.rlim_cur / 4;
-    usable -= targets < usable / 4 ? targets : usable / 4;
-    size_t wanted = (size_t)server->options.limits.connections;
-    return wanted < usable ? wanted : usable;
+    return files.rlim_cur - least(SPARE_FILES + RL_MOST_LINGERING, files.rlim_cur / 2);
 }
 
 static size_t budget_for(int64_t largest) {
     return 2 * largest > LEAST_BUDGET ? 2 * (size_t)largest : LEAST_BUDGET;
 }
 
-static rl_status start_serving(rl_server *server, size_t targets, rl_error *err) {
+static rl_status start_serving(rl_server *server, size_t sockets, rl_error *err) {
     const rl_limits *limits = &server->options.limits;
     server->write_budget.total = budget_for(
         limits->inflated_bytes > limits->body_bytes ? limits->inflated_bytes : limits->body_bytes);
     server->answer_budget.total = budget_for(limits->answer_bytes);
-    size_t connections = connection_allowance(server, targets);
+    size_t connections = least(sockets, (size_t)limits->connections);
     rl_status status = rl_connections_create(&server->connections, connections,
                                              &server->write_budget, &server->answer_budget, err);
     for (size_t i = 0; i < RL_LANE_COUNT && status == RL_OK; i++)
@@ -164,10 +168,12 @@ static rl_status start(rl_server *server, rl_error *err) {
         status = rl_listener_open(&server->listener, &server->arena, options, err);
     if (status == RL_OK)
         status = open_store(server, err);
+    size_t sockets = socket_allowance();
+    size_t scrapes = least(least(targets.count, MOST_SCRAPES_AT_ONCE), sockets / 4);
     if (status == RL_OK)
-        status = start_serving(server, targets.count, err);
+        status = start_serving(server, sockets - scrapes, err);
     if (status == RL_OK && targets.count)
-        status = rl_scraper_start(&server->scraper, server, targets, err);
+        status = rl_scraper_start(&server->scraper, server, targets, scrapes, err);
     if (status != RL_OK)
         return status;
     note_start(server);

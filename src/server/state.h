@@ -20,7 +20,7 @@ typedef enum rl_lane {
     RL_LANE_NONE = RL_LANE_COUNT, /* for what is answered at once, on the network's thread */
 } rl_lane;
 
-enum { RL_STATUS_CODES = 600 };
+enum { RL_STATUS_CODES = 600, RL_LOG_KINDS = 61 };
 
 struct rl_server {
     rl_arena arena; /* unchanged once it has started */
@@ -41,10 +41,12 @@ struct rl_server {
 
     atomic_llong replies[RL_STATUS_CODES];
     atomic_llong questions, question_us, bad_lines;
-    atomic_llong log_period, lines_logged;
+    struct rl_log_kind {
+        atomic_llong period, lines;
+    } logged[RL_LOG_KINDS];
 };
 
-/* Tells the operator, unless it has said too much in the last ten seconds. */
+/* Tells the operator, unless it has used that format too often in the last ten seconds. */
 RL_PRINTF(2, 3) void rl_server_log(rl_server *server, const char *format, ...);
 /* The content is an rl_catalog with all that the store has now. The caller gives it back. */
 RL_MUST_CHECK rl_status rl_server_catalog(rl_edition **out, rl_server *server, rl_error *err);

@@ -80,7 +80,10 @@ def test_unknown_routes_and_methods(centre):
     reply = centre.request("PUT", "/api/v1/tokens")
     assert (reply.status, reply.headers["Allow"]) == (405, "GET, POST")
     assert centre.request("HEAD", "/ping", token="").status == 204
-    assert centre.get("/health", token="").json["status"] == "pass"
+    with centre.open_socket("GET /health HTTP/1.0\r\n\r\n") as connection:
+        assert Reply.on(connection).json["status"] == "pass"
+    assert centre.get("/health", headers={"Cookie": "x" * 7000}).status == 200
+    assert centre.get("/health", headers={"Cookie": "x" * 20000}).status == 431
 
 
 def test_changes_take_effect_at_once_and_are_logged(racklens, server):
