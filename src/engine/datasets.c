@@ -114,14 +114,23 @@ static bool open_and_load(rl_session *session, rl_opened *opened) {
     return session->status == RL_OK;
 }
 
-const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) {
+/* `read` is NULL for all of the dataset's. */
+static const rl_opened *open_for(rl_session *session, rl_plan_dataset *dataset,
+                                 const rl_step *read) {
     rl_stage *stage = &session->stage;
-    RL_EACH (opened, session->opened)
-        if ((*opened)->dataset == dataset)
+    const char *opening = read ? rl_opening_of(session, read) : NULL;
+    bool is_first = true;
+    RL_EACH (opened, session->opened) {
+        if ((*opened)->dataset == dataset && rl_opened_serves(*opened, opening))
             return *opened;
-    rl_row_choice choice = rl_rows_that_matter(session, dataset); /* may open other datasets */
+        is_first &= (*opened)->dataset != dataset;
+    }
+    rl_row_choice choice = rl_rows_that_matter(session, dataset, opening); /* may open others */
+    if (opening)
+        rl_choose_members(&choice, session, read);
     rl_opened *opened = RL_NEW(stage->arena, rl_opened);
     *opened = (rl_opened){.dataset = dataset,
+                          .opening = opening,
                           .relation = rl_sql(stage, "d%zu", session->opened.count + 1)};
     rl_session_announce(session, rl_sql(stage, "reading %s", dataset->name));
     if (session->status != RL_OK ||
@@ -137,13 +146,24 @@ const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) 
         opened->spec.is_careful = true;
         open_and_load(session, opened);
     }
-    dataset->has_every_time = opened->source.has_every_time;
+    dataset->has_every_time =
+        opened->source.has_every_time && (is_first || dataset->has_every_time);
     if (opened->source.select)
         RL_PUSH(stage->arena, &session->opened, opened);
     RL_EACH (note, opened->source.notes)
         RL_PUSH(stage->arena, &session->read_notes, rl_sql(stage, "%s: %s", dataset->name, *note));
     rl_session_note_doubts(session, dataset->name);
     return opened;
+}
+
+const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset) {
+    return open_for(session, dataset, NULL);
+}
+
+/* An interval is measured on the whole dataset, which then serves every read. */
+const rl_opened *rl_session_open_for(rl_session *session, const rl_step *read) {
+    rl_plan_dataset *dataset = rl_plan_find_dataset(session->stage.plan, read->subject);
+    return open_for(session, dataset, dataset->is_clock && !dataset->has_interval ? NULL : read);
 }
 
 bool rl_session_blame(rl_session *session) {

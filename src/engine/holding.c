@@ -128,7 +128,8 @@ bool rl_session_hold(rl_session *session, rl_opened *opened) {
 
 static rl_opened opened_for(rl_stage *stage, const rl_step *read) {
     RL_EACH (opened, rl_session_of(stage)->opened)
-        if (rl_equal((*opened)->dataset->name, read->subject))
+        if (rl_equal((*opened)->dataset->name, read->subject) &&
+            rl_opened_serves(*opened, rl_opening_of(rl_session_of(stage), read)))
             return **opened;
     return (rl_opened){0};
 }

@@ -11,6 +11,12 @@ static bool reads(const rl_step *step, const rl_plan_dataset *dataset) {
     return rl_equal(step->kind->op, "read") && rl_equal(step->subject, dataset->name);
 }
 
+static bool reads_by(rl_stage *stage, const rl_step *step, const rl_plan_dataset *dataset,
+                     const char *opening) {
+    return reads(step, dataset) &&
+           (!opening || rl_equal(rl_opening_of(rl_session_of(stage), step), opening));
+}
+
 /* The cell, [column, reading], that a read takes for a role; or NULL. */
 static const json_t *cell_for(const rl_step *step, const char *role) {
     return json_object_get(json_object_get(step->json, "columns"), role);
@@ -89,7 +95,8 @@ static bool is_bounded(const rl_plan *plan, const rl_step *read) {
 }
 
 /* One of the dataset's reads, if all keep within bounds by the same times; else NULL. */
-static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *dataset) {
+static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *dataset,
+                                  const char *opening) {
     /* Which rows are skipped depends on every column, and so then does what is fetched apart. */
     bool skips = rl_equal(rl_setting_text(dataset->settings, "on_error"), "skip");
     bool fetches_apart = is_in_database(dataset) && !skips;
@@ -98,7 +105,8 @@ static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *datase
     const rl_step *first = NULL;
     RL_EACH (each, stage->plan->steps) {
         const rl_step *step = *each;
-        if (!reads(step, dataset) || (fetches_apart && rl_only_lists(stage, step)))
+        if (!reads_by(stage, step, dataset, opening) ||
+            (fetches_apart && rl_only_lists(stage, step)))
             continue;
         first = first ? first : step;
         if (!is_bounded(stage->plan, step) || !has_usual_times(step) ||
@@ -112,7 +120,7 @@ static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *datase
 }
 
 bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset) {
-    return is_in_database(dataset) && narrow_read(stage, dataset);
+    return is_in_database(dataset) && narrow_read(stage, dataset, NULL);
 }
 
 static rl_time_field time_field(const rl_plan_dataset *dataset, const json_t *cell) {
@@ -125,13 +133,14 @@ static rl_time_field time_field(const rl_plan_dataset *dataset, const json_t *ce
 }
 
 /* The dataset is opened by its first read, so only spans from before that one are known. */
-static rl_bounds bounds_of_all(rl_session *session, const rl_plan_dataset *dataset) {
+static rl_bounds bounds_of_all(rl_session *session, const rl_plan_dataset *dataset,
+                               const char *opening) {
     rl_stage *stage = &session->stage;
     const rl_step *first = NULL;
     rl_bounds all = {-RL_FOREVER, RL_FOREVER};
     RL_EACH (each, session->to_run) {
         const rl_step *read = *each;
-        if (!reads(read, dataset) || !is_bounded(stage->plan, read))
+        if (!reads_by(stage, read, dataset, opening) || !is_bounded(stage->plan, read))
             continue;
         first = first ? first : read;
         const rl_step *spans = rl_read_spans(read);
@@ -143,12 +152,13 @@ static rl_bounds bounds_of_all(rl_session *session, const rl_plan_dataset *datas
     return all;
 }
 
-rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset) {
+rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset,
+                                  const char *opening) {
     rl_stage *stage = &session->stage;
-    const rl_step *read = narrow_read(stage, dataset);
+    const rl_step *read = narrow_read(stage, dataset, opening);
     if (!read)
         return (rl_row_choice){0};
-    rl_bounds bounds = bounds_of_all(session->driver ? session->driver : session, dataset);
+    rl_bounds bounds = bounds_of_all(session->driver ? session->driver : session, dataset, opening);
     return (rl_row_choice){.time = time_field(dataset, first_time(read)),
                            .end = time_field(dataset, cell_for(read, "_end")),
                            .from_us = bounds.from_us - dataset->clock_offset_us,

@@ -31,7 +31,7 @@ static const char *source(rl_stage *stage, const rl_step *read) {
     rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
     if (rl_only_lists(stage, read) && rl_is_narrowed(stage, dataset))
         return rl_fetch_members(rl_session_of(stage), dataset);
-    const rl_opened *opened = rl_session_open(rl_session_of(stage), dataset);
+    const rl_opened *opened = rl_session_open_for(rl_session_of(stage), read);
     rl_held held = opened->held.flow ? opened->held : opened->totals;
     return held.flow && rl_only_lists(stage, read) ? rl_held_series(stage, held)
                                                    : rl_least_to_read(stage, opened, read);

@@ -9,6 +9,7 @@
 /* A dataset whose files have been opened. */
 typedef struct rl_opened {
     const rl_plan_dataset *dataset;
+    const char *opening; /* see rl_opening_of; NULL if it is for all the reads */
     const char *relation;
     rl_source_spec spec;
     rl_source source;
@@ -16,6 +17,10 @@ typedef struct rl_opened {
     rl_held totals; /* or have only added them up */
     bool is_sound;  /* every cell has been read */
 } rl_opened;
+
+static inline bool rl_opened_serves(const rl_opened *opened, const char *opening) {
+    return !opened->opening || rl_equal(opened->opening, opening);
+}
 
 typedef struct rl_session {
     rl_stage stage; /* first, so that an operation can find the session */
@@ -53,6 +58,8 @@ void rl_session_announce(rl_session *session, const char *activity);
 
 /* datasets.c. The first gives a harmless relation after a failure. */
 const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset);
+/* The same for one read, which may need only a part of the dataset. */
+const rl_opened *rl_session_open_for(rl_session *session, const rl_step *read);
 int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset);
 /* Its two halves, for any engine. `relation` has the dataset's cells, and the interval is 0 if no
  * series has two samples. */
@@ -81,7 +88,9 @@ bool rl_session_hold(rl_session *session, rl_opened *opened);
 
 /* pushdown.c. Whether the dataset is in a database that will be asked for only some of its rows. */
 bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset);
-rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset);
+/* To the reads of one opening or, for NULL, to all. */
+rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset,
+                                  const char *opening);
 /* Whether a read gives only names, and no step can tell how often each comes. */
 bool rl_only_lists(rl_stage *stage, const rl_step *read);
 /* The dataset's relation or, for such a read of one cell, a table of its members if there is one.
@@ -92,6 +101,11 @@ const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset
 /* A relation with the keys and times, under the dataset's names for those cells, of at least the
  * series that its interval is measured on. */
 const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_dataset *dataset);
+
+/* members.c. A name that is the same for reads that share an opening of their dataset; NULL if all
+ * of them do. */
+const char *rl_opening_of(rl_session *session, const rl_step *read);
+void rl_choose_members(rl_row_choice *choice, rl_session *session, const rl_step *read);
 
 /* engine.c. Makes the relation of every step that `last` needs, and says which those are. */
 const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_last);

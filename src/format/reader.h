@@ -49,6 +49,7 @@ typedef struct rl_found_table {
 typedef struct rl_findings {
     rl_arena *arena;
     RL_ARRAY(rl_found_table *) tables;
+    rl_strings sought;  /* names that a header may spell otherwise, or stand below a title */
     bool is_exhaustive; /* a format whose fields can change within a file surveys all of it */
 } rl_findings;
 

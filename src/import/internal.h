@@ -59,6 +59,7 @@ typedef struct rl_mapping {
     const char *table, *options;
     rl_source_spec spec; /* without a taker */
     RL_ARRAY(rl_mapped_field) fields;
+    rl_strings absent; /* the dataset's values that this source lacks */
     rl_timing timing;
     bool is_sparse;
     int64_t offset_us;

@@ -1,5 +1,6 @@
 /* From a dataset's columns, and the other fields of its source, to the fields of a stored table. */
 #include "base/ascii.h"
+#include "format/filename.h"
 #include "import/internal.h"
 
 static const char *quoted(rl_arena *arena, const char *text) {
@@ -178,6 +179,20 @@ static void name_further_table(rl_mapping *m, rl_arena *arena, const rl_family *
     RL_PUSH(arena, &m->spec.settings, {"table", names});
 }
 
+/* Only a table's header lists all that it has. A format with meanings does without a field. */
+static bool is_absent(rl_arena *arena, const rl_dataset *dataset, const rl_column *column,
+                      const rl_found_table *found) {
+    const rl_record_format *format = rl_record_format_named(dataset->format);
+    const char *pattern = rl_setting_text(dataset->settings, "filename");
+    rl_strings in_name = {0};
+    if (column->is_domain || !found->fields.count || (format && format->recognises) ||
+        rl_database_kind_named(dataset->format) ||
+        (pattern && rl_filename_fields(&in_name, arena, pattern, NULL) != RL_OK))
+        return false;
+    return !rl_strings_has(in_name, column->name) &&
+           !rl_found_field_named(found, rl_slice_of(column->name));
+}
+
 rl_mapping rl_map_table(rl_arena *arena, const rl_family *family, const rl_dataset *dataset,
                         const rl_found_table *found, const char *path) {
     rl_mapping m = {.table = dataset ? dataset->name : NULL,
@@ -189,8 +204,12 @@ rl_mapping rl_map_table(rl_arena *arena, const rl_family *family, const rl_datas
                     .submit = SIZE_MAX};
     rl_index declared = {0};
     for (size_t i = 0; dataset && i < dataset->columns.count; i++) {
-        add_column(&m, arena, dataset, &dataset->columns.items[i]);
-        rl_index_add(&declared, arena, rl_slice_of(dataset->columns.items[i].name));
+        const rl_column *column = &dataset->columns.items[i];
+        if (is_absent(arena, dataset, column, found))
+            RL_PUSH(arena, &m.absent, column->name);
+        else
+            add_column(&m, arena, dataset, column);
+        rl_index_add(&declared, arena, rl_slice_of(column->name));
     }
     if (!dataset)
         name_further_table(&m, arena, family, found->name);

@@ -2,7 +2,7 @@
  *
  * The store takes rows with the same keys and time for one. In a file they may be several: two
  * faults in one second, or two sensors that only an undeclared column tells apart. Those get a
- * further key, made from their content, so that reading the file again gives the same. */
+ * further key, their number among such rows, so that reading the file again gives the same. */
 #include "base/ascii.h"
 #include "base/number.h"
 #include "import/internal.h"
@@ -114,12 +114,14 @@ static bool find_variant(char *out, size_t size, loading *l, digest d) {
     rl_timing timing = l->mapping->timing;
     if (timing != RL_EVENTS && (l->pass->is_tail || d.is_running))
         return true;
-    uint64_t content = timing == RL_EVENTS ? d.declared : d.content;
-    uint64_t repeats = rl_repeats_meet(&l->repeats, mix(d.identity + 1, content));
+    bool is_event = timing == RL_EVENTS;
+    uint64_t repeats =
+        rl_repeats_meet(&l->repeats, mix(d.identity + 1, is_event ? d.declared : d.content));
     if (repeats && (timing == RL_SAMPLES || timing == RL_SPANS))
         return false;
-    if (timing == RL_EVENTS || rl_repeats_meet(&l->repeats, d.identity))
-        snprintf(out, size, "%08" PRIx32 ".%" PRIu64, (uint32_t)(content >> 32), repeats);
+    uint64_t earlier = is_event ? repeats : rl_repeats_meet(&l->repeats, d.identity);
+    if (is_event || earlier)
+        snprintf(out, size, "%08" PRIx32 ".%" PRIu64, (uint32_t)(d.declared >> 32), earlier);
     return true;
 }
 
@@ -187,11 +189,16 @@ static void describe_table(loading *l) {
     }
 }
 
-static rl_status load_table(rl_pass *pass, rl_import *import, rl_arena *arena, rl_mapping mapping,
-                            rl_error *err) {
-    rl_status status = rl_check_mapping(&mapping, import->options->store, err);
-    if (status != RL_OK || !mapping.fields.count)
-        return status;
+/* Each table of a source is a reading of its own, and they meet the same things. */
+static void note_once(rl_pass *pass, rl_import *import, rl_tally tally) {
+    RL_EACH (known, pass->tallies)
+        if (rl_equal(known->what, tally.what))
+            return;
+    rl_tallies_add(&import->round_arena, &pass->tallies, tally);
+}
+
+static rl_status load_mapped(rl_pass *pass, rl_import *import, rl_arena *arena, rl_mapping mapping,
+                             rl_error *err) {
     loading l = {import,
                  pass,
                  &mapping,
@@ -201,9 +208,10 @@ static rl_status load_table(rl_pass *pass, rl_import *import, rl_arena *arena, r
     describe_table(&l);
     rl_tallies tallies = {0};
     mapping.spec.taker = (rl_cell_taker){take_row, &l};
-    status = rl_source_drain(&tallies, arena, import->db, &mapping.spec, err);
+    rl_status status = rl_source_drain(&tallies, arena, import->db, &mapping.spec, err);
     RL_EACH (tally, tallies)
-        rl_tallies_add(&import->round_arena, &pass->tallies, *tally);
+        if (status == RL_OK)
+            note_once(pass, import, *tally);
     if (l.failure.status != RL_OK)
         status = (*err = l.failure).status;
     else if (status == RL_OK)
@@ -211,6 +219,44 @@ static rl_status load_table(rl_pass *pass, rl_import *import, rl_arena *arena, r
     rl_repeats_release(&l.repeats);
     rl_intake_destroy(l.intake);
     return status;
+}
+
+/* A question would not have read such a column, so it does not stand in the way of the others. */
+static bool leave_out_culprit(rl_found_table *found, const rl_mapping *mapping, rl_arena *arena,
+                              const rl_error *err) {
+    RL_EACH (mapped, mapping->fields) {
+        rl_slice message = rl_slice_of(err->message);
+        const char *name = mapped->field.name;
+        bool is_named = rl_slice_strip_start(&message, rl_format(arena, "%s is ", name)) ||
+                        rl_slice_strip_end(&message, rl_format(arena, " the %s", name)) ||
+                        rl_slice_strip_end(&message, rl_format(arena, "called '%s'", name)) ||
+                        strstr(err->message, rl_format(arena, " column '%s'", name));
+        if (mapped->is_undeclared && is_named) {
+            rl_found_field_named(found, rl_slice_of(name))->name = "";
+            return true;
+        }
+    }
+    return false;
+}
+
+static rl_status load_table(rl_pass *pass, rl_import *import, rl_arena *arena,
+                            const rl_dataset *dataset, rl_found_table *found, rl_error *err) {
+    for (int64_t rows = pass->rows, stored = import->current->rows;;
+         pass->rows = rows, import->current->rows = stored) {
+        rl_mapping mapping = rl_map_table(arena, pass->family, dataset, found, pass->path);
+        RL_EACH (name, mapping.absent)
+            note_once(pass, import,
+                      (rl_tally){rl_format(arena, "file{s} without the column '%s'", *name),
+                                 pass->path, 1});
+        rl_status status = rl_check_mapping(&mapping, import->options->store, err);
+        if (status != RL_OK || !mapping.fields.count)
+            return status;
+        status = load_mapped(pass, import, arena, mapping, err);
+        if (status != RL_ERR_INPUT || !leave_out_culprit(found, &mapping, arena, err))
+            return status;
+        rl_tallies_add(&import->round_arena, &pass->tallies,
+                       (rl_tally){"column{s} with no meaning left out", err->message, 1});
+    }
 }
 
 static const char *table_of(const rl_dataset *dataset) {
@@ -223,6 +269,8 @@ rl_status rl_import_rows(rl_pass *pass, rl_import *import, rl_error *err) {
     const rl_family *family = pass->family;
     rl_findings findings = {.arena = &arena};
     rl_source_spec spec = rl_family_spec(&arena, family, pass->path);
+    RL_EACH (column, family->model->columns)
+        RL_PUSH(&arena, &findings.sought, column->name);
     rl_status status = rl_source_fields(&findings, import->db, &spec, err);
     bool is_one_table = *table_of(family->model);
     if (!findings.tables.count && !family->members.items[0]->parent)
@@ -232,8 +280,7 @@ rl_status rl_import_rows(rl_pass *pass, rl_import *import, rl_error *err) {
         RL_EACH (member, family->members)
             dataset = rl_equal(table_of(*member), (*found)->name) ? *member : dataset;
         if (status == RL_OK && (dataset || !is_one_table))
-            status = load_table(pass, import, &arena,
-                                rl_map_table(&arena, family, dataset, *found, pass->path), err);
+            status = load_table(pass, import, &arena, dataset, *found, err);
     }
     rl_arena_release(&arena);
     return status;

@@ -101,7 +101,10 @@ static rl_status survey(rl_findings *out, rl_strings *header, const rl_source_sp
     if (status == RL_OK && !format)
         *header = parquet_columns(out->arena, path);
     out->is_exhaustive = true;
-    return format ? rl_survey_file(out, format, path, spec->settings, err) : status;
+    if (!format || rl_survey_file(out, format, path, spec->settings, &(rl_error){0}) == RL_OK)
+        return status;
+    out->sought.count = 0; /* the file may lack one */
+    return rl_survey_file(out, format, path, spec->settings, err);
 }
 
 rl_status rl_source_fields(rl_findings *out, rl_db *db, const rl_source_spec *spec, rl_error *err) {

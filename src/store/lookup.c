@@ -54,10 +54,26 @@ static void rule_out(bool *is_out, rl_arena *arena, const rl_store_segment *segm
     }
 }
 
+/* Most segments have none, and for those one column's index is all that need be read. */
+static bool lacks_members(const rl_lookup *lookup, rl_store_segment segment) {
+    rl_arena scratch = {0};
+    rl_key_test test = lookup->tests.items[0];
+    bool lacks = rl_segment_load(&segment, &scratch, lookup->snapshot->manifest,
+                                 (rl_store_fields){&test.key, 1});
+    bool *is_out = RL_NEW_ARRAY(&scratch, bool, segment.groups.count);
+    if (lacks)
+        rule_out(is_out, &scratch, &segment, test);
+    lacks = lacks && !memchr(is_out, false, segment.groups.count);
+    rl_arena_release(&scratch);
+    return lacks;
+}
+
 void rl_add_segment_pieces(rl_pieces *pieces, rl_arena *arena, const rl_lookup *lookup,
                            rl_store_segment *segment) {
     rl_arena scratch = {0};
     rl_store_fields fields = {0};
+    if (lookup->tests.count && lacks_members(lookup, *segment))
+        return;
     RL_EACH (field, lookup->table->fields)
         if (is_read(lookup, field))
             RL_PUSH(&scratch, &fields, field);

@@ -21,7 +21,7 @@ static void add_metrics(rl_findings *findings, rl_found_table *found, rl_table *
 
 static void add_fields(rl_findings *findings, rl_table *table, rl_arena *arena) {
     rl_found_table *found = rl_findings_table(findings, "");
-    rl_strings fields = rl_table_fields(table, arena);
+    rl_strings fields = rl_csv_match_names(arena, rl_table_fields(table, arena), findings->sought);
     RL_EACH (field, fields)
         rl_findings_add(findings, found, rl_slice_of(*field), NULL);
     if (table->is_long)
@@ -30,7 +30,7 @@ static void add_fields(rl_findings *findings, rl_table *table, rl_arena *arena) 
 
 static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
     rl_table table;
-    rl_status status = rl_table_open(&table, input, input->stream, (rl_strings){0}, err);
+    rl_status status = rl_table_open(&table, input, input->stream, findings->sought, err);
     if (status == RL_OK)
         add_fields(findings, &table, input->arena);
     rl_table_release(&table);

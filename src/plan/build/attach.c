@@ -5,8 +5,7 @@ static rl_request operand_request(rl_builder *b, const rl_step *rows, const rl_a
                                   rl_keyset on) {
     rl_request request = rl_request_beyond(b, how->request, how->attachment->way->origin);
     request.keys = on;
-    request.tests = rl_tests_on(b, request.tests,
-                                rl_keyset_and(on, how->attachment->way->shape->domains), true);
+    request = rl_request_on(b, request, rl_keyset_and(on, how->attachment->way->shape->domains));
     request.for_instants = rl_step_has(rows, "_time");
     request.all_time = request.all_time || !rl_shape_is_sampled(how->attachment->way->shape);
     return request;

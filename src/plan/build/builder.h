@@ -35,9 +35,10 @@ typedef struct rl_request {
     rl_tests tests;        /* on places and labels; those that the rows can answer are applied */
     rl_strings clocks;     /* whose windows later steps reach across, beyond the plan's range */
     const rl_step *during; /* spans outside which no row matters either; or NULL */
-    bool all_time;         /* neither those nor the range say which rows matter */
-    bool for_instants;     /* spans are to hold instants, rather than to cut stretches */
-    bool ignores_time;     /* a link relates whatever it ever does */
+    const rl_dimension *among; /* a place outside whose members in those spans none does; or NULL */
+    bool all_time;             /* neither those nor the range say which rows matter */
+    bool for_instants;         /* spans are to hold instants, rather than to cut stretches */
+    bool ignores_time;         /* a link relates whatever it ever does */
 } rl_request;
 
 /* emit.c */
@@ -199,8 +200,11 @@ const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way
 
 /* during.c */
 
-/* For a request's `during`: the spans in which the choice's samples must lie to pass; or NULL. */
-const rl_step *rl_spans_that_matter(rl_builder *b, const rl_choice *choice, rl_tests tests);
+/* Sets the request's `during` and `among`, if the choice's samples must lie in some spans to pass.
+ */
+void rl_keep_to_spans(rl_request *request, rl_builder *b, const rl_choice *choice, rl_tests tests);
+/* The request with only those of its tests, and its `among`, that are on one of `keys`. */
+rl_request rl_request_on(rl_builder *b, rl_request request, rl_keyset keys);
 
 /* task.c and check.c: one choice for one value. */
 

@@ -75,6 +75,7 @@ static const rl_step *read_link(rl_builder *b, const rl_hop *h) {
     rl_keyset claimants = claimants_in(b, h);
 
     rl_request request = rl_request_beyond(b, *h->request, table->dataset);
+    request.among = NULL;
     /* A job's holdings are divided among all its rows, which need not share a span. */
     if (holdings && holdings != table->dataset)
         request.during = NULL;

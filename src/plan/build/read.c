@@ -1,4 +1,5 @@
 #include "plan/build/builder.h"
+#include "store/table.h"
 
 #include <stdlib.h>
 
@@ -194,6 +195,17 @@ static const rl_step *respell(rl_builder *b, const rl_step *rows, const rl_dimen
         unless_empty(aliases));
 }
 
+/* The column, among `columns`, by which a store can look up the rows that matter; or NULL. */
+static const char *near_members(const rl_dataset *dataset, const rl_request *request,
+                                const json_t *columns) {
+    const rl_column *column = request->among ? rl_dataset_column(dataset, request->among) : NULL;
+    return column && column->is_domain && dataset->timing != RL_SPANS && !dataset->node_names &&
+                   rl_equal(dataset->format, RL_STORE_FORMAT_NAME) &&
+                   json_object_get(columns, request->among->name)
+               ? request->among->name
+               : NULL;
+}
+
 const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
     const rl_dataset *dataset = read.dataset;
     const rl_request *request = read.request;
@@ -215,11 +227,12 @@ const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
 
     const rl_step *rows = rl_emit(
         b, "read", (rl_steps){inputs, (size_t)(rule != NULL) + (spans != NULL)},
-        "{s:s, s:O, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*}", "dataset", dataset->name, "columns",
+        "{s:s, s:O, s:o*, s:o*, s:o*, s:o*, s:s*, s:o*, s:o*}", "dataset", dataset->name, "columns",
         columns, "numbered", rl_json_if(read.numbered), "inclusive", rl_json_if(is_inclusive),
         "near_range", is_near ? rl_json_list(request->clocks) : NULL, "near_spans",
-        rl_json_if(spans != NULL), "namesakes", namesakes(b, columns), "unique",
-        unique_columns(b, &read));
+        rl_json_if(spans != NULL), "near_members",
+        spans ? near_members(dataset, request, columns) : NULL, "namesakes", namesakes(b, columns),
+        "unique", unique_columns(b, &read));
     json_decref(columns);
     RL_EACH_MEMBER (key, read.keys, b->dictionary)
         if (key->hostlist && dataset->node_names)

@@ -23,7 +23,7 @@ static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_request 
     RL_EACH (operand, way->operands)
         request.keys = rl_keyset_or(request.keys, rl_attachment_keys(operand));
     request.keys = rl_keyset_and(request.keys, keys);
-    request.tests = rl_tests_on(b, request.tests, keys, true);
+    request = rl_request_on(b, request, keys);
     const rl_step *rows = rl_build_way(b, from, request);
 
     rl_strings series = rl_key_columns(b, rows, keys);

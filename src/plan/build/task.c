@@ -18,11 +18,12 @@ rl_request rl_task_request(const rl_task *task) {
                            ? value->summary != NULL
                            : value->type == RL_ANSWER_NUMBER && rl_quantity_adds(value->quantity);
     bool are_instants = task->times || timing == RL_SAMPLES || timing == RL_EVENTS || !weighs_time;
-    return (rl_request){
+    rl_request request = {
         .keys = rl_keyset_and(keys, choice->shape->keys),
         .tests = rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), true),
-        .during = rl_spans_that_matter(task->b, choice, task->question->where),
         .for_instants = are_instants && !rl_equal(value->summary, "coverage")};
+    rl_keep_to_spans(&request, task->b, choice, task->question->where);
+    return request;
 }
 
 static rl_relating relating(const rl_task *task, const rl_step *rows, rl_sharing sharing) {

@@ -146,7 +146,7 @@ static const rl_step *bound(rl_builder *b, const rl_way *way, rl_request request
 
 const rl_step *rl_build_way(rl_builder *b, const rl_way *way, rl_request request) {
     const rl_shape *shape = way->shape;
-    request.tests = rl_tests_on(b, request.tests, rl_plain_keys(shape), true);
+    request = rl_request_on(b, request, rl_plain_keys(shape));
     request.keys = rl_keyset_or(
         rl_keyset_and(rl_keyset_or(request.keys, rl_tested_keys(request.tests)), shape->keys),
         rl_shape_is_sampled(shape) ? shape->domains

@@ -15,6 +15,8 @@ static const rl_parameter parameters[] = {
     {"near_range", RL_PARAMETER_CLOCKS, false},
     /* The same for the time from the first to the last of the spans in the last input. */
     {"near_spans", RL_PARAMETER_FLAG, false},
+    /* A column of both: rows with a member that none of those spans has may be skipped too. */
+    {"near_members", RL_PARAMETER_TEXT, false},
     /* [name, place]: note the names that several such places have, since the plan merges them. */
     {"namesakes", RL_PARAMETER_LIST, false},
     /* Note the rows that repeat another in these columns, as where two exports overlap. */
@@ -48,6 +50,9 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
         return rl_step_fault(err, "'near_spans' needs 'near_range' and an input");
     if (spans && !rl_step_needs(spans, RL_NAMES("_start", "_end"), err))
         return false;
+    const char *members = rl_step_text(step, "near_members");
+    if (members && (!spans || !rl_step_has(spans, members)))
+        return rl_step_fault(err, "'near_members' needs 'near_spans', and spans with that column");
     if (step->inputs.count - (spans != NULL) != !is_stored)
         return rl_step_fault(err, "dataset '%s' needs either paths, a server or an input",
                              dataset->name);
