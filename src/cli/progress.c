@@ -78,10 +78,19 @@ rl_engine_options rl_progress_begin(const rl_invocation *call) {
     };
 }
 
-void rl_progress_end(void) {
+static void wipe(bool goes_on) {
     pthread_mutex_lock(&meter.lock);
     if (meter.is_drawn)
         fputs(WIPE_LINE, stderr);
-    meter.is_wanted = meter.is_drawn = false;
+    meter.is_drawn = false;
+    meter.is_wanted &= goes_on;
     pthread_mutex_unlock(&meter.lock);
+}
+
+void rl_progress_wipe(void) {
+    wipe(true);
+}
+
+void rl_progress_end(void) {
+    wipe(false);
 }

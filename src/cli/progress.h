@@ -10,7 +10,9 @@
 rl_engine_options rl_progress_begin(const rl_invocation *call);
 /* For work that is not the engine's. Accepts NULL. */
 void rl_progress_show(const rl_progress *progress);
-/* Wipes the line. The watcher goes on passing on Ctrl-C. */
+/* Makes way for a message. */
+void rl_progress_wipe(void);
+/* Wipes the line for good. The watcher goes on passing on Ctrl-C. */
 void rl_progress_end(void);
 
 #endif

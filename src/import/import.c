@@ -44,8 +44,7 @@ rl_status rl_import_announce(const rl_import *import, rl_error *err) {
     char activity[128];
     snprintf(activity, sizeof activity, "importing %.60s: %" PRId64 " rows", import->current->name,
              import->current->rows);
-    if (options->progress)
-        options->progress(options->context, activity, import->done);
+    options->progress(options->context, activity, import->done);
     if (*options->stops)
         return rl_fail(err, RL_ERR_CANCELLED, NULL, "cancelled");
     return RL_OK;
@@ -62,16 +61,19 @@ bool rl_import_waits_out(rl_import *import, rl_refusal why) {
     return true;
 }
 
-/* While following, a fault is told once for as long as it lasts, and the round goes on. */
+/* A fault is told once for as long as it lasts, and the round goes on. Unless sources are being
+ * followed, only a fault of theirs is borne, and it ends its dataset. */
 static rl_status bear(rl_import *import, rl_status status, const rl_error *err) {
     const rl_import_options *options = import->options;
-    if (status == RL_OK || status == RL_ERR_CANCELLED || !options->report)
+    if (status == RL_OK || status == RL_ERR_CANCELLED ||
+        (!options->follows && status != RL_ERR_INPUT))
         return status;
     const char *fault =
         rl_format(&import->round_arena, "%s:%d:%s", err->file, err->line, err->message);
     if (!rl_strings_has(import->earlier_faults, fault) && !rl_strings_has(import->faults, fault))
         options->report(options->context, err);
     RL_PUSH(&import->round_arena, &import->faults, fault);
+    import->current->has_failed = true;
     return RL_OK;
 }
 
@@ -91,8 +93,9 @@ static void end_dataset(rl_import *import) {
     RL_EACH (note, notes)
         RL_PUSH(arena, &import->outcome.notes,
                 rl_format(arena, "%s: %s", import->current->name, *note));
-    import->outcome.datasets.count -=
-        !import->current->sources_read && !import->current->sources_unchanged;
+    import->outcome.datasets.count -= !import->current->sources_read &&
+                                      !import->current->sources_unchanged &&
+                                      !import->current->has_failed;
 }
 
 static rl_status import_family(rl_import *import, const rl_family *family, double share,
@@ -111,6 +114,8 @@ static rl_status import_family(rl_import *import, const rl_family *family, doubl
     for (size_t i = 0; status == RL_OK && i < files.count;
          i++, import->done += share / (double)files.count) {
         const char *path = files.items[i];
+        if (import->current->has_failed && !import->options->follows)
+            break;
         if ((path && !rl_family_has(family, path)) ||
             (status = rl_import_announce(import, err)) != RL_OK)
             continue;

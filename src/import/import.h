@@ -15,10 +15,11 @@ typedef struct rl_import_options {
     rl_strings sources;    /* datasets' names, files, folders and globs; none for every dataset */
     bool polls_sacct;      /* as well; or, with no sources, instead */
     int64_t sacct_from_us; /* for the first poll; 0 for a month ago */
+    bool follows;          /* more rounds will come */
     const atomic_bool *stops;
-    /* Each may be NULL. The first is told what is being done, and how much of the round is. */
+    /* Is told what is being done, and how much of the round is. */
     void (*progress)(void *context, const char *activity, double done);
-    /* With this, a source that fails is reported and the round goes on. */
+    /* Hears of a source that has failed. The others are still imported. */
     void (*report)(void *context, const rl_error *err);
     void *context;
 } rl_import_options;
@@ -27,6 +28,7 @@ typedef struct rl_imported {
     const char *name;
     int64_t rows;
     size_t sources_read, sources_unchanged;
+    bool has_failed;
 } rl_imported;
 
 typedef struct rl_import_outcome {

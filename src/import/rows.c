@@ -99,7 +99,7 @@ static digest digest_of(const loading *l, int64_t clock_us) {
         if (role == RL_FIELD_KEY || role == RL_FIELD_START ||
             (m->is_sparse && role == RL_FIELD_VALUE))
             d.identity = mix(mix(d.identity, i), role == RL_FIELD_VALUE ? 0 : word);
-        d.content = mix(mix(d.content, i), word);
+        d.content = mix(mix(d.content, i + 1), word);
         if (m->timing == RL_EVENTS && !mapped->is_undeclared)
             d.declared += mix(rl_index_hash(rl_slice_of(mapped->field.name)), word);
         d.is_empty = false;
@@ -232,7 +232,10 @@ static bool leave_out_culprit(rl_found_table *found, const rl_mapping *mapping, 
                         rl_slice_strip_end(&message, rl_format(arena, "called '%s'", name)) ||
                         strstr(err->message, rl_format(arena, " column '%s'", name));
         if (mapped->is_undeclared && is_named) {
-            rl_found_field_named(found, rl_slice_of(name))->name = "";
+            rl_found_field *culprit = rl_found_field_named(found, rl_slice_of(name));
+            culprit->name = "";
+            RL_EACH (derived, culprit->gives)
+                rl_found_field_named(found, rl_slice_of(*derived))->name = "";
             return true;
         }
     }

@@ -129,7 +129,7 @@ static rl_status read_to_end(tail *t, rl_error *err) {
         if (!last && stretch.length > RL_MAX_RECORD_BYTES)
             return rl_fail(err, RL_ERR_INPUT, &(rl_location){.file = t->path},
                            "a line is longer than 2 MB");
-        if (!last && !t->import->options->report)
+        if (!last && !t->import->options->follows)
             rl_tallies_add(&t->import->round_arena, &t->import->tallies,
                            (rl_tally){"cut-off last line{s} skipped", t->path, 1});
         if (!last)

@@ -27,8 +27,16 @@ static void show_progress(void *context, const char *activity, double done) {
     rl_progress_show(&(rl_progress){activity, done});
 }
 
+static void report_fault(void *call, const rl_error *err) {
+    rl_progress_wipe();
+    rl_cli_report(call, err);
+}
+
 static const char *summary(rl_arena *arena, const rl_imported *imported) {
     size_t read = imported->sources_read;
+    if (imported->has_failed)
+        return rl_format(arena, "%s: not all is imported; run this again once the fault is mended",
+                         imported->name);
     if (!read)
         return rl_format(arena, "%s: nothing new", imported->name);
     return rl_format(arena, "%s: %" PRId64 " row%s%s%s", imported->name, imported->rows,
@@ -80,7 +88,8 @@ static rl_status read_flags(rl_import_options *out, int64_t *every_us, const rl_
                                .polls_sacct = rl_own_argument(call, "--sacct"),
                                .stops = rl_signals_flag(),
                                .progress = show_progress,
-                               .report = follows ? rl_cli_report : NULL,
+                               .report = report_fault,
+                               .follows = follows,
                                .context = (void *)call};
     *every_us = follows ? (out->polls_sacct ? POLL_EVERY_S : FOLLOW_EVERY_S) * RL_SECOND_US : 0;
     if (!follows && rl_own_argument(call, "--every"))
@@ -115,6 +124,9 @@ static rl_status run_import(const rl_invocation *call, rl_error *err) {
             rl_shell_word(call->arena, call->store ? call->store : rl_store_path(options.store)));
         rl_report_notes(call, (rl_strings){&advice, 1});
     }
+    RL_EACH (imported, outcome.datasets)
+        if (status == RL_OK && !every_us && imported->has_failed)
+            status = (*err = (rl_error){.status = RL_ERR_INPUT}).status; /* it has been reported */
     if (status == RL_OK && every_us)
         status = follow(call, import, every_us, err);
     rl_store_close(options.store);
