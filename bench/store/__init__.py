@@ -1,0 +1,1 @@
+"""The store beside VictoriaMetrics and InfluxDB. docs/performance.md gives the method."""

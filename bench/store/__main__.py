@@ -1,0 +1,43 @@
+"""Measures the store beside VictoriaMetrics and InfluxDB, and prints a table."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from bench.process import ROOT, Failure
+from bench.store import asking, writing
+from bench.store.setting import Setting
+
+PARTS = {
+    part.__name__: part
+    for part in (writing.ingest, writing.size, asking.questions, asking.history, writing.memory)
+}
+HEADER = ["", "racklens", "VictoriaMetrics", "InfluxDB", "Ratio", "Target"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./run bench store", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(PARTS)}")
+    parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="the disk to use")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part '{unknown.pop()}'")
+    options.data.mkdir(parents=True, exist_ok=True)
+    program = Path(os.environ.get("RACKLENS", ROOT / "build/racklens"))
+    setting = Setting(program.resolve(), options.data.resolve())
+
+    print(f"| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
+    status = 0
+    for name in options.parts or PARTS:
+        try:
+            for row in PARTS[name](setting):
+                print(f"| {' | '.join(row.cells())} |", flush=True)
+        except Failure as failure:
+            print(f"failed: {name}: {failure}", file=sys.stderr)
+            status = 1
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
