@@ -55,6 +55,16 @@ class Program:
         return list(csv.reader(io.StringIO(text)))[1:]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _without_the_users_store(tmp_path_factory):
+    """A command that is given no store falls back on these, and may write there."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("RACKLENS_STORE", raising=False)
+        patch.delenv("RACKLENS_CATALOG", raising=False)
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data_home")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def racklens() -> Program:
     path = Path(os.environ.get("RACKLENS", ROOT / "build" / "racklens")).resolve()
