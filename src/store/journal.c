@@ -3,6 +3,7 @@
 #include "base/time.h"
 #include "log/log.h"
 #include "store/folder.h"
+#include "store/manifest.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -94,20 +95,38 @@ static rl_status move_to(rl_journal *j, int64_t number, rl_error *err) {
     return RL_OK;
 }
 
+/* Only a new store has no unsealed log. In any other one has been lost, and its number is left out
+ * so that readers know. */
+static rl_status move_past(rl_journal *j, int64_t newest, rl_error *err) {
+    rl_manifest *manifest = NULL;
+    rl_status status = rl_manifest_open(&manifest, j->store, RL_TO_READ, err);
+    if (status != RL_OK)
+        return status;
+    int64_t number = RL_RUN(manifest, "SELECT max(?, first_log + (schema_version > 0)) FROM store",
+                            rl_whole(newest + 1));
+    status = rl_manifest_check(manifest, err);
+    rl_manifest_close(manifest);
+    return status == RL_OK ? move_to(j, number, err) : status;
+}
+
 static rl_status move_to_newest(rl_journal *j, rl_error *err) {
     rl_arena scratch = {0};
     rl_log_numbers logs;
     rl_status status = rl_list_logs(&logs, &scratch, j->store, err);
     int64_t newest = logs.count ? logs.items[logs.count - 1] : 0;
     rl_arena_release(&scratch);
-    return status == RL_OK ? move_to(j, newest > j->number ? newest : j->number, err) : status;
+    if (status != RL_OK)
+        return status;
+    return newest < j->number ? move_past(j, newest, err) : move_to(j, newest, err);
 }
 
-/* Logs are removed in order, so if the next has come and gone then so has this one. */
+/* Logs are removed in order, so if the next has come and gone then so has this one, though its file
+ * may live on under another name. */
 static bool is_outdated(const rl_journal *j) {
-    struct stat file;
-    return j->file < 0 || access(j->next_path, F_OK) == 0 || fstat(j->file, &file) != 0 ||
-           file.st_nlink == 0;
+    struct stat own;
+    struct stat named;
+    return j->file < 0 || access(j->next_path, F_OK) == 0 || stat(j->path, &named) != 0 ||
+           fstat(j->file, &own) != 0 || own.st_ino != named.st_ino;
 }
 
 /* Finds the end of what all processes have appended. A torn tail lies beyond it. */
@@ -174,7 +193,7 @@ rl_status rl_journal_turn(int64_t *newest, rl_journal *journal, int64_t age_us, 
     if (journal->end && (!journal->begun_us || journal->begun_us > now_us))
         journal->begun_us = now_us;
     bool is_due = journal->end >= journal->full_bytes || now_us - journal->begun_us >= age_us;
-    if (status == RL_OK && journal->end && is_due && !is_far_ahead(journal))
+    if (status == RL_OK && journal->end && is_due && (!age_us || !is_far_ahead(journal)))
         status = move_to(journal, journal->number + 1, err);
     *newest = journal->number;
     return leave(journal, status);

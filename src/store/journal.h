@@ -17,7 +17,8 @@ void rl_journal_close(rl_journal *journal);
  * many logs are waiting to be sealed. */
 RL_MUST_CHECK rl_status rl_journal_append(rl_journal *journal, rl_slice record, rl_error *err);
 /* Starts a new log if the newest is full, or has had records for `age_us`. Gives the number of the
- * newest: those before it will never change. */
+ * newest: those before it will never change. With an age of 0 it does so however many are waiting.
+ */
 RL_MUST_CHECK rl_status rl_journal_turn(int64_t *newest, rl_journal *journal, int64_t age_us,
                                         rl_error *err);
 int64_t rl_journal_syncs(const rl_journal *journal);
