@@ -68,6 +68,10 @@ static rl_status copy_rows(backup *b, rl_error *err) {
         if (status == RL_OK)
             status = write_file(b, rl_log_name(&b->arena, log->number),
                                 (rl_slice){log->reader.bytes.data, log->reader.end}, -1, err);
+    if (status == RL_OK && !s->logs.count && !s->damage.count) { /* all were sealed just now */
+        int64_t first = rl_manifest_run(s->manifest, "SELECT first_log FROM store", NULL);
+        status = write_file(b, rl_log_name(&b->arena, first), (rl_slice){0}, -1, err);
+    }
     for (rl_row *row = rl_manifest_select(s->manifest, "SELECT path FROM segments", NULL);
          rl_row_next(row);)
         if (status == RL_OK)

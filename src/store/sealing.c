@@ -2,6 +2,7 @@
 #include "store/internal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -20,16 +21,24 @@ static rl_status add_table(rl_revision *r, rl_snapshot *snapshot, const rl_store
     return status;
 }
 
-static rl_status keep_aside(rl_upkeep *upkeep, rl_snapshot *snapshot, rl_error *err) {
+static bool make_empty(const char *path) {
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return file >= 0 && close(file) == 0;
+}
+
+/* An empty file stands for a log that is missing. */
+static rl_status keep_aside(rl_upkeep *upkeep, rl_snapshot *snapshot, const char *name,
+                            rl_error *err) {
     rl_arena *arena = &snapshot->arena;
-    const char *name = rl_log_name(arena, snapshot->logs.items->number);
     const char *folder = rl_format(arena, "%s/" RL_DAMAGED_FOLDER, snapshot->path);
     const char *kept = rl_format(arena, "%s%s", folder, strrchr(name, '/'));
-    if (!rl_make_folder(folder) ||
-        (link(rl_format(arena, "%s/%s", snapshot->path, name), kept) != 0 && errno != EEXIST) ||
-        !rl_sync_folder(folder))
+    bool is_kept = rl_make_folder(folder) &&
+                   (link(rl_format(arena, "%s/%s", snapshot->path, name), kept) == 0 ||
+                    errno == EEXIST || (errno == ENOENT && make_empty(kept)));
+    if (!is_kept || !rl_sync_folder(folder))
         return rl_fail_on_file(err, "create", kept);
-    RL_PUSH(upkeep->arena, &upkeep->damaged, rl_copy(upkeep->arena, rl_slice_of(name)));
+    if (!rl_strings_has(upkeep->damaged, name))
+        RL_PUSH(upkeep->arena, &upkeep->damaged, rl_copy(upkeep->arena, rl_slice_of(name)));
     return RL_OK;
 }
 
@@ -40,8 +49,9 @@ static rl_status seal_first(rl_upkeep *upkeep, rl_manifest *manifest, rl_snapsho
                      .first_log = log->number + 1};
     rl_store_tables tables = rl_schema_tables(&r.arena, snapshot->manifest);
     rl_status status = rl_manifest_check(snapshot->manifest, err);
-    if (status == RL_OK && log->reader.damaged_bytes)
-        status = keep_aside(upkeep, snapshot, err);
+    RL_EACH (name, snapshot->damage)
+        if (status == RL_OK)
+            status = keep_aside(upkeep, snapshot, *name, err);
     for (size_t i = 0; status == RL_OK && i < tables.count; i++)
         status = add_table(&r, snapshot, tables.items[i], err);
     return rl_revision_finish(&r, status, err);

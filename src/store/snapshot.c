@@ -56,8 +56,11 @@ static int64_t first_log(const rl_snapshot *s) {
 static rl_status read_logs(rl_snapshot *s, size_t most, rl_error *err) {
     uint64_t salt = (uint64_t)rl_manifest_run(s->manifest, "SELECT salt FROM store", NULL);
     int64_t first = first_log(s);
+    bool is_used = rl_manifest_run(s->manifest, "SELECT schema_version FROM store", NULL);
     rl_log_numbers numbers;
     rl_status status = rl_list_logs(&numbers, &s->arena, s->path, err);
+    if (is_used && (!numbers.count || numbers.items[numbers.count - 1] < first))
+        rl_snapshot_meet_damage(s, rl_log_name(&s->arena, first)); /* the newest is never removed */
     RL_EACH (number, numbers)
         if (status == RL_OK && *number >= first && s->logs.count < most)
             status = read_log(s, *number, salt, err);

@@ -18,7 +18,7 @@ typedef struct rl_upkeep {
 } rl_upkeep;
 
 /* Turns every log but the newest into segments, and that too if it has had records for `age_us`.
- * A damaged log is sealed as far as it is sound, and then kept aside. */
+ * A damaged log is sealed as far as it is sound, and then kept aside; a missing one is recorded. */
 RL_MUST_CHECK rl_status rl_store_seal(rl_upkeep *upkeep, int64_t age_us, rl_error *err);
 
 typedef enum rl_compaction {

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #define SAY(list, ...) RL_PUSH(&snapshot->arena, list, rl_format(&snapshot->arena, __VA_ARGS__))
 
@@ -39,11 +40,15 @@ static rl_status verify_logs(rl_store_verdict *v, rl_snapshot *snapshot, rl_erro
     rl_strings kept;
     rl_status status = rl_list_folder(
         &kept, arena, rl_format(arena, "%s/" RL_DAMAGED_FOLDER, snapshot->path), err);
-    RL_EACH (name, kept)
-        SAY(&v->damage,
-            RL_DAMAGED_FOLDER "/%s was damaged, and only its sound records were sealed; "
-                              "remove it to hear no more of that",
-            *name);
+    RL_EACH (name, kept) {
+        const char *path = rl_format(arena, RL_DAMAGED_FOLDER "/%s", *name);
+        struct stat file;
+        bool is_empty =
+            stat(rl_format(arena, "%s/%s", snapshot->path, path), &file) == 0 && !file.st_size;
+        SAY(&v->damage, "%s %s; remove it to hear no more of that", path,
+            is_empty ? "stands for a log that went missing before it was sealed"
+                     : "was damaged, and only its sound records were sealed");
+    }
     return status;
 }
 
