@@ -29,7 +29,7 @@ typedef enum flag {
 } flag;
 
 static const struct {
-    const char *name, *argument, *help, *letter;
+    const char *name, *argument, *help;
 } flags[FLAG_COUNT] = {
     [SERVER] = {"--server", "URL", "send samples to this racklens serve"},
     [TOKEN_FILE] = {"--token-file", "FILE", "holds the token (default: $RACKLENS_TOKEN)"},
@@ -43,8 +43,8 @@ static const struct {
     [CLUSTER] = {"--cluster", "NAME", "its cluster's name (default: none)"},
     [WITHOUT] = {"--without", "SAMPLER,...", "leave these samplers out"},
     [ROOT] = {"--root", "FOLDER", "find proc/, sys/ and dev/ here (default: /)"},
-    [HELP] = {"--help", NULL, "show this", "-h"},
-    [VERSION] = {"--version", NULL, "show the version", "-V"},
+    [HELP] = {"--help", NULL, "show this"},
+    [VERSION] = {"--version", NULL, "show the version"},
 };
 
 void rl_agent_help(FILE *file) {
@@ -79,15 +79,20 @@ static rl_status refuse_word(rl_arena *arena, rl_slice word, rl_error *err) {
     return RL_ERR_USAGE;
 }
 
+/* FLAG_COUNT if there is none. */
+static flag find_flag(rl_slice name) {
+    flag f = 0;
+    while (f < FLAG_COUNT && !rl_slice_is(name, flags[f].name))
+        f++;
+    return rl_slice_is(name, "-h") ? HELP : rl_slice_is(name, "-V") ? VERSION : f;
+}
+
 /* A flag with no argument is given as "". */
 static rl_status gather(const char *given[FLAG_COUNT], rl_arena *arena, const char *const *words,
                         rl_error *err) {
     for (; *words; words++) {
         rl_slice attached = rl_slice_of(*words), name = rl_slice_cut(&attached, '=');
-        flag f = 0;
-        while (f < FLAG_COUNT && !rl_slice_is(name, flags[f].name) &&
-               !rl_equal(*words, flags[f].letter))
-            f++;
+        flag f = find_flag(name);
         if (f == FLAG_COUNT)
             return refuse_word(arena, name, err);
         if (!flags[f].argument && attached.data)

@@ -64,19 +64,27 @@ static rl_slice word_at(rl_slice line, size_t index) {
     return rl_take_word(&line);
 }
 
-/* Mounts of one file system, such as home folders, each show the counters of all. Only mountinfo
- * tells them by their device, in lines like "36 35 0:52 / /home rw ...". */
-static rl_slice device_of(rl_slice mountinfo, rl_slice place) {
-    rl_slice device = place;
-    for (rl_slice line; rl_take_line(&line, &mountinfo);)
-        if (rl_slice_equal(word_at(line, 4), place))
-            device = word_at(line, 2);
-    return device;
+static bool is_nfs(rl_slice type) {
+    return rl_slice_is(type, "nfs") || rl_slice_is(type, "nfs4");
 }
 
 static bool is_new(rl_index *seen, rl_arena *arena, rl_slice name) {
     size_t count = seen->names.count;
     return rl_index_add(seen, arena, name) == count;
+}
+
+/* Mounts of one file system, such as home folders, each show the counters of all. Only mountinfo
+ * tells them by their device, in lines like "36 35 0:52 / /home rw - nfs4 nas:/home rw". */
+static rl_index find_repeats(rl_probe *probe) {
+    static const char type[] = " - nfs";
+    rl_index devices = {0}, places = {0}, repeats = {0};
+    rl_slice text = rl_tree_text(probe, "/proc/self", "mountinfo");
+    for (rl_slice line; rl_take_line(&line, &text);)
+        if (memmem(line.data, line.length, type, strlen(type)) &&
+            is_new(&places, &probe->scratch, word_at(line, 4)) &&
+            !is_new(&devices, &probe->scratch, word_at(line, 2)))
+            rl_index_add(&repeats, &probe->scratch, word_at(line, 4));
+    return repeats;
 }
 
 static rl_slice take_mount(rl_slice *rest) {
@@ -88,20 +96,21 @@ static rl_slice take_mount(rl_slice *rest) {
 }
 
 static rl_status sample(rl_probe *probe, rl_error *err) {
-    rl_slice text, mountinfo = {0};
+    rl_slice text;
     rl_status status = rl_tree_read(&text, probe, "/proc/self/mountstats", err);
-    rl_index devices = {0};
+    rl_index covered = {0}; /* mount points whose counters are given, there or under another */
+    bool has_mounts = false;
     while (text.length) {
         rl_slice mount = take_mount(&text), heading = rl_slice_cut(&mount, '\n');
-        rl_slice place = word_at(heading, 4), type = word_at(heading, 7);
-        if (!rl_slice_is(type, "nfs") && !rl_slice_is(type, "nfs4"))
+        if (!is_nfs(word_at(heading, 7)))
             continue;
-        if (!mountinfo.data)
-            mountinfo = rl_tree_text(probe, "/proc/self", "mountinfo");
-        if (is_new(&devices, &probe->scratch, device_of(mountinfo, place)))
-            emit_mount(probe, place, mount);
+        if (!has_mounts)
+            covered = find_repeats(probe);
+        has_mounts = true;
+        if (is_new(&covered, &probe->scratch, word_at(heading, 4)))
+            emit_mount(probe, word_at(heading, 4), mount);
     }
-    if (status == RL_OK && !devices.names.count)
+    if (status == RL_OK && !has_mounts)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "no NFS file system is mounted");
     return status;
 }
