@@ -28,7 +28,7 @@ typedef struct rl_points_outcome {
 
 /* Returns once the rows are on disk. As in InfluxDB, a bad line costs only itself: the others are
  * stored, and the call then fails as RL_REFUSED_MALFORMED, naming the first bad line. After any
- * other failure nothing has been stored. For any number of threads. */
+ * other failure nothing has been acknowledged. For any number of threads. */
 RL_MUST_CHECK rl_status rl_ingest_points(rl_points_outcome *out, rl_store *store, rl_slice text,
                                          const rl_points_options *options, rl_error *err);
 

@@ -13,7 +13,7 @@
 enum { BLOCK_BYTES = 1 << 20, MOST_OPEN_FOLDERS = 8 };
 
 typedef struct backup {
-    rl_snapshot *snapshot;
+    rl_snapshot *earlier, *snapshot;
     const atomic_bool *stops;
     rl_arena arena;
     const char *folder;
@@ -79,6 +79,24 @@ static rl_status copy_rows(backup *b, rl_error *err) {
     return status == RL_OK ? rl_manifest_check(s->manifest, err) : status;
 }
 
+/* A snapshot's logs are older than its manifest, so a mark that has only just been moved may be
+ * past rows that the copy lacks. Without it, the source is read again. */
+static rl_status drop_fresh_marks(backup *b, rl_manifest *copy, rl_error *err) {
+    rl_manifest_begin(copy);
+    for (rl_row *row = rl_manifest_select(b->snapshot->manifest,
+                                          "SELECT dataset, source, mark FROM marks", NULL);
+         rl_row_next(row);) {
+        rl_parameter_value mark[3];
+        for (int i = 0; i < 3; i++)
+            mark[i] = rl_words(rl_row_words(&b->arena, row, i));
+        if (!rl_manifest_run(b->earlier->manifest,
+                             "SELECT 1 FROM marks WHERE dataset = ? AND source = ? AND mark = ?",
+                             mark))
+            rl_manifest_run(copy, "DELETE FROM marks WHERE dataset = ? AND source = ?", mark);
+    }
+    return rl_manifest_commit(copy, rl_manifest_check(b->snapshot->manifest, err), err);
+}
+
 static rl_status copy_databases(backup *b, rl_error *err) {
     rl_snapshot *s = b->snapshot;
     rl_strings names;
@@ -88,10 +106,12 @@ static rl_status copy_databases(backup *b, rl_error *err) {
             status = rl_database_copy(rl_equal(*name, RL_MANIFEST_FILE) ? s->manifest : NULL,
                                       in(b, s->path, *name), in(b, b->folder, *name), err);
 
-    /* So that it can be read where it cannot be written. */
+    /* Opening it also leaves what is needed to read it where it cannot be written. */
     rl_manifest *manifest = NULL;
     if (status == RL_OK)
         status = rl_manifest_open(&manifest, b->folder, RL_TO_WRITE, err);
+    if (status == RL_OK)
+        status = drop_fresh_marks(b, manifest, err);
     rl_manifest_close(manifest);
     return status == RL_OK ? write_file(b, RL_LOCK_FILE, (rl_slice){0}, -1, err) : status;
 }
@@ -121,11 +141,17 @@ static rl_status make_backup(backup *b, char *folder, rl_error *err) {
     return status;
 }
 
-rl_status rl_store_back_up(rl_snapshot *snapshot, const char *folder, const atomic_bool *stops,
+rl_status rl_store_back_up(const char *store, const char *folder, const atomic_bool *stops,
                            rl_error *err) {
-    backup b = {snapshot, .stops = stops};
+    backup b = {.stops = stops};
     b.block = rl_arena_alloc(&b.arena, BLOCK_BYTES, 1);
-    rl_status status = make_backup(&b, rl_copy(&b.arena, rl_slice_of(folder)), err);
+    rl_status status = rl_snapshot_open(&b.earlier, store, RL_NO_LOGS, err);
+    if (status == RL_OK)
+        status = rl_snapshot_open(&b.snapshot, store, RL_ALL_LOGS, err);
+    if (status == RL_OK)
+        status = make_backup(&b, rl_copy(&b.arena, rl_slice_of(folder)), err);
+    rl_snapshot_close(b.snapshot);
+    rl_snapshot_close(b.earlier);
     rl_arena_release(&b.arena);
     return status;
 }

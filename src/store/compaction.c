@@ -99,12 +99,20 @@ static rl_status rewrite(rl_revision *r, rl_upkeep *upkeep, const char *name, me
     return status;
 }
 
+static rl_status retire(const pass *p, rl_segments day, rl_error *err) {
+    rl_revision r = revision_for(p, day);
+    return rl_revision_finish(&r, RL_OK, err);
+}
+
+static rl_status expire_day(pass *p, const rl_store_table *table, rl_segments day, rl_error *err) {
+    rl_status status = has_expired(day, table->keep_us, p->now_us) ? retire(p, day, err) : RL_OK;
+    return status != RL_OK && rl_remove_to_make_room(p->upkeep->store->path, p->manifest, day)
+               ? retire(p, day, err)
+               : status;
+}
+
 /* A damaged segment is not merged, so that it can still be put back from a backup. */
-static rl_status keep_day(pass *p, const rl_store_table *table, rl_segments day, rl_error *err) {
-    if (has_expired(day, table->keep_us, p->now_us)) {
-        rl_revision r = revision_for(p, day);
-        return rl_revision_finish(&r, RL_OK, err);
-    }
+static rl_status merge_day(pass *p, const rl_store_table *table, rl_segments day, rl_error *err) {
     merge m = merge_due(day, p->which, p->now_us);
     if (!m.segments.count || is_known_damaged(p->upkeep, m.segments))
         return RL_OK;
@@ -120,31 +128,38 @@ static rl_status keep_day(pass *p, const rl_store_table *table, rl_segments day,
     return status;
 }
 
-static rl_status keep_table(pass *p, const rl_store_table *table, rl_error *err) {
-    rl_arena scratch = {0};
-    rl_segments rest = rl_segments_of(&scratch, p->manifest, table->id, RL_NO_DAY, INT32_MAX);
-    rl_status status = rl_manifest_check(p->manifest, err);
-    while (status == RL_OK && rest.count) {
-        rl_segments day = rl_take_segments_of(&rest, rest.items->day);
-        status = keep_day(p, table, day, err);
+typedef rl_status day_work(pass *p, const rl_store_table *table, rl_segments day, rl_error *err);
+
+static rl_status each_day(pass *p, rl_store_tables tables, day_work *work, rl_error *err) {
+    rl_status status = RL_OK;
+    for (size_t i = 0; status == RL_OK && i < tables.count; i++) {
+        const rl_store_table *table = tables.items[i];
+        rl_arena scratch = {0};
+        rl_segments rest = rl_segments_of(&scratch, p->manifest, table->id, RL_NO_DAY, INT32_MAX);
+        status = rl_manifest_check(p->manifest, err);
+        while (status == RL_OK && rest.count)
+            status = work(p, table, rl_take_segments_of(&rest, rest.items->day), err);
+        rl_arena_release(&scratch);
     }
-    rl_arena_release(&scratch);
     return status;
 }
 
+/* Retention comes first, since merging may need the room. */
 static rl_status compact(rl_upkeep *upkeep, rl_manifest *manifest, const void *which,
                          rl_error *err) {
     rl_arena scratch = {0};
-    pass p = {upkeep, manifest, *(const rl_compaction *)which, rl_time_now(), true};
+    pass p = {upkeep, manifest, *(const rl_compaction *)which, rl_time_now(), .has_merged = false};
     rl_store_tables tables = rl_schema_tables(&scratch, manifest);
     int64_t keep_us = rl_manifest_run(manifest, "SELECT keep_us FROM store", NULL);
     rl_status status = rl_manifest_check(manifest, err);
     RL_EACH (table, tables)
         (*table)->keep_us = (*table)->keep_us ? (*table)->keep_us : keep_us;
-    for (; status == RL_OK && p.has_merged; p.which = RL_COMPACT_WHAT_IS_DUE) {
+    if (status == RL_OK)
+        status = each_day(&p, tables, expire_day, err);
+    while (status == RL_OK && p.which != RL_COMPACT_NOTHING) {
         p.has_merged = false;
-        for (size_t i = 0; status == RL_OK && i < tables.count; i++)
-            status = keep_table(&p, tables.items[i], err);
+        status = each_day(&p, tables, merge_day, err);
+        p.which = p.has_merged ? RL_COMPACT_WHAT_IS_DUE : RL_COMPACT_NOTHING;
     }
     rl_arena_release(&scratch);
     return status;

@@ -21,6 +21,10 @@ rl_status rl_fail_on_file(rl_error *err, const char *verb, const char *path) {
     return RL_ERR_SYSTEM;
 }
 
+bool rl_means_no_room(int cause) {
+    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+}
+
 bool rl_write_all(int file, rl_slice bytes) {
     for (size_t done = 0; done < bytes.length;) {
         ssize_t written = write(file, bytes.data + done, bytes.length - done);

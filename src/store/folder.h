@@ -14,6 +14,8 @@
 
 /* Fails with RL_ERR_SYSTEM as "cannot <verb> <path>: <errno's words>", and leaves errno alone. */
 RL_MUST_CHECK rl_status rl_fail_on_file(rl_error *err, const char *verb, const char *path);
+/* Whether the errno is that of a full disk, or of a quota or limit that acts like one. */
+bool rl_means_no_room(int cause);
 /* These give false, and leave the cause in errno, if they cannot. */
 bool rl_write_all(int file, rl_slice bytes);
 bool rl_sync_folder(const char *path);

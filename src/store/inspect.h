@@ -38,7 +38,7 @@ RL_MUST_CHECK rl_status rl_store_verify(rl_store_verdict *out, rl_snapshot *snap
                                         const atomic_bool *stops, rl_error *err);
 /* Makes a store of its own in `folder`, which appears only once it is whole and on disk. Any other
  * SQLite database in the store's folder is copied too. */
-RL_MUST_CHECK rl_status rl_store_back_up(rl_snapshot *snapshot, const char *folder,
+RL_MUST_CHECK rl_status rl_store_back_up(const char *store, const char *folder,
                                          const atomic_bool *stops, rl_error *err);
 
 #endif

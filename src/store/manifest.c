@@ -48,12 +48,20 @@ struct rl_manifest {
     bool is_full;
 };
 
+/* SQLite reports neither a quota that stops a commit nor the errno, but its journal has that. */
+static bool lacked_room(sqlite3 *db) {
+    int causes[2] = {sqlite3_system_errno(db)};
+    sqlite3_file *journal = NULL;
+    if (sqlite3_file_control(db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &journal) == SQLITE_OK &&
+        journal && journal->pMethods)
+        journal->pMethods->xFileControl(journal, SQLITE_FCNTL_LAST_ERRNO, &causes[1]);
+    return rl_means_no_room(causes[0]) || rl_means_no_room(causes[1]);
+}
+
 static bool goes_on(rl_manifest *m, int result) {
     bool is_fine = result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE;
     if (!is_fine && m->failure.status == RL_OK) {
-        int cause = sqlite3_system_errno(m->db);
-        m->is_full = result == SQLITE_FULL ||
-                     (result == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT));
+        m->is_full = result == SQLITE_FULL || (result == SQLITE_IOERR && lacked_room(m->db));
         rl_error_set(&m->failure, RL_ERR_SYSTEM, NULL, "cannot use %s: %s", m->path,
                      m->is_full ? "the disk is full" : sqlite3_errmsg(m->db));
         if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB)
@@ -211,7 +219,7 @@ rl_status rl_database_copy(rl_manifest *manifest, const char *from, const char *
     struct stat original;
     if (stat(from, &original) != 0)
         return rl_fail_on_file(err, "read", from);
-    int file = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, original.st_mode & 0666);
+    int file = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, (original.st_mode & 0666) | 0600);
     if (file < 0)
         return rl_fail_on_file(err, "create", to);
     close(file);

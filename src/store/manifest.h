@@ -64,8 +64,8 @@ int64_t rl_row_whole(const rl_row *row, int column);
 const char *rl_row_words(rl_arena *arena, const rl_row *row, int column);
 rl_slice rl_row_bytes(rl_arena *arena, const rl_row *row, int column);
 
-/* Copies a SQLite database to a new file with its mode: the manifest as `manifest` sees it, or if
- * that is NULL the file at `from`. */
+/* Copies a SQLite database to a new file with its mode, but writable: the manifest as `manifest`
+ * sees it, or if that is NULL the file at `from`. */
 RL_MUST_CHECK rl_status rl_database_copy(rl_manifest *manifest, const char *from, const char *to,
                                          rl_error *err);
 

@@ -177,3 +177,20 @@ rl_status rl_collect_garbage(const char *store, rl_manifest *manifest, rl_lock j
         paths.count ? rl_manifest_commit(manifest, RL_OK, err) : rl_manifest_check(manifest, err);
     return status == RL_OK ? own : status;
 }
+
+bool rl_remove_to_make_room(const char *store, rl_manifest *manifest, rl_segments segments) {
+    if (errno != ENOSPC)
+        return false;
+    int64_t generation = rl_manifest_run(manifest, "SELECT generation FROM store", NULL);
+    int locks = rl_manifest_check(manifest, NULL) == RL_OK ? rl_locks_open(store, true, NULL) : -1;
+    if (locks < 0)
+        return false;
+    bool is_read = rl_is_generation_pinned(locks, generation);
+    close(locks);
+    rl_arena scratch = {0};
+    bool has_removed = false;
+    for (size_t i = 0; i < segments.count && !is_read; i++)
+        has_removed |= unlink(rl_format(&scratch, "%s/%s", store, segments.items[i].path)) == 0;
+    rl_arena_release(&scratch);
+    return has_removed;
+}

@@ -24,6 +24,10 @@ RL_MUST_CHECK rl_status rl_revision_add_layer(rl_revision *revision, rl_slab_lis
 /* Makes the change if `status` is RL_OK, and either way releases the revision. */
 RL_MUST_CHECK rl_status rl_revision_finish(rl_revision *revision, rl_status status, rl_error *err);
 
+/* For when retiring these segments has just failed. A full disk has no room even to record that, so
+ * if that was the cause, and nobody is reading, their files go first. True means try again. */
+bool rl_remove_to_make_room(const char *store, rl_manifest *manifest, rl_segments segments);
+
 /* Removes what an unfinished revision of this job left, and the files that no reader still needs.
  */
 RL_MUST_CHECK rl_status rl_collect_garbage(const char *store, rl_manifest *manifest, rl_lock job,

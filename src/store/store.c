@@ -113,9 +113,9 @@ const char *rl_store_path(const rl_store *store) {
 /* Writing */
 
 static rl_refusal refusal_for(int cause) {
-    return cause == EAGAIN                                        ? RL_REFUSED_BUSY
-           : cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? RL_REFUSED_DISK_FULL
-                                                                  : RL_REFUSED_FOR_FAILURE;
+    return cause == EAGAIN           ? RL_REFUSED_BUSY
+           : rl_means_no_room(cause) ? RL_REFUSED_DISK_FULL
+                                     : RL_REFUSED_FOR_FAILURE;
 }
 
 static rl_status admit(rl_refusal *why, rl_store *store, const rl_intake *rows, rl_error *err) {

@@ -44,7 +44,8 @@ typedef enum rl_refusal {
     RL_REFUSED_DISK_FULL,
 } rl_refusal;
 
-/* Stores all the rows or none, and returns once they are on disk. */
+/* Stores all the rows or none, and returns once they are on disk. If it is the sync that fails,
+ * they may be visible all the same. */
 RL_MUST_CHECK rl_status rl_store_write(rl_refusal *why, rl_store *store, const rl_intake *rows,
                                        rl_error *err);
 

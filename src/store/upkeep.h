@@ -22,6 +22,7 @@ typedef struct rl_upkeep {
 RL_MUST_CHECK rl_status rl_store_seal(rl_upkeep *upkeep, int64_t age_us, rl_error *err);
 
 typedef enum rl_compaction {
+    RL_COMPACT_NOTHING, /* for retention alone */
     RL_COMPACT_WHAT_IS_DUE,
     RL_COMPACT_PAST_DAYS, /* also those that have only just been written */
     RL_COMPACT_ALL,

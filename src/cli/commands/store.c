@@ -11,10 +11,13 @@
 
 #include <inttypes.h>
 
-/* What an action works on: a snapshot if it only reads, and otherwise the store. */
+typedef enum opening { AS_PATH, AS_SNAPSHOT, FOR_WRITING } opening;
+
+/* What an action works on. The last two are set as its opening says. */
 typedef struct subject {
     const rl_invocation *call;
     const char *const *operands; /* ends with NULL */
+    const char *path;
     rl_snapshot *snapshot;
     rl_upkeep upkeep;
 } subject;
@@ -114,7 +117,7 @@ static rl_status verify(subject *s, rl_error *err) {
 
 static rl_status backup(subject *s, rl_error *err) {
     rl_snapshot *copy = NULL;
-    rl_status status = rl_store_back_up(s->snapshot, s->operands[0], rl_signals_flag(), err);
+    rl_status status = rl_store_back_up(s->path, s->operands[0], rl_signals_flag(), err);
     if (status == RL_OK)
         status = rl_snapshot_open(&copy, s->operands[0], RL_ALL_LOGS, err);
     if (status == RL_OK)
@@ -123,8 +126,11 @@ static rl_status backup(subject *s, rl_error *err) {
     return status;
 }
 
+/* Sealing may need the room that retention frees. */
 static rl_status compact(subject *s, rl_error *err) {
-    rl_status status = rl_store_seal(&s->upkeep, 0, err);
+    rl_status status = rl_store_compact(&s->upkeep, RL_COMPACT_NOTHING, err);
+    if (status == RL_OK)
+        status = rl_store_seal(&s->upkeep, 0, err);
     if (status == RL_OK)
         status = rl_store_compact(&s->upkeep, RL_COMPACT_ALL, err);
     rl_store_activity done = rl_store_activity_of(s->upkeep.store);
@@ -158,15 +164,15 @@ static rl_status drop(subject *s, rl_error *err) {
 static const struct action {
     const char *name, *operands;
     size_t least, most;
-    bool writes;
+    opening opens;
     rl_status (*run)(subject *s, rl_error *err);
 } actions[] = {
-    {"info", "", 0, 0, false, info},
-    {"verify", "", 0, 0, false, verify},
-    {"backup", " FOLDER", 1, 1, false, backup},
-    {"compact", "", 0, 0, true, compact},
-    {"keep", " DURATION [TABLE]", 1, 2, true, keep},
-    {"drop", " TABLE", 1, 1, true, drop},
+    {"info", "", 0, 0, AS_SNAPSHOT, info},
+    {"verify", "", 0, 0, AS_SNAPSHOT, verify},
+    {"backup", " FOLDER", 1, 1, AS_PATH, backup},
+    {"compact", "", 0, 0, FOR_WRITING, compact},
+    {"keep", " DURATION [TABLE]", 1, 2, FOR_WRITING, keep},
+    {"drop", " TABLE", 1, 1, FOR_WRITING, drop},
 };
 
 static rl_status find_action(const struct action **out, const rl_invocation *call, rl_error *err) {
@@ -200,10 +206,12 @@ static rl_status run_store(const rl_invocation *call, rl_error *err) {
     const char *operands[3] = {0};
     for (size_t i = 1; i < call->words.count; i++)
         operands[i - 1] = call->words.items[i];
-    subject s = {call, operands,
+    subject s = {call, operands, path,
                  .upkeep = {.waits = true, .stops = rl_signals_flag(), .arena = call->arena}};
-    status = action->writes ? rl_store_open(&s.upkeep.store, path, &(rl_store_options){0}, err)
-                            : rl_snapshot_open(&s.snapshot, path, RL_ALL_LOGS, err);
+    if (action->opens == FOR_WRITING)
+        status = rl_store_open(&s.upkeep.store, path, &(rl_store_options){0}, err);
+    else if (action->opens == AS_SNAPSHOT)
+        status = rl_snapshot_open(&s.snapshot, path, RL_ALL_LOGS, err);
     if (status == RL_OK)
         status = action->run(&s, err);
     rl_store_close(s.upkeep.store);
