@@ -48,6 +48,8 @@ static rl_status watch(const rl_invocation *call, rl_store *store, rl_collector 
         if (status == RL_OK && !count++)
             welcome(call, store, collector);
     }
+    if (status == RL_OK)
+        rl_signals_await_stop(); /* it has come, and is how watching ends */
     return status;
 }
 
