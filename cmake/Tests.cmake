@@ -37,6 +37,15 @@ add_library(mock_nvml SHARED tests/collect/mock_nvml.c)
 set_target_properties(mock_nvml PROPERTIES
     OUTPUT_NAME nvidia-ml SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY tests/collect)
 
+# What the store's end-to-end tests preload. It comes before a sanitizer's own library.
+add_library(store_faulty_disk MODULE tests/store/faulty_disk.c)
+target_compile_definitions(store_faulty_disk PRIVATE _GNU_SOURCE)
+target_compile_options(store_faulty_disk PRIVATE -fno-sanitize=all)
+target_link_options(store_faulty_disk PRIVATE -fno-sanitize=all)
+target_link_libraries(store_faulty_disk PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(store_faulty_disk PROPERTIES C_VISIBILITY_PRESET default
+    PREFIX "" OUTPUT_NAME faulty_disk LIBRARY_OUTPUT_DIRECTORY tests/store)
+
 # tests/fuzz/<name>_fuzz.c. Without libFuzzer they are only compiled, for the warnings and linters.
 add_custom_target(fuzzers)
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/*_fuzz.c)
