@@ -17,7 +17,7 @@ enum { LARGEST_SIP = 1 << 20 };
 static const struct {
     int usual_s, pressed_s;
 } patience[RL_PHASE_WORKING] = {
-    [RL_PHASE_STRANGER] = {10, 1},
+    [RL_PHASE_STRANGER] = {30, 1},
     [RL_PHASE_IDLE] = {120, 1},
     [RL_PHASE_RECEIVING] = {60, 5},
     [RL_PHASE_SENDING] = {60, 5},
