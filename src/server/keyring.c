@@ -1,5 +1,7 @@
 #include "server/keyring.h"
 
+#include <string.h>
+
 typedef struct keyring {
     rl_arena arena;
     rl_index hashes;
@@ -43,16 +45,22 @@ static rl_status make_keyring(rl_edition *edition, void *context, rl_error *err)
     return RL_OK;
 }
 
-/* The time that a look-up takes could tell of a hash, but that tells nothing of its token. */
+/* The time that this takes could tell of a hash, but that tells nothing of its token. */
+static const rl_credential *look_up(const keyring *ring, const char *secret) {
+    char hash[RL_HASH_TEXT_SIZE];
+    size_t index = rl_index_find(&ring->hashes, rl_slice_of(rl_token_hash(hash, secret)));
+    return index < ring->credentials.count ? &ring->credentials.items[index] : NULL;
+}
+
 rl_status rl_keyring_find(const rl_credential **out, rl_edition **edition, rl_server *server,
                           const char *secret, rl_error *err) {
     rl_status status = rl_latest_borrow(
         edition, &server->keyring, rl_ledger_version(server->ledger), make_keyring, server, err);
     if (status != RL_OK)
         return status;
-    const keyring *ring = (*edition)->content;
-    char hash[RL_HASH_TEXT_SIZE];
-    size_t index = rl_index_find(&ring->hashes, rl_slice_of(rl_token_hash(hash, secret)));
-    *out = index < ring->credentials.count ? &ring->credentials.items[index] : NULL;
+    const char *colon = strchr(secret, ':');
+    *out = look_up((*edition)->content, secret);
+    if (!*out && colon)
+        *out = look_up((*edition)->content, colon + 1);
     return RL_OK;
 }

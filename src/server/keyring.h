@@ -12,7 +12,7 @@ typedef struct rl_credential {
 } rl_credential;
 
 /* Finds the token, expired or not, as the ledger is now; `*out` is NULL if there is none. It lasts
- * until the caller gives back `*edition`. */
+ * until the caller gives back `*edition`. InfluxDB's clients may put "USER:" before a secret. */
 RL_MUST_CHECK rl_status rl_keyring_find(const rl_credential **out, rl_edition **edition,
                                         rl_server *server, const char *secret, rl_error *err);
 

@@ -70,7 +70,7 @@ class Server:
         self.token = admin_token
         self._command = [program, "serve", "--store", store, "--listen", "127.0.0.1:0", *flags]
         self._ca_file = ca_file
-        self._log = tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.start()
 
     def __enter__(self) -> "Server":
@@ -109,8 +109,7 @@ class Server:
 
     @property
     def log(self) -> str:
-        self._log.seek(0)
-        return self._log.read()
+        return os.pread(self._log.fileno(), 1 << 20, 0).decode(errors="replace")
 
     def connect(self) -> http.client.HTTPConnection:
         if not self._ca_file:

@@ -68,9 +68,17 @@ def test_ways_to_send_a_token(centre):
 
     basic = base64.b64encode(f"me:{centre.token}".encode()).decode()
     assert status(f"token {centre.token}") == status(f"Basic {basic}") == 204
+    assert status(f"Token me:{centre.token}", "/api/v2/write") == 204
     assert status(None, f"/write?u=me&p={centre.token}") == 204
     assert status(None, f"/api/v1/query?p={centre.token}") == 401
-    for header in [centre.token, "Bearer", "Basic !", "Basic bWU=", f"Basic {'A' * 4000}"]:
+    for header in [
+        centre.token,
+        "Bearer",
+        "Token me:",
+        "Basic !",
+        "Basic bWU=",
+        f"Basic {'A' * 4000}",
+    ]:
         assert status(header) == 401
 
 

@@ -89,7 +89,7 @@ const rl_command rl_command_serve = {
     .details = "Takes InfluxDB line protocol at /write and /api/v2/write, scrapes Prometheus\n"
                "exporters, and answers questions at /api/v1. Every request needs a token: the\n"
                "first start prints an administrator's, unless $RACKLENS_ADMIN_TOKEN gives one,\n"
-               "and 'racklens token' makes more.\n",
+               "and 'racklens token' makes more. It serves no catalog but one after --catalog.\n",
     .options = RL_CLI_STORE | RL_CLI_CATALOG | RL_CLI_THREADS,
     .own_flags =
         (const rl_cli_flag[]){
