@@ -91,7 +91,8 @@ static rl_status move_to(rl_journal *j, int64_t number, rl_error *err) {
     j->number = number;
     j->file = file;
     j->end = 0;
-    j->begun_us = j->spoilt_by = 0;
+    j->begun_us = 0;
+    j->spoilt_by = 0;
     return RL_OK;
 }
 
