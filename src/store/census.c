@@ -50,11 +50,13 @@ void rl_hash_set_release(rl_hash_set *set) {
     *set = (rl_hash_set){0};
 }
 
-bool rl_census_admit(rl_census *census, const uint64_t *series, size_t count, size_t limit,
-                     int64_t now_us) {
+bool rl_census_has_room(rl_census *census, const uint64_t *series, size_t count, size_t limit,
+                        int64_t now_us) {
     int64_t hour = now_us / (HOUR_S * RL_SECOND_US);
     if (hour != census->hour) {
         rl_hash_set_release(&census->older);
+        if (hour > census->hour + 1)
+            rl_hash_set_release(&census->recent);
         *census = (rl_census){.older = census->recent, .count = census->recent.count, .hour = hour};
     }
     rl_hash_set fresh = {0};
@@ -62,11 +64,16 @@ bool rl_census_admit(rl_census *census, const uint64_t *series, size_t count, si
         if (!has(&census->recent, series[i]) && !has(&census->older, series[i]))
             rl_hash_set_add(&fresh, series[i]);
     bool fits = census->count + fresh.count <= limit;
-    census->count += fits ? fresh.count : 0;
     rl_hash_set_release(&fresh);
-    for (size_t i = 0; fits && i < count; i++)
-        rl_hash_set_add(&census->recent, series[i]);
     return fits;
+}
+
+void rl_census_count(rl_census *census, const uint64_t *series, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (!has(&census->recent, series[i])) {
+            census->count += !has(&census->older, series[i]);
+            rl_hash_set_add(&census->recent, series[i]);
+        }
 }
 
 void rl_census_release(rl_census *census) {

@@ -21,9 +21,10 @@ typedef struct rl_census {
     int64_t hour;
 } rl_census;
 
-/* Counts them all, or none if the new ones would take it past `limit`. */
-bool rl_census_admit(rl_census *census, const uint64_t *series, size_t count, size_t limit,
-                     int64_t now_us);
+/* Whether counting them would keep it within `limit`. */
+bool rl_census_has_room(rl_census *census, const uint64_t *series, size_t count, size_t limit,
+                        int64_t now_us);
+void rl_census_count(rl_census *census, const uint64_t *series, size_t count);
 void rl_census_release(rl_census *census);
 
 #endif

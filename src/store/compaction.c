@@ -50,11 +50,19 @@ static bool has_expired(rl_segments day, int64_t keep_us, int64_t now_us) {
     return keep_us > 0;
 }
 
-static bool is_known_damaged(const rl_upkeep *upkeep, rl_segments segments) {
-    RL_EACH (segment, segments)
+static bool is_still_damaged(const rl_upkeep *upkeep, rl_segments segments) {
+    rl_arena scratch = {0};
+    bool is_damaged = false;
+    RL_EACH (segment, segments) {
+        uint64_t checksum = 0;
         if (rl_strings_has(upkeep->damaged, segment->path))
-            return true;
-    return false;
+            is_damaged |=
+                !rl_segment_checksum(
+                    &checksum, rl_format(&scratch, "%s/%s", upkeep->store->path, segment->path)) ||
+                checksum != segment->checksum;
+    }
+    rl_arena_release(&scratch);
+    return is_damaged;
 }
 
 typedef struct pass {
@@ -71,8 +79,8 @@ static rl_revision revision_for(const pass *p, rl_segments retired) {
 }
 
 /* The snapshot is closed before the old files are collected, since it would pin them. */
-static rl_status rewrite(rl_revision *r, rl_upkeep *upkeep, const char *name, merge m,
-                         rl_error *err) {
+static rl_status rewrite(bool *met_damage, rl_revision *r, rl_upkeep *upkeep, const char *name,
+                         merge m, rl_error *err) {
     rl_snapshot *snapshot = NULL;
     rl_status status = rl_snapshot_open(&snapshot, r->store, RL_NO_LOGS, err);
     if (status != RL_OK)
@@ -94,7 +102,8 @@ static rl_status rewrite(rl_revision *r, rl_upkeep *upkeep, const char *name, me
         status = rl_revision_add_layer(r, slabs, m.segments.items[m.segments.count - 1].sequence,
                                        m.level, err);
     RL_EACH (file, snapshot->damage)
-        RL_PUSH(upkeep->arena, &upkeep->damaged, rl_copy(upkeep->arena, rl_slice_of(*file)));
+        rl_note_damage(upkeep, *file);
+    *met_damage = snapshot->damage.count;
     rl_snapshot_close(snapshot);
     return status;
 }
@@ -114,11 +123,12 @@ static rl_status expire_day(pass *p, const rl_store_table *table, rl_segments da
 /* A damaged segment is not merged, so that it can still be put back from a backup. */
 static rl_status merge_day(pass *p, const rl_store_table *table, rl_segments day, rl_error *err) {
     merge m = merge_due(day, p->which, p->now_us);
-    if (!m.segments.count || is_known_damaged(p->upkeep, m.segments))
+    if (!m.segments.count || is_still_damaged(p->upkeep, m.segments))
         return RL_OK;
     rl_revision r = revision_for(p, m.segments);
-    rl_status status = rewrite(&r, p->upkeep, table->name, m, err);
-    if (status == RL_OK && is_known_damaged(p->upkeep, m.segments)) {
+    bool met_damage = false;
+    rl_status status = rewrite(&met_damage, &r, p->upkeep, table->name, m, err);
+    if (status == RL_OK && met_damage) {
         (void)!rl_revision_finish(&r, RL_ERR_INPUT, NULL);
         return RL_OK;
     }

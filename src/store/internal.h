@@ -27,6 +27,7 @@ typedef rl_status rl_job(rl_upkeep *upkeep, rl_manifest *manifest, const void *a
                          rl_error *err);
 RL_MUST_CHECK rl_status rl_do_job(rl_upkeep *upkeep, rl_lock job, rl_job *work,
                                   const void *argument, rl_error *err);
+void rl_note_damage(rl_upkeep *upkeep, const char *file);
 /* Of all the table's rows and fields. */
 rl_lookup *rl_lookup_of_all(rl_arena *arena, rl_snapshot *snapshot, const rl_store_table *table);
 

@@ -37,8 +37,7 @@ static rl_status keep_aside(rl_upkeep *upkeep, rl_snapshot *snapshot, const char
                     errno == EEXIST || (errno == ENOENT && make_empty(kept)));
     if (!is_kept || !rl_sync_folder(folder))
         return rl_fail_on_file(err, "create", kept);
-    if (!rl_strings_has(upkeep->damaged, name))
-        RL_PUSH(upkeep->arena, &upkeep->damaged, rl_copy(upkeep->arena, rl_slice_of(name)));
+    rl_note_damage(upkeep, name);
     return RL_OK;
 }
 

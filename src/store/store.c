@@ -125,11 +125,13 @@ static rl_status admit(rl_refusal *why, rl_store *store, const rl_intake *rows, 
         return rl_fail(err, RL_ERR_INPUT, NULL,
                        "one write may have rows of at most %d days, counting each table's apart",
                        RL_MOST_BLOCKS);
-    if (most_series && !rl_census_admit(&store->census, rows->series.items, rows->series.count,
-                                        most_series, rl_time_now()))
+    if (most_series && !rl_census_has_room(&store->census, rows->series.items, rows->series.count,
+                                           most_series, rl_time_now()))
         return rl_fail(err, RL_ERR_INPUT, NULL, "the write would pass the limit of %zu series",
                        most_series);
     rl_status status = rl_schema_declare(&store->schema, rows->tables, err);
+    if (status == RL_OK && most_series)
+        rl_census_count(&store->census, rows->series.items, rows->series.count);
     if (status != RL_ERR_INPUT)
         *why = status == RL_ERR_USAGE ? RL_REFUSED_MALFORMED : refusal_for(errno);
     return status;

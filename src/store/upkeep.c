@@ -13,6 +13,11 @@ rl_lookup *rl_lookup_of_all(rl_arena *arena, rl_snapshot *snapshot, const rl_sto
     return lookup;
 }
 
+void rl_note_damage(rl_upkeep *upkeep, const char *file) {
+    if (!rl_strings_has(upkeep->damaged, file))
+        RL_PUSH(upkeep->arena, &upkeep->damaged, rl_copy(upkeep->arena, rl_slice_of(file)));
+}
+
 rl_status rl_do_job(rl_upkeep *upkeep, rl_lock job, rl_job *work, const void *argument,
                     rl_error *err) {
     const char *path = upkeep->store->path;

@@ -12,7 +12,7 @@ typedef struct rl_upkeep {
     rl_store *store;
     bool waits;
     const atomic_bool *stops; /* once it is set, the work ends with RL_ERR_CANCELLED */
-    /* Keeps the names of damaged segments, whose days are then left as they are. */
+    /* Keeps the names of damaged segments, whose days are left alone until they are mended. */
     rl_arena *arena;
     rl_strings damaged;
 } rl_upkeep;
