@@ -75,8 +75,8 @@ const rl_command rl_command_watch = {
     .examples = "  racklens watch &\n"
                 "  racklens query memory_used --by time\n",
     .details = "Samples what racklens-agent does, with no server. With no --store it writes to\n"
-               "your own, racklens/store in $XDG_DATA_HOME or ~/.local/share, which questions use\n"
-               "wherever they find no catalog.\n",
+               "your own, racklens/store in $XDG_DATA_HOME or ~/.local/share, which questions\n"
+               "use wherever they find no catalog.\n",
     .options = RL_CLI_STORE | RL_CLI_QUIET,
     .own_flags = flags,
     .run = run_watch,
