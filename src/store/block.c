@@ -1,5 +1,12 @@
 #include "store/block.h"
 
+/* Far beyond the years that a time may have, but short of overflowing one. */
+enum { FARTHEST_DAY = 4000000 };
+
+static bool is_day(int32_t day) {
+    return day == RL_NO_DAY || (day > -FARTHEST_DAY && day < FARTHEST_DAY);
+}
+
 bool rl_block_next(rl_log_block *block, rl_slice record) {
     uint32_t text_length = 0;
     if (record.length < sizeof text_length)
@@ -12,7 +19,7 @@ bool rl_block_next(rl_log_block *block, rl_slice record) {
     block->text = (rl_slice){record.data + sizeof text_length, text_length};
     block->bytes = record.data + at;
     const rl_block_head *head = memcpy(&block->head, block->bytes, sizeof block->head);
-    return head->bytes <= record.length - at && head->rows &&
+    return head->bytes <= record.length - at && head->rows && is_day(head->day) &&
            head->rows <= head->bytes / sizeof(uint64_t) &&
            sizeof *head + head->columns * sizeof(rl_block_entry) <= head->bytes;
 }

@@ -136,10 +136,23 @@ static size_t end_of_run(const uint32_t *keys, size_t width, size_t row, size_t 
     return width ? at / width : rows;
 }
 
+/* The clocks that are wanted. One that is not of the slab's day is nonsense. */
+static void bound_clocks(int64_t *from_us, int64_t *to_us, const rl_slab_reader *r) {
+    const rl_slab *slab = r->slab;
+    bool is_timeless = slab->day == RL_NO_DAY;
+    *from_us = is_timeless ? RL_NO_CLOCK : slab->day * RL_DAY_US;
+    *to_us = *from_us + (is_timeless ? 1 : RL_DAY_US);
+    if (is_timeless || r->edges)
+        return;
+    *from_us = slab->lookup->from_us > *from_us ? slab->lookup->from_us : *from_us;
+    *to_us = slab->lookup->to_us < *to_us ? slab->lookup->to_us : *to_us;
+}
+
 /* With the clocks in `r->cells`. */
 static void add_entries(rl_slab_reader *r, const uint32_t *keys, size_t rows, size_t first) {
-    int64_t from_us = r->edges ? INT64_MIN : r->slab->lookup->from_us;
-    int64_t to_us = r->edges ? INT64_MAX : r->slab->lookup->to_us;
+    int64_t from_us;
+    int64_t to_us;
+    bound_clocks(&from_us, &to_us, r);
     size_t width = r->rows.keys.count;
     for (size_t row = 0, end; row < rows; row = end) {
         end = end_of_run(keys, width, row, rows);
@@ -148,7 +161,7 @@ static void add_entries(rl_slab_reader *r, const uint32_t *keys, size_t rows, si
         for (size_t i = r->met.items[series].is_wanted ? row : end; i < end; i++) {
             int64_t clock = time_at(r, i);
             r->entries[count] = (entry){clock, (uint32_t)(first + i), series};
-            count += clock == RL_NO_CLOCK || (clock >= from_us && clock < to_us);
+            count += clock >= from_us && clock < to_us;
         }
         r->met.items[series].entries += count - r->entry_count;
         r->entry_count = count;

@@ -148,8 +148,8 @@ static void describe_members(rl_parquet_summary *summary, rl_segment_column *col
     rl_arena scratch = {0};
     rl_index members = {0};
     for (size_t i = 0; i < values->rows; i++) {
-        if (!values->tags[i] ||
-            (i && values->tags[i - 1] && values->words[i] == values->words[i - 1]))
+        if (values->tags[i] != values->tag ||
+            (i && values->tags[i - 1] == values->tag && values->words[i] == values->words[i - 1]))
             continue;
         rl_slice text = text_of(w, values->words[i]);
         rl_index_add(&members, &scratch, text);
@@ -196,7 +196,7 @@ static rl_status write_column(writing *w, const rl_store_field *field, rl_cell_t
             describe_times(&chunks[g], group, w, &values);
         if (type == RL_STORED_TEXT)
             group->weight += (uint32_t)(chunks[g].unpacked_bytes / TEXT_BYTES_PER_ROW);
-        if (field->role == RL_FIELD_KEY)
+        if (field->role == RL_FIELD_KEY && type == RL_STORED_TEXT)
             describe_members(&chunks[g], &column, w, &values);
         if (field->role == RL_FIELD_VALUE)
             s->values += (int64_t)(chunks[g].rows - chunks[g].nulls);
