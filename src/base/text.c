@@ -22,6 +22,12 @@ bool rl_slice_equal(rl_slice a, rl_slice b) {
     return a.length == b.length && (!a.length || memcmp(a.data, b.data, a.length) == 0);
 }
 
+int rl_slice_compare(rl_slice a, rl_slice b) {
+    size_t length = a.length < b.length ? a.length : b.length;
+    int order = length ? memcmp(a.data, b.data, length) : 0;
+    return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
 bool rl_slice_is(rl_slice slice, const char *string) {
     return rl_slice_equal(slice, rl_slice_of(string));
 }

@@ -19,6 +19,8 @@ rl_slice rl_slice_of(const char *string);
 rl_slice rl_slice_trim(rl_slice slice);
 
 bool rl_slice_equal(rl_slice a, rl_slice b);
+/* As memcmp, with a shorter text before a longer one that it starts. */
+int rl_slice_compare(rl_slice a, rl_slice b);
 bool rl_slice_is(rl_slice slice, const char *string);
 /* If `*slice` starts, or ends, with `part`, takes that off and gives true. */
 bool rl_slice_strip_start(rl_slice *slice, const char *part);

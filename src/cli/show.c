@@ -75,6 +75,7 @@ static rl_status write_answer(const rl_invocation *call, rl_output *output, rl_a
 static rl_status compute(rl_answer **out, const rl_invocation *call, rl_plan *plan, rl_error *err) {
     bool carries_notes = rl_equal(call->format, "json") || rl_equal(call->format, "parquet");
     rl_engine_options options = rl_progress_begin(call);
+    options.only_cursor = !rl_equal(call->format, "parquet");
     options.no_notes = call->quiet && !carries_notes;
     if (call->caching)
         options.cache = call->caching == RL_CLI_CACHE ? RL_CACHE_ON : RL_CACHE_OFF;

@@ -5,12 +5,14 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* With less, the buffers that DuckDB cannot spill fill its share. */
 enum { BYTES_FOR_THREAD = 50 * 1000 * 1000 };
+enum { MOST_THREADS_ALONE = 8, BYTES_ALONE = 1 << 30 };
 
 /* DuckDB would spill into .tmp in the working directory, where others may read it. */
 static rl_status create_spill_folder(rl_db *db, rl_error *err) {
@@ -85,6 +87,13 @@ static rl_status open_database(rl_db *db, rl_error *err) {
     return status;
 }
 
+static void set_up_workspace(rl_db *db, size_t bytes) {
+    db->workspace = (rl_workspace){.threads = (size_t)db->options.threads,
+                                   .memory_limit = bytes / 2,
+                                   .spill_folder = db->spill_folder,
+                                   .cancelled = &db->cancelled};
+}
+
 /* DuckDB's own limits heed cgroups and Slurm, so the kernels follow them. */
 static rl_status set_up_kernels(rl_db *db, rl_error *err) {
     rl_strings cells;
@@ -103,10 +112,7 @@ static rl_status set_up_kernels(rl_db *db, rl_error *err) {
         status =
             rl_db_execute(db, rl_format(&db->arena, "SET threads = %d", db->options.threads), err);
     }
-    db->workspace = (rl_workspace){.threads = (size_t)db->options.threads,
-                                   .memory_limit = (size_t)bytes / 2,
-                                   .spill_folder = db->spill_folder,
-                                   .cancelled = &db->cancelled};
+    set_up_workspace(db, (size_t)bytes);
     return status;
 }
 
@@ -124,10 +130,17 @@ static rl_status set_up_session(rl_db *db, rl_error *err) {
     return status;
 }
 
-static rl_status start(rl_db *db, rl_error *err) {
-    rl_status status = create_spill_folder(db, err);
-    if (status == RL_OK)
-        status = open_database(db, err);
+/* DuckDB is not there to say what cgroups and Slurm allow, so this is modest. */
+static void set_up_kernels_alone(rl_db *db) {
+    cpu_set_t cores;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    if (db->options.threads <= 0)
+        db->options.threads = count < MOST_THREADS_ALONE ? count : MOST_THREADS_ALONE;
+    set_up_workspace(db, db->options.memory ? db->options.memory : BYTES_ALONE);
+}
+
+static rl_status start_duckdb(rl_db *db, rl_error *err) {
+    rl_status status = open_database(db, err);
     if (status == RL_OK)
         status = set_up_session(db, err);
     if (status != RL_OK)
@@ -139,6 +152,17 @@ static rl_status start(rl_db *db, rl_error *err) {
         !rl_db_register_supply(db))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "DuckDB %s refused racklens's SQL functions",
                        duckdb_library_version());
+    return RL_OK;
+}
+
+static rl_status start(rl_db *db, rl_error *err) {
+    rl_status status = create_spill_folder(db, err);
+    if (status == RL_OK && db->options.has_no_sql)
+        set_up_kernels_alone(db);
+    else if (status == RL_OK)
+        status = start_duckdb(db, err);
+    if (status != RL_OK)
+        return status;
     if (db->options.watch && !rl_db_start_watcher(db))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread");
     return RL_OK;

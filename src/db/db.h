@@ -43,6 +43,8 @@ typedef struct rl_db_options {
     /* Bytes, half for DuckDB and half for the kernels, past which each uses the disk. With 0 DuckDB
      * has its default, 80% of what the process may use, and the kernels half as much. */
     size_t memory;
+    /* Only the kernels' workspace and the watcher, which start at once. Every statement fails. */
+    bool has_no_sql;
 } rl_db_options;
 
 RL_MUST_CHECK rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err);

@@ -9,8 +9,14 @@ static bool may_be_several(const char *sql) {
     return strchr(sql, ';') != NULL;
 }
 
+static rl_status refuse_sql(rl_error *err) {
+    return rl_fail(err, RL_ERR_SYSTEM, NULL, "this database runs no SQL");
+}
+
 /* Parses `sql` and runs nothing. */
 static rl_status check_one_statement(rl_db *db, const char *sql, rl_error *err) {
+    if (db->options.has_no_sql)
+        return refuse_sql(err);
     duckdb_extracted_statements statements = NULL;
     idx_t count = duckdb_extract_statements(db->connection, sql, &statements);
     const char *message = duckdb_extract_statements_error(statements);
@@ -52,7 +58,7 @@ static rl_status result_failure(rl_db *db, duckdb_result *result, rl_error *err)
 
 /* `sql` is known to be one statement at most. After a failure too, the caller destroys `out`. */
 static rl_status run(duckdb_result *out, rl_db *db, const char *sql, rl_error *err) {
-    rl_status status = rl_db_check_kernels(db, err);
+    rl_status status = db->options.has_no_sql ? refuse_sql(err) : rl_db_check_kernels(db, err);
     if (status != RL_OK)
         return status;
     db->out_of_memory = false;

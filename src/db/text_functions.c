@@ -1,5 +1,6 @@
 /* rl_list and rl_natural. */
 #include "base/list.h"
+#include "base/natural.h"
 #include "db/internal.h"
 
 #include <stdlib.h>
@@ -50,46 +51,6 @@ static void list(const rl_call *call) {
     rl_arena_release(&scratch);
 }
 
-/* A lone digit grows the most, to a mark, a length and itself. */
-enum { NATURAL_GROWTH = 3 };
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-/* Writes a number so that bytes compare as values do: a mark that sorts among other text where any
- * digit would, then the count of digits, then the digits. Counts from 255 take five bytes. */
-static unsigned char *write_number(unsigned char *out, const char *digits, size_t count) {
-    for (; count > 0 && *digits == '0'; count--)
-        digits++;
-    *out++ = '0';
-    if (count >= UINT8_MAX) {
-        *out++ = UINT8_MAX;
-        for (int shift = 24; shift > 0; shift -= 8)
-            *out++ = (unsigned char)(count >> shift);
-    }
-    *out++ = (unsigned char)count;
-    memcpy(out, digits, count);
-    return out + count;
-}
-
-/* Other text stays as it is, since UTF-8 sorts by code point. */
-static rl_slice write_natural(unsigned char *key, rl_slice text) {
-    unsigned char *out = key;
-    for (size_t at = 0; at < text.length;) {
-        size_t digits = 0;
-        while (at + digits < text.length && is_digit(text.data[at + digits]))
-            digits++;
-        if (digits > 0) {
-            out = write_number(out, text.data + at, digits);
-            at += digits;
-        } else {
-            *out++ = (unsigned char)text.data[at++];
-        }
-    }
-    return (rl_slice){(const char *)key, (size_t)(out - key)};
-}
-
 static void natural(const rl_call *call) {
     rl_argument texts = rl_call_argument(call, 0);
     size_t longest = 1;
@@ -97,7 +58,7 @@ static void natural(const rl_call *call) {
         if (!rl_argument_is_null(texts, row) && rl_argument_text(texts, row).length > longest)
             longest = rl_argument_text(texts, row).length;
 
-    unsigned char *key = malloc(NATURAL_GROWTH * longest);
+    unsigned char *key = malloc(RL_NATURAL_GROWTH * longest);
     if (!key) {
         rl_call_fail_memory(call);
         return;
@@ -106,7 +67,7 @@ static void natural(const rl_call *call) {
         if (rl_argument_is_null(texts, row))
             rl_call_set_null(call, row);
         else
-            rl_call_set_text(call, row, write_natural(key, rl_argument_text(texts, row)));
+            rl_call_set_text(call, row, rl_natural_key(key, rl_argument_text(texts, row)));
     }
     free(key);
 }

@@ -32,13 +32,13 @@ static bool pause_watching(rl_watcher *watcher) {
 static void *watch(void *context) {
     rl_db *db = context;
     do {
-        double done = duckdb_query_progress(db->connection).percentage / 100;
+        double done = !db->connection ? 0 : duckdb_query_progress(db->connection).percentage / 100;
         if (done <= 0 && db->scan_done > 0)
             done = db->scan_done;
         if (!db->options.watch(db->options.context, done > 1 ? 1 : done))
             db->cancelled = true;
         /* Every time, since DuckDB forgets an interrupt that comes just before a statement. */
-        if (db->cancelled)
+        if (db->cancelled && db->connection)
             duckdb_interrupt(db->connection);
     } while (pause_watching(&db->watcher));
     return NULL;

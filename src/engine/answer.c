@@ -10,7 +10,8 @@ static bool watch(void *context, double statement_done) {
     return answer->options.watch(answer->options.context, progress.activity ? &progress : NULL);
 }
 
-rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl_error *err) {
+static rl_status create(rl_answer **out, const rl_engine_options *options, bool has_no_sql,
+                        rl_error *err) {
     rl_arena arena = {0};
     rl_answer *answer = RL_NEW(&arena, rl_answer);
     answer->arena = arena;
@@ -18,12 +19,21 @@ rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl
     answer->activity = "starting";
     answer->tasks = 1;
     rl_db_options db_options = {answer->options.threads, answer->options.watch ? watch : NULL,
-                                answer, answer->options.memory};
+                                answer, answer->options.memory, has_no_sql};
     rl_status status = rl_db_create(&answer->db, &db_options, err);
     *out = status == RL_OK ? answer : NULL;
     if (status != RL_OK)
         rl_answer_destroy(answer);
     return status;
+}
+
+rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options, rl_error *err) {
+    return create(out, options, false, err);
+}
+
+rl_status rl_answer_create_without_sql(rl_answer **out, const rl_engine_options *options,
+                                       rl_error *err) {
+    return create(out, options, true, err);
 }
 
 void rl_answer_destroy(rl_answer *answer) {
@@ -38,7 +48,9 @@ const char *rl_answer_note(const rl_answer *answer, size_t index) {
 }
 
 rl_status rl_answer_cursor(rl_cursor **out, rl_answer *answer, rl_error *err) {
-    rl_status status = rl_db_cursor(out, answer->db, answer->table, err);
+    *out = answer->rows;
+    rl_status status =
+        *out ? (*out)->rewind(*out, err) : rl_db_cursor(out, answer->db, answer->table, err);
     for (size_t i = 0; status == RL_OK && i < answer->fields.count; i++) {
         (*out)->fields.items[i].units = answer->fields.items[i].units;
         (*out)->fields.items[i].is_key = answer->fields.items[i].is_key;

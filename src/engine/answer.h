@@ -11,6 +11,7 @@ struct rl_answer {
     rl_arena arena;
     rl_db *db;
     const char *table;
+    rl_cursor *rows;  /* in place of that table, if the answer was worked out without SQL */
     rl_fields fields; /* empty if a user's SQL chose the columns */
     rl_strings notes;
 
@@ -22,5 +23,9 @@ struct rl_answer {
 
 RL_MUST_CHECK rl_status rl_answer_create(rl_answer **out, const rl_engine_options *options,
                                          rl_error *err);
+/* See rl_db_options. */
+RL_MUST_CHECK rl_status rl_answer_create_without_sql(rl_answer **out,
+                                                     const rl_engine_options *options,
+                                                     rl_error *err);
 
 #endif

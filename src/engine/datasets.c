@@ -109,7 +109,7 @@ static bool open_and_load(rl_session *session, rl_opened *opened) {
     if (is_cached ||
         rl_session_check(session, rl_source_open(&opened->source, session->stage.arena,
                                                  session->answer->db, &opened->spec, session->err)))
-        load(session, opened);
+        (session->load ? session->load : load)(session, opened);
     opened->is_sound |= is_cached;
     return session->status == RL_OK;
 }

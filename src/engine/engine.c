@@ -1,5 +1,6 @@
 /* Deciding which steps to keep as tables, running them in order, and gathering the notes. */
 #include "engine/caching.h"
+#include "engine/direct.h"
 #include "engine/spark.h"
 #include "plan/subtotals.h"
 
@@ -163,19 +164,26 @@ static rl_fields fields_of(rl_arena *arena, const rl_step *last) {
     return fields;
 }
 
-void rl_session_answer(rl_session *session) {
+void rl_session_conclude(rl_session *session, const bool *is_reviewed) {
     const rl_step *last = last_step(session->stage.plan);
-    const bool *is_needed = rl_session_run(session, last, true);
     if (session->status == RL_OK)
-        gather_notes(session, is_needed);
+        gather_notes(session, is_reviewed);
     note_damage(session);
     session->answer->table = rl_relation(&session->stage, last);
     session->answer->fields = fields_of(&session->answer->arena, last);
 }
 
+void rl_session_answer(rl_session *session) {
+    rl_session_conclude(session, rl_session_run(session, last_step(session->stage.plan), true));
+}
+
 rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options *options,
                         rl_error *err) {
     rl_error ignored;
+    bool may_be_direct =
+        options && options->only_cursor && !options->no_kernels && !options->spark.is_chosen;
+    if (may_be_direct && (*out = rl_answer_directly(plan, options)))
+        return RL_OK;
     rl_status status = rl_answer_create(out, options, err);
     if (status != RL_OK)
         return status;

@@ -21,10 +21,12 @@ typedef struct rl_spark_choice {
 
 /* Zero gives the defaults. */
 typedef struct rl_engine_options {
-    bool no_kernels; /* use each time step's plain SQL form */
-    bool no_notes;   /* skip the queries behind the notes */
-    int threads;     /* 0 for all cores */
-    size_t memory;   /* in bytes, past which the work goes to disk; 0 for most of the machine's */
+    bool no_kernels;  /* use each time step's plain SQL form */
+    bool no_notes;    /* skip the queries behind the notes */
+    bool only_cursor; /* the answer will be read through rl_answer_cursor, so may do without DuckDB
+                       */
+    int threads;      /* 0 for all cores */
+    size_t memory;    /* in bytes, past which the work goes to disk; 0 for most of the machine's */
     rl_cache_choice cache;
     rl_spark_choice spark;
     /* Polled from another thread about 20 times a second, until the answer is destroyed; `progress`

@@ -126,6 +126,12 @@ bool rl_session_hold(rl_session *session, rl_opened *opened) {
     return true;
 }
 
+void rl_session_hold_only(rl_session *session, rl_opened *opened) {
+    const char *time = NULL;
+    if (treatment_of(&session->stage, opened) != LEFT_TO_SQL)
+        opened->held = take_in(&time, session, opened, false);
+}
+
 static rl_opened opened_for(rl_stage *stage, const rl_step *read) {
     RL_EACH (opened, rl_session_of(stage)->opened)
         if (rl_equal((*opened)->dataset->name, read->subject) &&

@@ -25,8 +25,11 @@ static bool has_test(const rl_step *step, const json_t *wanted) {
 
 typedef RL_ARRAY(const json_t *) tests;
 
+/* None for numbered rows, which must have the same numbers in every read. */
 static tests tests_of_all_takers(rl_stage *stage, const rl_step *read) {
     tests common = {0};
+    if (rl_step_flag(read, "numbered"))
+        return common;
     RL_EACH_TAKER (first, stage->plan, read) {
         RL_EACH_JSON (test, json_object_get(first->json, "tests")) {
             bool is_common = names_members(test, read);
@@ -45,14 +48,13 @@ static const char *near_members(const rl_session *session, const rl_step *read) 
     return is_name(read, column) && !session->rehearses ? column : NULL;
 }
 
-/* Numbered rows must have the same numbers in every read. */
 const char *rl_opening_of(rl_session *session, const rl_step *read) {
     rl_stage *stage = &session->stage;
     const rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
     if (!rl_is_store(rl_json_text(dataset->json, "format")))
         return NULL;
     rl_text name = {.arena = stage->arena};
-    tests common = rl_step_flag(read, "numbered") ? (tests){0} : tests_of_all_takers(stage, read);
+    tests common = tests_of_all_takers(stage, read);
     RL_EACH (test, common)
         rl_text_add(&name, "%s %s;", rl_read_cell(read, rl_json_text(*test, "column")).column,
                     rl_json_dump(stage->arena, json_object_get(*test, "values"), 0));
@@ -61,9 +63,17 @@ const char *rl_opening_of(rl_session *session, const rl_step *read) {
     return rl_text_get(&name);
 }
 
+bool rl_is_chosen_by(rl_session *session, const rl_step *read, const json_t *test) {
+    tests common = tests_of_all_takers(&session->stage, read);
+    RL_EACH (each, common)
+        if (json_equal(*each, test))
+            return true;
+    return false;
+}
+
 void rl_choose_members(rl_row_choice *choice, rl_session *session, const rl_step *read) {
     rl_stage *stage = &session->stage;
-    tests common = rl_step_flag(read, "numbered") ? (tests){0} : tests_of_all_takers(stage, read);
+    tests common = tests_of_all_takers(stage, read);
     RL_EACH (test, common)
         RL_PUSH(stage->arena, &choice->members,
                 {rl_read_cell(read, rl_json_text(*test, "column")).column,
@@ -72,10 +82,15 @@ void rl_choose_members(rl_row_choice *choice, rl_session *session, const rl_step
     if (!column || session->status != RL_OK)
         return;
     rl_member_choice near = {.field = rl_read_cell(read, column).column};
-    session->status =
-        rl_db_ask(&near.members, stage->arena, session->answer->db,
-                  rl_sql(stage, "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s IS NOT NULL",
-                         rl_name(stage, column), rl_relation(stage, rl_read_spans(read))),
-                  session->err);
+    const rl_holding *known =
+        stage->kernels ? &stage->kernels->steps[rl_read_spans(read)->index] : NULL;
+    if (known && rl_equal(known->members_of, column))
+        near.members = known->members;
+    else
+        session->status =
+            rl_db_ask(&near.members, stage->arena, session->answer->db,
+                      rl_sql(stage, "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s IS NOT NULL",
+                             rl_name(stage, column), rl_relation(stage, rl_read_spans(read))),
+                      session->err);
     RL_PUSH(stage->arena, &choice->members, near);
 }

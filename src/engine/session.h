@@ -37,6 +37,8 @@ typedef struct rl_session {
     struct rl_session *driver;  /* that runs the steps, if this one only reads datasets for it */
     /* In place of rl_session_make; may be NULL. */
     void (*make)(struct rl_session *session, const rl_step *step, bool is_kept);
+    /* In place of making an opened dataset's relation; may be NULL. */
+    void (*load)(struct rl_session *session, rl_opened *opened);
 
     bool rehearses; /* statements go into the script... */
     bool is_dry;    /* ...and for now nowhere else */
@@ -85,6 +87,8 @@ const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strin
 rl_kernels *rl_kernels_create(rl_answer *answer, const rl_plan *plan);
 /* Makes the dataset's relation by way of the kernels, if that pays. Says whether it tried. */
 bool rl_session_hold(rl_session *session, rl_opened *opened);
+/* Has the kernels hold its samples, if they can, and makes no relation. */
+void rl_session_hold_only(rl_session *session, rl_opened *opened);
 
 /* pushdown.c. Whether the dataset is in a database that will be asked for only some of its rows. */
 bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset);
@@ -105,6 +109,8 @@ const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_datase
 /* members.c. A name that is the same for reads that share an opening of their dataset; NULL if all
  * of them do. */
 const char *rl_opening_of(rl_session *session, const rl_step *read);
+/* Whether that test of a filter is among what the read asks the store for. */
+bool rl_is_chosen_by(rl_session *session, const rl_step *read, const json_t *test);
 void rl_choose_members(rl_row_choice *choice, rl_session *session, const rl_step *read);
 
 /* engine.c. Makes the relation of every step that `last` needs, and says which those are. */
@@ -113,6 +119,8 @@ const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_
 bool rl_session_wants_reviews(const rl_session *session);
 /* Makes one step's relation, as a table if it is kept. */
 void rl_session_make(rl_session *session, const rl_step *step, bool is_kept);
+/* Gives the answer its fields, and the notes of the plan and of the steps that are marked. */
+void rl_session_conclude(rl_session *session, const bool *is_reviewed);
 /* Runs the whole plan, and gives the answer its table, fields and notes. */
 void rl_session_answer(rl_session *session);
 

@@ -17,11 +17,6 @@ void rl_point_clear(rl_point *point) {
     point->labels.count = point->values.count = point->scratch.length = 0;
 }
 
-static int compare(rl_slice a, rl_slice b) {
-    int order = memcmp(a.data, b.data, a.length < b.length ? a.length : b.length);
-    return order ? order : (a.length > b.length) - (a.length < b.length);
-}
-
 rl_status rl_point_add_label(rl_point *point, rl_point_label label, rl_error *err) {
     char shown[RL_EXCERPT_SIZE];
     if (point->labels.count == RL_POINT_MAX_LABELS)
@@ -31,7 +26,7 @@ rl_status rl_point_add_label(rl_point *point, rl_point_label label, rl_error *er
     rl_point_label *items = point->labels.items;
     size_t at = point->labels.count;
     int order = 1;
-    while (at && (order = compare(label.name, items[at - 1].name)) < 0)
+    while (at && (order = rl_slice_compare(label.name, items[at - 1].name)) < 0)
         at--;
     if (order == 0)
         return rl_fail(err, RL_ERR_INPUT, NULL, "the line has the label '%s' twice",

@@ -32,6 +32,14 @@ static inline bool rl_key_part_is_null(const rl_key_part *part) {
     return part->length == RL_KEY_NULL_LENGTH;
 }
 
+/* Borrowed from the part. Empty for null. */
+static inline rl_slice rl_key_part_text(const rl_key_part *part) {
+    if (rl_key_part_is_null(part))
+        return (rl_slice){"", 0};
+    const char *own = (const char *)part + offsetof(rl_key_part, head);
+    return (rl_slice){part->length <= RL_KEY_SHORT ? own : part->text, part->length};
+}
+
 bool rl_key_equal(const rl_key_part *a, const rl_key_part *b, size_t width);
 
 /* Some parts of a wider key, by their positions in it. */

@@ -33,6 +33,12 @@ typedef struct rl_holding {
     rl_held rows;
     rl_overlay *overlay; /* a join's */
     bool is_emitted;     /* its relation reads from the kernels, so is not worth keeping */
+
+    /* Of spans, once a read that keeps near them has asked: */
+    bool has_extent;
+    int64_t from_us, to_us;
+    const char *members_of; /* a column, or NULL */
+    rl_strings members;
 } rl_holding;
 
 /* What an engine with kernels supplies. These too do nothing after a failure. */

@@ -17,6 +17,9 @@ const rl_step *rl_read_spans(const rl_step *read);
 /* rl_read_bounds, with `spans` for that input. NULL gives bounds that need no step to have run. */
 rl_bounds rl_read_bounds_near(rl_stage *stage, const rl_step *read, const rl_step *spans);
 
+/* Its notes on so many rows with no span, and with no end. */
+void rl_read_note_spans(rl_stage *stage, const rl_step *read, double spanless, double running);
+
 /* The cell that it takes for one of its columns; with no reading if there is none. */
 rl_plan_cell rl_read_cell(const rl_step *step, const char *column);
 

@@ -61,7 +61,8 @@ rl_plan *rl_asking_plan(rl_request *request, rl_strings words) {
 
 static rl_engine_options engine_options(rl_request *request) {
     const rl_server_options *options = &request->server->options;
-    return (rl_engine_options){.threads = options->threads,
+    return (rl_engine_options){.only_cursor = true,
+                               .threads = options->threads,
                                .memory = (size_t)options->limits.query_bytes,
                                .watch = is_wanted,
                                .context = request};

@@ -21,9 +21,7 @@ static rl_cell cell_of(const rl_vector *column, size_t row) {
         return (rl_cell){.number = rl_vector_real(column, row, 0)};
     if (column->type == RL_VECTOR_WHOLE)
         return (rl_cell){.integer = rl_vector_whole(column, row, 0)};
-    const rl_key_part *part = (const rl_key_part *)column->data + row;
-    const char *start = (const char *)part + offsetof(rl_key_part, head);
-    return (rl_cell){.text = {part->length <= RL_KEY_SHORT ? start : part->text, part->length}};
+    return (rl_cell){.text = rl_key_part_text((const rl_key_part *)column->data + row)};
 }
 
 static bool feed(void *context, const rl_vector *columns, size_t rows) {

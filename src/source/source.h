@@ -80,7 +80,8 @@ typedef struct rl_source {
     const char **members;
     rl_strings files;
     rl_plain_parquet plain;
-    const struct rl_stored_source *stored; /* if it is a table of a store */
+    const struct rl_stored_source *stored; /* if it is a table of a store... */
+    const struct rl_supply *supply; /* ...whose rows come from this */
     rl_strings notes;                      /* "1 cut-off last line skipped (a.csv:7)" */
     rl_tallies tallies;                    /* that those put into words */
     bool can_be_careful; /* opening it again with `is_careful` would read some file another way */
@@ -88,6 +89,8 @@ typedef struct rl_source {
 } rl_source;
 
 bool rl_is_store(const char *format);
+/* Whether it gives only the members that its spec chooses of that field. */
+bool rl_source_looks_up(const rl_source *source, const char *field);
 /* The damaged files that reading has met so far, each named from its store's folder. */
 rl_strings rl_stored_damage(rl_arena *arena, rl_db *db);
 /* The name of the format in which the spec would read that file. */

@@ -135,6 +135,10 @@ static bool has_role(const rl_store_table *table, const char *column, rl_field_r
     return field && field->role == role;
 }
 
+bool rl_source_looks_up(const rl_source *source, const char *field) {
+    return source->stored && has_role(source->stored->lookup.table, field, RL_FIELD_KEY);
+}
+
 /* A catalog may take another column for the time than the one that the store knows. */
 static void narrow(rl_lookup *lookup, rl_arena *arena, const rl_row_choice *choice) {
     const rl_store_table *table = lookup->table;
@@ -193,5 +197,6 @@ rl_status rl_open_stored_rows(rl_source *source, rl_arena *arena, const rl_reade
             s->columns.items[i].reading != RL_READ_TIME || s->fields[i]->role == RL_FIELD_CLOCK;
     source->select = rl_db_supply(arena, reader->db, &s->supply);
     source->stored = s;
+    source->supply = &s->supply;
     return status;
 }

@@ -6,12 +6,6 @@
  */
 enum { SLAB_TO_SHARED_ROWS = 4 };
 
-int rl_compare_keys(rl_slice a, rl_slice b) {
-    size_t length = a.length < b.length ? a.length : b.length;
-    int order = length ? memcmp(a.data, b.data, length) : 0;
-    return order ? order : (a.length > b.length) - (a.length < b.length);
-}
-
 static bool has_spans(const rl_lookup *lookup) {
     return rl_table_role(lookup->table, RL_FIELD_END);
 }
@@ -136,8 +130,8 @@ static const rl_row_group *group_of(const rl_piece *piece) {
 static void add_slab(rl_slab_list *slabs, rl_arena *arena, rl_slab slab, rl_pieces pieces) {
     RL_EACH (piece, pieces) {
         const rl_row_group *group = group_of(piece);
-        if (group && (rl_compare_keys(group->last, slab.from) < 0 ||
-                      (slab.to.length && rl_compare_keys(group->first, slab.to) >= 0)))
+        if (group && (rl_slice_compare(group->last, slab.from) < 0 ||
+                      (slab.to.length && rl_slice_compare(group->first, slab.to) >= 0)))
             continue;
         RL_PUSH(arena, &slab.pieces, *piece);
         slab.piece_rows += piece->rows;
@@ -156,7 +150,7 @@ static size_t least_efficient_rows(rl_pieces pieces) {
 }
 
 static int by_first_lead(const void *a, const void *b) {
-    return rl_compare_keys((*(const rl_row_group *const *)a)->first,
+    return rl_slice_compare((*(const rl_row_group *const *)a)->first,
                            (*(const rl_row_group *const *)b)->first);
 }
 
@@ -175,7 +169,7 @@ void rl_add_slabs(rl_slab_list *slabs, rl_arena *arena, const rl_lookup *lookup,
     rl_slab slab = {lookup, .day = day_of(pieces.items)};
     size_t weight = 0;
     RL_EACH (group, groups) {
-        if (weight >= rows && rl_compare_keys((*group)->first, group[-1]->first) > 0) {
+        if (weight >= rows && rl_slice_compare((*group)->first, group[-1]->first) > 0) {
             slab.to = (*group)->first;
             add_slab(slabs, arena, slab, pieces);
             slab.from = slab.to;

@@ -61,7 +61,4 @@ rl_pieces rl_take_day(rl_pieces *rest);
 void rl_add_slabs(rl_slab_list *slabs, rl_arena *arena, const rl_lookup *lookup, rl_pieces pieces,
                   size_t rows);
 
-/* As memcmp, with a shorter text before a longer. */
-int rl_compare_keys(rl_slice a, rl_slice b);
-
 #endif

@@ -71,8 +71,8 @@ static rl_slice text_of(const rl_slab_reader *r, uint32_t number) {
 static bool is_wanted(const rl_slab_reader *r, const uint32_t *keys) {
     const rl_slab *slab = r->slab;
     rl_slice lead = text_of(r, r->rows.keys.count ? keys[0] : 0);
-    if (rl_compare_keys(lead, slab->from) < 0 ||
-        (slab->to.length && rl_compare_keys(lead, slab->to) >= 0))
+    if (rl_slice_compare(lead, slab->from) < 0 ||
+        (slab->to.length && rl_slice_compare(lead, slab->to) >= 0))
         return false;
     RL_EACH (test, slab->lookup->tests)
         for (size_t k = 0; k < r->rows.keys.count; k++)
@@ -193,7 +193,7 @@ static int by_keys(const void *a, const void *b, void *context) {
     const uint32_t *second = (*(met_series *const *)b)->keys;
     for (size_t k = 0; k < r->rows.keys.count; k++)
         if (first[k] != second[k])
-            return rl_compare_keys(text_of(r, first[k]), text_of(r, second[k]));
+            return rl_slice_compare(text_of(r, first[k]), text_of(r, second[k]));
     return 0;
 }
 

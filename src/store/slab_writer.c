@@ -153,9 +153,9 @@ static void describe_members(rl_parquet_summary *summary, rl_segment_column *col
             continue;
         rl_slice text = text_of(w, values->words[i]);
         rl_index_add(&members, &scratch, text);
-        if (!summary->least.length || rl_compare_keys(text, summary->least) < 0)
+        if (!summary->least.length || rl_slice_compare(text, summary->least) < 0)
             summary->least = text;
-        if (rl_compare_keys(text, summary->greatest) > 0)
+        if (rl_slice_compare(text, summary->greatest) > 0)
             summary->greatest = text;
     }
     size_t count = members.names.count;

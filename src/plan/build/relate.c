@@ -82,6 +82,28 @@ static const rl_step *all_expected(rl_builder *b, const rl_link *link, const rl_
     return rl_open_lists(b, rl_emit_tests(b, log, how->request.tests), places, RL_UNSHARED);
 }
 
+/* Where the route only lets samples through, the log's passing spans are all that it needs. A store
+ * has been asked for just those spans' places, so there is nothing to learn of the others. */
+static const rl_step *passing_spans(rl_builder *b, const rl_step *rows, const rl_link *log,
+                                    const rl_relating *how) {
+    rl_keyset tested = rl_tested_keys(how->request.tests);
+    rl_keyset own = rl_plain_keys(log->table->shape);
+    if (!how->request.among || how->route->links.count != 1 || how->gates.count ||
+        how->sharing != RL_UNSHARED || !rl_step_has(rows, "_time") ||
+        !rl_keyset_covers(&own, &tested) ||
+        rl_columns_in(b, rows, rl_key_names(b, log->on)).count != rl_key_names(b, log->on).count)
+        return NULL;
+    rl_request request = how->request;
+    request.during = NULL;
+    rl_read read = {log->table->dataset,
+                    rl_keyset_or(rl_keyset_or(log->on, tested), rl_keyset_of(rl_holder_in(b, log))),
+                    .request = &request};
+    const rl_step *spans =
+        rl_emit_tests(b, rl_read_values(b, read, log->table->columns), request.tests);
+    return rl_emit_present(b, rl_open_lists(b, spans, log->on, RL_UNSHARED),
+                           rl_key_names(b, log->on));
+}
+
 const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way *way,
                                 rl_relating how) {
     rl_keyset lacking = {0};
@@ -99,8 +121,12 @@ const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way
         rl_keyset_add(&how.request.keys, rl_holder_in(b, log));
     rl_request seeded = how.request;
     seeded.tests = how.applied;
-    const rl_step *context = walk(b, rl_distinct_keys(b, rows, way, seeds, seeded), how, true);
-    const rl_step *inputs[] = {rows, context, log ? all_expected(b, log, &how) : NULL};
+    const rl_step *passing =
+        log && rl_keyset_is_empty(&lacking) ? passing_spans(b, rows, log, &how) : NULL;
+    const rl_step *context =
+        passing ? passing : walk(b, rl_distinct_keys(b, rows, way, seeds, seeded), how, true);
+    const rl_step *inputs[] = {rows, context, log && !passing ? all_expected(b, log, &how) : NULL};
+    seeds = passing ? log->on : seeds;
     json_t *expect = NULL;
     if (log) {
         const rl_dimension *place = rl_keyset_finest(b->dictionary, log->on);

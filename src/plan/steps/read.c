@@ -128,10 +128,16 @@ static int64_t time_in(const char *cell) {
 
 /* With the last instant, which a span may include. No spans leave only the first of 1970. */
 static rl_bounds extent_of(rl_stage *stage, const rl_step *spans) {
+    rl_holding *known = stage->kernels ? &stage->kernels->steps[spans->index] : &(rl_holding){0};
+    if (!known->has_extent) {
     const char **edges = stage->engine->ask(
         stage, 2,
         rl_sql(stage, "SELECT min(_start), max(_end) FROM %s", rl_relation(stage, spans)));
-    return (rl_bounds){time_in(edges[0]), time_in(edges[1]) + 1};
+    known->from_us = time_in(edges[0]);
+    known->to_us = time_in(edges[1]);
+    known->has_extent = true;
+    }
+    return (rl_bounds){known->from_us, known->to_us + 1};
 }
 
 static int64_t margin_us(rl_stage *stage, const rl_step *step) {
@@ -243,6 +249,11 @@ static void review_count(rl_stage *stage, const rl_step *step, double count,
                 consequence);
 }
 
+void rl_read_note_spans(rl_stage *stage, const rl_step *read, double spanless, double running) {
+    review_count(stage, read, spanless, "no start, or an end before it, given no span");
+    review_count(stage, read, running, "no end taken to run until now");
+}
+
 static void review_namesakes(rl_stage *stage, const rl_step *step, const char *name,
                              const char *place) {
     const char *member = rl_name(stage, name);
@@ -281,15 +292,10 @@ static void review(rl_stage *stage, const rl_step *step) {
     if (may_lack_time(stage, step))
         review_count(stage, step, count_untimed(stage, step), "no time left out");
     if (rl_step_has(step, "_start")) {
-        review_count(
-            stage, step,
-            count_where(stage, step, rl_sql(stage, "(%s) IS NOT TRUE", has_span(stage, step))),
-            "no start, or an end before it, given no span");
-        review_count(stage, step,
-                     count_where(stage, step,
-                                 rl_sql(stage, "%s AND %s IS NULL", has_span(stage, step),
-                                        cell(stage, step, "_end"))),
-                     "no end taken to run until now");
+        const double *counts = rl_ask_numbers(stage, 2, rl_sql(stage,
+            "SELECT count(*) FILTER (WHERE (%1$s) IS NOT TRUE), count(*) FILTER (WHERE %1$s AND %2$s IS NULL) FROM %3$s",
+            has_span(stage, step), cell(stage, step, "_end"), stage->engine->source(stage, step)));
+        rl_read_note_spans(stage, step, counts[0], counts[1]);
     }
     RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
         review_namesakes(stage, step, cell_in(pair).column, cell_in(pair).reading);
