@@ -39,7 +39,8 @@ include(cmake/Generated.cmake)
 # These work on whole batches, in loops that GCC vectorises and unrolls only when asked.
 file(GLOB_RECURSE batch_sources src/kernel/*.c src/parquet/*.c src/store/slab*.c)
 set_source_files_properties(${batch_sources} src/base/time.c src/db/cell_functions.c
-    src/source/parquet_samples.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+    src/source/parquet_samples.c src/source/stored_cells.c
+    PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 add_executable(racklens $<TARGET_OBJECTS:rl_cli>)
 target_link_libraries(racklens PRIVATE rl_cli)

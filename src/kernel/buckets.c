@@ -24,8 +24,10 @@ typedef struct summing {
 } summing;
 
 /* While it is in a table, a total's `start` is its bucket's number. */
-static inline rl_bucket_total *slot_for(const table *t, uint32_t group, int64_t number, bool is_dense) {
-    uint64_t spread = ((uint64_t)(is_dense ? number >> 4 : number) * 31 + group) * UINT64_C(0x9E3779B97F4A7C15);
+static inline rl_bucket_total *slot_for(const table *t, uint32_t group, int64_t number,
+                                        bool is_dense) {
+    uint64_t spread =
+        ((uint64_t)(is_dense ? number >> 4 : number) * 31 + group) * UINT64_C(0x9E3779B97F4A7C15);
     for (size_t at = (spread >> 32) + (is_dense ? (size_t)number & 15 : 0);; at++) {
         rl_bucket_total *slot = &t->slots[at & (t->slot_count - 1)];
         if (!slot->is_used || (slot->start == number && slot->group == group))
@@ -45,7 +47,8 @@ static bool grow(table *t, summing *s) {
         grown.slots = rl_workspace_calloc(s->workspace, grown.slot_count, sizeof *grown.slots);
     if (!grown.slots)
         return false;
-    for (const rl_bucket_total *each = t->slots; t->count && each != t->slots + t->slot_count; each++)
+    for (const rl_bucket_total *each = t->slots; t->count && each != t->slots + t->slot_count;
+         each++)
         if (each->is_used)
             *slot_for(&grown, each->group, each->start, is_dense(s)) = *each;
     free(t->slots);
@@ -65,26 +68,37 @@ static inline rl_bucket_total *total_for(table *t, summing *s, uint32_t group, i
     return total;
 }
 
-static bool add_rows(table *t, summing *s, uint32_t group, const int64_t *times, const double *values, size_t count) {
+static bool add_rows(table *t, summing *s, uint32_t group, const int64_t *times,
+                     const double *values, size_t count) {
     int64_t width = s->bucketing->width;
     int64_t number = 0;
     int64_t end = INT64_MIN;
+    rl_bucket_total *total = NULL;
     for (size_t i = 0; i < count;) {
         /* The next bucket is the usual one, and needs no division. */
-        number = !width ? 0 : i && times[i] < end + width ? number + 1 : rl_floor_divide(times[i], width);
+        number = !width                        ? 0
+                 : i && times[i] < end + width ? number + 1
+                                               : rl_floor_divide(times[i], width);
         end = width ? (number + 1) * width : INT64_MAX;
-        rl_bucket_total *total = total_for(t, s, group, number);
-        if (!total)
+        bool is_next = total && ++total != t->slots + t->slot_count && total->start == number &&
+                       total->group == group && total->is_used;
+        if (!is_next && !(total = total_for(t, s, group, number)))
             return false;
-        rl_bucket_total sofar = *total;
+        int64_t present = 0;
+        double sum = 0;
+        double min = total->min;
+        double max = total->max;
         for (; i < count && times[i] < end; i++) {
             double value = values[i];
-            sofar.count += !isnan(value);
-            sofar.sum += isnan(value) ? 0 : value;
-            sofar.min = value < sofar.min ? value : sofar.min;
-            sofar.max = value > sofar.max ? value : sofar.max;
+            present += !isnan(value);
+            sum += isnan(value) ? 0 : value;
+            min = value < min ? value : min;
+            max = value > max ? value : max;
         }
-        *total = sofar;
+        total->count += present;
+        total->sum += sum;
+        total->min = min;
+        total->max = max;
     }
     return true;
 }
@@ -117,7 +131,8 @@ static bool add_batch(table *t, summing *s, uint32_t key, const rl_batch *batch)
         if (first < end)
             atomic_store_explicit(span->is_reached, true, memory_order_relaxed);
         first = first > done ? first : done;
-        if (first < end && !add_rows(t, s, s->groups[key], batch->times + first, values + first, end - first))
+        if (first < end &&
+            !add_rows(t, s, s->groups[key], batch->times + first, values + first, end - first))
             return false;
         done = end > done ? end : done;
     }
@@ -132,7 +147,8 @@ static void hand_in(table *own, summing *s) {
     }
     for (size_t i = 0; i < own->slot_count; i++) {
         const rl_bucket_total *part = &own->slots[i];
-        rl_bucket_total *total = part->is_used ? total_for(&s->all, s, part->group, part->start) : NULL;
+        rl_bucket_total *total =
+            part->is_used ? total_for(&s->all, s, part->group, part->start) : NULL;
         if (!total)
             continue;
         total->count += part->count;
@@ -148,7 +164,8 @@ static void add_series(void *context, rl_flow_cursor *cursor) {
     summing *s = context;
     table own = {0};
     bool goes_on = true;
-    for (const rl_flow_series *series; goes_on && !s->has_too_many && (series = rl_flow_cursor_advance(cursor));)
+    for (const rl_flow_series *series;
+         goes_on && !s->has_too_many && (series = rl_flow_cursor_advance(cursor));)
         for (const rl_batch *batch; goes_on && (batch = rl_flow_cursor_next(cursor));)
             goes_on = add_batch(&own, s, series->key, batch);
     hand_in(&own, s);
@@ -178,8 +195,10 @@ static void release(void *object) {
 const rl_bucket_totals *rl_bucketing_run(const rl_bucketing *bucketing) {
     rl_workspace *workspace = bucketing->flow->stock->workspace;
     summing *s = rl_workspace_object(workspace, sizeof *s, release);
-    *s = (summing){.bucketing = bucketing, .workspace = workspace, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!number_groups(s) || !rl_flow_pass(bucketing->flow, RL_PASS_WHOLLY, add_series, s) || s->has_too_many)
+    *s = (summing){
+        .bucketing = bucketing, .workspace = workspace, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!number_groups(s) || !rl_flow_pass(bucketing->flow, RL_PASS_WHOLLY, add_series, s) ||
+        s->has_too_many)
         return NULL;
     s->result.totals.items = s->all.slots;
     for (size_t i = 0; i < s->all.slot_count; i++) {

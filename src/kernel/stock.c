@@ -128,11 +128,11 @@ static bool spill(sink *s) {
 }
 
 /* Blocks double in size, so that a million short series waste little. */
-static bool add_block(sink *s, piece *p) {
+static bool add_block(sink *s, piece *p, size_t rows_wanted) {
     size_t width = s->stock->width;
     if (p->words >= MOST_RUN_WORDS && !seal(s, p))
         return false;
-    size_t words = p->words ? p->words : FIRST_BLOCK_ROWS * width;
+    size_t words = p->words > rows_wanted * width ? p->words : rows_wanted * width;
     rl_block *block =
         rl_slabs_take(&s->slabs, words < s->stock->block_words ? words : s->stock->block_words);
     if (!block)
@@ -162,7 +162,7 @@ __attribute__((always_inline)) static inline bool deal_rows_of(size_t width, sin
     size_t untimed_rows = 0;
     for (size_t row = 0; row < rows; row++) {
         piece *p = &pieces[numbers[row]];
-        if (p->next == p->end && !add_block(s, p))
+        if (p->next == p->end && !add_block(s, p, FIRST_BLOCK_ROWS))
             return false;
         rl_word *words = p->next;
         int64_t time = rl_vector_whole(&columns[0], row, RL_NO_TIME);
@@ -181,7 +181,7 @@ __attribute__((always_inline)) static inline bool deal_rows_of(size_t width, sin
 }
 
 static bool begin_totals(sink *s, piece *p) {
-    if (!add_block(s, p))
+    if (!add_block(s, p, FIRST_BLOCK_ROWS))
         return false;
     (p->next++)->whole = 0;
     for (size_t i = 1; i < s->stock->columns; i++, p->next += RL_TOTAL_SLOTS) {
@@ -250,6 +250,31 @@ bool rl_stock_add_numbered(rl_stock *stock, const uint32_t *numbers, const rl_ve
     sink *s = own_sink(stock);
     return s && add_pieces(s) && deal_rows(s, numbers, columns, rows) &&
            (s->slabs.total_bytes <= stock->allowance || spill(s));
+}
+
+bool rl_stock_add_series(rl_stock *stock, uint32_t number, const int64_t *times,
+                         const double *values, size_t stride, size_t rows) {
+    sink *s = own_sink(stock);
+    if (!s || !add_pieces(s))
+        return false;
+    piece *p = &s->pieces[number];
+    size_t width = stock->width;
+    for (size_t done = 0, count; done < rows; done += count) {
+        if (p->next == p->end && !add_block(s, p, rows - done))
+            return false;
+        count = (size_t)(p->end - p->next) / width;
+        count = count < rows - done ? count : rows - done;
+        rl_word *words = p->next;
+        for (size_t row = 0; row < count; row++)
+            words[row * width].whole = times[done + row];
+        for (size_t i = 1; i < width; i++)
+            for (size_t row = 0; row < count; row++)
+                words[row * width + i].real = values[(i - 1) * stride + done + row];
+        p->is_disordered |= times[done] < p->latest;
+        p->latest = times[done + count - 1];
+        p->next += count * width;
+    }
+    return s->slabs.total_bytes <= stock->allowance || spill(s);
 }
 
 bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows) {

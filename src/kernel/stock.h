@@ -42,6 +42,10 @@ bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows);
 bool rl_stock_number(uint32_t *out, rl_stock *stock, const rl_key_part *key);
 bool rl_stock_add_numbered(rl_stock *stock, const uint32_t *numbers, const rl_vector *columns,
                            size_t rows);
+/* The same for any number of rows of one series, in order of time. The first value of each row is
+ * at `values`, and each further one `stride` beyond. Not for a stock of totals. */
+bool rl_stock_add_series(rl_stock *stock, uint32_t number, const int64_t *times,
+                         const double *values, size_t stride, size_t rows);
 /* For when every thread has done adding. */
 bool rl_stock_finish(rl_stock *stock);
 /* Frees at once the rows of a stock that will not be finished. */

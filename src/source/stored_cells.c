@@ -1,5 +1,6 @@
 #include "source/cell.h"
 #include "source/stored.h"
+#include "store/intake.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -63,8 +64,35 @@ rl_cell rl_stored_cell(rl_arena *arena, const rl_source_column *column, const rl
     return cell;
 }
 
+/* The usual case: all are integers that a double holds. False if they are not. */
+static bool small_integers(double *restrict out, rl_reading reading, rl_slab_cells cells,
+                           size_t count) {
+    static const uint64_t HALF_RANGE = UINT64_C(1) << 51;
+    static const double SHIFT = 0x1.8p52; /* whose last bit is worth 1 */
+    uint64_t beyond = 0;
+    for (size_t i = 0; i < count; i++)
+        beyond |= cells.words[i] + HALF_RANGE;
+    if (beyond >> 52)
+        return false;
+    if (reading == RL_READ_RESIDUE)
+        memset(out, 0, count * sizeof *out);
+    for (size_t i = 0; reading != RL_READ_RESIDUE && i < count; i++)
+        out[i] = real_in(cells.words[i] + rl_stored_real(SHIFT).word) - SHIFT;
+    return true;
+}
+
 void rl_stored_numbers(double *out, const rl_source_column *column, const rl_slab_rows *rows,
                        rl_slab_cells cells) {
+    size_t count = rows->count;
+    rl_cell_type shared = count && memcmp(cells.types, cells.types + 1, count - 1) == 0
+                              ? *cells.types
+                              : RL_STORED_NOTHING;
+    if (shared == RL_STORED_INTEGER && small_integers(out, column->reading, cells, count))
+        return;
+    if (shared == RL_STORED_REAL && column->reading == RL_READ_NUMBER) {
+        memcpy(out, cells.words, count * sizeof *out);
+        return;
+    }
     rl_arena scratch = {0};
     for (size_t row = 0; row < rows->count; row++) {
         if (is_number(cells.types[row])) {

@@ -22,7 +22,7 @@ typedef struct loader {
     loading *shared;
     rl_slab_reader *reader;
     const rl_slab_rows *rows;
-    rl_room numbers, values;
+    rl_room values;
 } loader;
 
 static rl_key_part key_part(const loader *t, const rl_slab_series *series, size_t column) {
@@ -35,20 +35,13 @@ static rl_key_part key_part(const loader *t, const rl_slab_series *series, size_
     return name.missing ? RL_KEY_NULL : rl_key_part_of(name.text);
 }
 
-static bool number_rows(uint32_t *numbers, const loader *t) {
+static bool number_series(uint32_t *out, const loader *t, const rl_slab_series *series) {
     const loading *l = t->shared;
-    RL_EACH (series, t->rows->series) {
-        rl_key_part key[RL_KEY_MOST_PARTS];
-        uint32_t number = 0;
-        for (size_t i = 0; i < l->keys.count; i++)
-            key[i] = key_part(t, series, l->keys.items[i]);
-        if (!rl_stock_number(&number, l->stock, key) ||
-            (l->stock->only_totals && number >= MOST_TOTALLED_SERIES))
-            return false;
-        for (size_t i = 0; i < series->rows; i++)
-            numbers[series->first_row + i] = number;
-    }
-    return true;
+    rl_key_part key[RL_KEY_MOST_PARTS];
+    for (size_t i = 0; i < l->keys.count; i++)
+        key[i] = key_part(t, series, l->keys.items[i]);
+    return rl_stock_number(out, l->stock, key) &&
+           (!l->stock->only_totals || *out < MOST_TOTALLED_SERIES);
 }
 
 static bool read_values(double *out, const loader *t) {
@@ -65,28 +58,47 @@ static bool read_values(double *out, const loader *t) {
     return true;
 }
 
+/* For what the stock cannot take as it lies. */
+static bool add_row_by_row(const loader *t, const rl_slab_series *series, uint32_t number,
+                           const double *values) {
+    const loading *l = t->shared;
+    for (size_t first = series->first_row, left = series->rows, rows; left;
+         first += rows, left -= rows) {
+        rows = left < RL_VECTOR_ROWS ? left : RL_VECTOR_ROWS;
+        int64_t times[RL_VECTOR_ROWS];
+        uint32_t numbers[RL_VECTOR_ROWS];
+        rl_vector columns[1 + RL_STOCK_MOST_TOTALLED];
+        columns[0] = (rl_vector){RL_VECTOR_WHOLE, times, NULL};
+        for (size_t i = 0; i < rows; i++) {
+            int64_t clock = t->rows->clocks[first + i];
+            times[i] = clock == RL_NO_CLOCK ? RL_NO_TIME : clock + l->offset_us;
+            numbers[i] = number;
+        }
+        for (size_t i = 0; i < l->values.count; i++)
+            columns[1 + i] = (rl_vector){RL_VECTOR_REAL, values + i * t->rows->count + first, NULL};
+        if (!rl_stock_add_numbered(l->stock, numbers, columns, rows))
+            return false;
+    }
+    return true;
+}
+
 static bool load_slab(loader *t, const rl_slab *slab) {
     const loading *l = t->shared;
     if (rl_slab_open(&t->rows, t->reader, slab, NULL) != RL_OK)
         return false;
-    size_t count = t->rows->count;
-    uint32_t *numbers = rl_room_for(&t->numbers, count, sizeof *numbers);
-    double *values = rl_room_for(&t->values, count * l->values.count, sizeof *values);
-    if (!numbers || !values || !number_rows(numbers, t) || !read_values(values, t))
-        return false;
-    for (size_t first = 0; first < count; first += RL_VECTOR_ROWS) {
-        size_t rows = count - first < RL_VECTOR_ROWS ? count - first : RL_VECTOR_ROWS;
-        int64_t times[RL_VECTOR_ROWS];
-        rl_vector columns[1 + RL_STOCK_MOST_TOTALLED] = {{RL_VECTOR_WHOLE, times, NULL}};
-        for (size_t i = 0; i < rows; i++)
-            times[i] =
-                slab->day == RL_NO_DAY ? RL_NO_TIME : t->rows->clocks[first + i] + l->offset_us;
-        for (size_t i = 0; i < l->values.count; i++)
-            columns[1 + i] = (rl_vector){RL_VECTOR_REAL, values + i * count + first, NULL};
-        if (!rl_stock_add_numbered(l->stock, numbers + first, columns, rows))
-            return false;
+    double *values =
+        rl_room_for(&t->values, t->rows->count * (l->values.count + 1), sizeof *values);
+    bool goes_on = values && read_values(values, t);
+    bool is_as_it_lies = !l->offset_us && !l->stock->only_totals && slab->day != RL_NO_DAY;
+    RL_EACH (series, t->rows->series) {
+        uint32_t number = 0;
+        size_t first = series->first_row;
+        goes_on = goes_on && number_series(&number, t, series) &&
+                  (is_as_it_lies ? rl_stock_add_series(l->stock, number, t->rows->clocks + first,
+                                                       values + first, t->rows->count, series->rows)
+                                 : add_row_by_row(t, series, number, values));
     }
-    return true;
+    return goes_on;
 }
 
 static void *load_slabs(void *context) {
@@ -102,7 +114,6 @@ static void *load_slabs(void *context) {
     if (!goes_on)
         l->has_given_up = true;
     rl_slab_reader_destroy(t.reader);
-    free(t.numbers.bytes);
     free(t.values.bytes);
     return NULL;
 }

@@ -35,6 +35,8 @@ struct rl_slab_reader {
     rl_slab_rows rows;
     rl_index tuples; /* of the series' keys */
     RL_ARRAY(met_series) met;
+    bool is_one_layer; /* of samples */
+    int64_t *clocks;
     entry *entries;
     size_t entry_count;
     edges *edges;      /* for each row of the pieces, if they are spans */
@@ -121,16 +123,21 @@ static rl_status read_keys(uint32_t *out, rl_slab_reader *r, const rl_piece *pie
     rl_status status = RL_OK;
     for (size_t k = 0; k < width && status == RL_OK; k++) {
         status = read_own(r, piece, r->rows.keys.items[k], err);
-        for (size_t row = 0; row < piece->rows; row++)
-            out[row * width + k] =
-                r->cells.types[row] == RL_STORED_TEXT ? (uint32_t)r->cells.words[row] : 0;
+        const uint8_t *restrict types = r->cells.types;
+        const uint64_t *restrict words = r->cells.words;
+        for (size_t row = 0, rows = piece->rows; row < rows; row++)
+            out[row * width + k] = (uint32_t)words[row] & -(uint32_t)(types[row] == RL_STORED_TEXT);
     }
     return status;
 }
 
 /* The end of the rows from `row` on that have the same keys. */
 static size_t end_of_run(const uint32_t *keys, size_t width, size_t row, size_t rows) {
+    enum { STRIDE = 32 };
     size_t at = (row + 1) * width;
+    while (at + STRIDE <= rows * width && keys[at] == keys[at - width] &&
+           memcmp(keys + at, keys + at - width, STRIDE * sizeof *keys) == 0)
+        at += STRIDE;
     while (at < rows * width && keys[at] == keys[at - width])
         at++;
     return width ? at / width : rows;
@@ -168,6 +175,41 @@ static void add_entries(rl_slab_reader *r, const uint32_t *keys, size_t rows, si
     }
 }
 
+static size_t first_from(const int64_t *clocks, size_t low, size_t high, int64_t time_us) {
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (clocks[middle] < time_us)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* In place of entries, for the pieces of one layer: their rows are in order, and none is repeated.
+ */
+static void place_in_order(rl_slab_reader *r, const uint32_t *keys, size_t rows, size_t first) {
+    const int64_t *clocks = (const int64_t *)r->cells.words;
+    size_t width = r->rows.keys.count;
+    memset(r->places + first, 0xFF, rows * sizeof *r->places);
+    for (size_t row = 0, end; row < rows; row = end) {
+        end = end_of_run(keys, width, row, rows);
+        uint32_t number = number_series(r, keys + row * width);
+        met_series *series = &r->met.items[number];
+        size_t from = first_from(clocks, row, end, r->slab->lookup->from_us);
+        size_t count = first_from(clocks, from, end, r->slab->lookup->to_us) - from;
+        if (!series->is_wanted || !count)
+            continue;
+        if (!series->entries++)
+            RL_PUSH(&r->arena, &r->rows.series, {series->keys, .first_row = r->rows.count});
+        r->rows.series.items[r->rows.series.count - 1].rows += count;
+        memcpy(r->clocks + r->rows.count, clocks + from, count * sizeof *clocks);
+        for (size_t i = 0, place = r->rows.count; i < count; i++)
+            r->places[first + from + i] = (uint32_t)(place + i);
+        r->entry_count = r->rows.count += count;
+    }
+}
+
 /* A piece with damage in what tells its rows apart is left out. */
 static rl_status choose_rows(rl_slab_reader *r, const rl_piece *piece, size_t first,
                              rl_error *err) {
@@ -181,7 +223,7 @@ static rl_status choose_rows(rl_slab_reader *r, const rl_piece *piece, size_t fi
     if (status == RL_OK)
         status = read_own(r, piece, rl_table_role(r->slab->lookup->table, RL_FIELD_CLOCK), err);
     if (status == RL_OK && !r->pieces.has_met_damage)
-        add_entries(r, keys, piece->rows, first);
+        (r->is_one_layer ? place_in_order : add_entries)(r, keys, piece->rows, first);
     return status;
 }
 
@@ -238,7 +280,7 @@ static bool is_replaced(const edges *all, const entry *span, const entry *next) 
 }
 
 /* The series' rows are those of its entries until this is done. */
-static void place_series(rl_slab_reader *r, rl_slab_series *series, int64_t *clocks) {
+static void place_series(rl_slab_reader *r, rl_slab_series *series) {
     entry *entries = r->entries + series->first_row;
     size_t count = series->rows;
     bool is_sorted = true;
@@ -253,7 +295,7 @@ static void place_series(rl_slab_reader *r, rl_slab_series *series, int64_t *clo
         if (r->edges && i + 1 < count && is_replaced(r->edges, &entries[i], &entries[i + 1]))
             continue;
         rows += r->edges || !i || entries[i].clock != entries[i - 1].clock;
-        clocks[rows - 1] = entries[i].clock;
+        r->clocks[rows - 1] = entries[i].clock;
         r->places[entries[i].row] = (uint32_t)rows - 1;
         is_as_stored &= entries[i].row == rows - 1;
     }
@@ -264,15 +306,16 @@ static void place_series(rl_slab_reader *r, rl_slab_series *series, int64_t *clo
 
 static bool place_rows(rl_slab_reader *r) {
     size_t total = r->slab->piece_rows;
-    int64_t *clocks = rl_room_for(&r->rooms[CLOCKS], r->entry_count, sizeof *clocks);
-    if (!clocks || !sort_by_series(r))
+    r->is_as_stored = r->rows.count == total;
+    if (r->is_one_layer)
+        return true;
+    if (!sort_by_series(r))
         return false;
     memset(r->places, 0xFF, total * sizeof *r->places);
     r->is_as_stored = true;
     RL_EACH (series, r->rows.series)
-        place_series(r, series, clocks);
+        place_series(r, series);
     r->is_as_stored &= r->rows.count == total;
-    r->rows.clocks = clocks;
     return true;
 }
 
@@ -291,8 +334,15 @@ static bool begin(rl_slab_reader *r, const rl_slab *slab) {
             if (field->role == RL_FIELD_KEY && (field->id == table->lead) == wants_lead)
                 RL_PUSH(&r->arena, &r->rows.keys, field);
     r->is_used = RL_NEW_ARRAY(&r->arena, bool, slab->pieces.count);
+    r->is_one_layer = slab->day != RL_NO_DAY && !rl_table_role(table, RL_FIELD_END);
+    RL_EACH (piece, slab->pieces)
+        r->is_one_layer = r->is_one_layer && piece->segment &&
+                          piece->segment->sequence == slab->pieces.items->segment->sequence;
     return total < RL_NOWHERE &&
-           (r->entries = rl_room_for(&r->rooms[ENTRIES], total, sizeof *r->entries)) &&
+           (r->rows.clocks = r->clocks =
+                rl_room_for(&r->rooms[CLOCKS], total, sizeof *r->clocks)) &&
+           (r->is_one_layer ||
+            (r->entries = rl_room_for(&r->rooms[ENTRIES], total, sizeof *r->entries))) &&
            (r->places = rl_room_for(&r->rooms[PLACES], total, sizeof *r->places)) &&
            (r->cells.types = rl_room_for(&r->rooms[TYPES], total, sizeof *r->cells.types)) &&
            (r->cells.words = rl_room_for(&r->rooms[WORDS], total, sizeof *r->cells.words)) &&

@@ -47,8 +47,9 @@ static bool number_texts(rl_parquet_page *page, rl_piece_reader *r) {
     for (size_t i = 0; i < page->text_count; i++)
         numbers[i] = rl_index_add(r->texts, r->arena, page->texts[i]);
     numbers[page->text_count] = 0;
-    for (size_t row = 0; row < page->rows; row++)
-        page->values[row] = numbers[page->values[row]];
+    uint64_t *values = page->values;
+    for (size_t row = 0, rows = page->rows; row < rows; row++)
+        values[row] = numbers[values[row]];
     return true;
 }
 
