@@ -204,6 +204,8 @@ set_up() {
         fetch_duckdb
     fi
     [[ " $* " != *" test "* ]] || unpack_server prometheus-node-exporter prometheus-node-exporter
+    [[ " $* " != *" peers "* ]] || unpack_server victoria-metrics victoria-metrics
+    [[ " $* " != *" peers "* ]] || unpack_server influxdb influxd
     [[ " $* " != *" python "* ]] || set_up_venv "$python" tests/requirements.txt
     [[ " $* " != *" bench "* ]] || set_up_venv "$bench_python" bench/requirements.txt
     [[ " $* " != *" spark "* ]] || set_up_venv "$spark_python" tests/spark/requirements.txt

@@ -57,7 +57,9 @@ def asked(server: Racklens, *words: object) -> Request:
 
 
 def promql(server: Server, route: str, **parameters: object) -> Request:
-    return Request(server, f"/api/v1/{route}?" + urllib.parse.urlencode({"nocache": 1, **parameters}))
+    return Request(
+        server, f"/api/v1/{route}?" + urllib.parse.urlencode({"nocache": 1, **parameters})
+    )
 
 
 def milliseconds(*requests: Request) -> list[float]:
@@ -92,14 +94,18 @@ def by_minute(own: Racklens, victoria: Server, cluster: load.Cluster) -> Row:
         f'label_set({name}(ldms_{GAUGE}), "s", "{number}")'
         for number, name in enumerate(["max", "avg", "min"])
     )
-    theirs = promql(victoria, "query_range", query=f"({query})", start=START_S + 59, end=END_S, step=60)
+    theirs = promql(
+        victoria, "query_range", query=f"({query})", start=START_S + 59, end=END_S, step=60
+    )
     gauge = cluster.metric(1)
     expected = [gauge.max(axis=1), gauge.mean(axis=1), gauge.min(axis=1)]
     check("racklens's", np.transpose([row[1:] for row in ours.answer()["rows"]]), expected)
     check("VictoriaMetrics's", series_of(theirs.answer()), expected)
     mine, peer = milliseconds(ours, theirs)
     what = "Minimum, mean and maximum by minute, 6 hours"
-    return Row(what, shown(mine, peer), f"{peer / mine:.1f} times as fast", "2 times", peer >= 2 * mine)
+    return Row(
+        what, shown(mine, peer), f"{peer / mine:.1f} times as fast", "2 times", peer >= 2 * mine
+    )
 
 
 def top_ten(own: Racklens, victoria: Server, cluster: load.Cluster) -> Row:
@@ -110,7 +116,9 @@ def top_ten(own: Racklens, victoria: Server, cluster: load.Cluster) -> Row:
     means = (steps / np.diff(times, axis=0)).mean(axis=0)
     check("racklens's", [row[1] for row in ours.answer()["rows"]], np.sort(means)[:-11:-1])
     found = [float(each["value"][1]) for each in theirs.answer()["data"]["result"]]
-    check("VictoriaMetrics's", sorted(found), np.sort(steps.sum(axis=0) / np.ptp(times, axis=0))[-10:])
+    check(
+        "VictoriaMetrics's", sorted(found), np.sort(steps.sum(axis=0) / np.ptp(times, axis=0))[-10:]
+    )
     mine, peer = milliseconds(ours, theirs)
     what = "Top 10 nodes by a counter's rate, 6 hours"
     return Row(what, shown(mine, peer), f"{peer / mine:.2f} times as fast", "1", mine <= peer)
@@ -123,8 +131,12 @@ def job_samples(cluster: load.Cluster) -> ArrayLike:
 
 def job_request(own: Racklens, cluster: load.Cluster) -> Request:
     """racklens is given only the job's name."""
-    request = asked(own, GAUGE, "--by=node,time", f"--where=job={load.job_name(JOB_HOUR, JOB_FIRST)}")
-    check("racklens's", [row[2] for row in request.answer()["rows"]], np.ravel(job_samples(cluster)))
+    request = asked(
+        own, GAUGE, "--by=node,time", f"--where=job={load.job_name(JOB_HOUR, JOB_FIRST)}"
+    )
+    check(
+        "racklens's", [row[2] for row in request.answer()["rows"]], np.ravel(job_samples(cluster))
+    )
     return request
 
 
@@ -135,7 +147,9 @@ def one_job(own: Racklens, victoria: Server, cluster: load.Cluster) -> Row:
     check("VictoriaMetrics's", series_of(theirs.answer()), job_samples(cluster))
     mine, peer = milliseconds(job_request(own, cluster), theirs)
     what = "One metric of a 64-node job for an hour"
-    return Row(what, shown(mine, peer), f"{peer / mine:.2f} times as fast", "under 15 ms", mine < JOB_MS)
+    return Row(
+        what, shown(mine, peer), f"{peer / mine:.2f} times as fast", "under 15 ms", mine < JOB_MS
+    )
 
 
 def shown(*times_ms: float) -> Sequence[str]:

@@ -83,7 +83,10 @@ def batches(frame: pl.DataFrame, rows: int) -> Iterator[bytes]:
         for name, kind in frame.drop("time", "node").schema.items()
     ]
     line = pl.format(
-        "ldms,host={} {} {}", "node", pl.concat_str(fields, separator=",", ignore_nulls=True), "time"
+        "ldms,host={} {} {}",
+        "node",
+        pl.concat_str(fields, separator=",", ignore_nulls=True),
+        "time",
     )
     for part in frame.iter_slices(rows * max(1, 20_000 // rows)):
         lines = part.select(line).to_series().to_list()

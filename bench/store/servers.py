@@ -146,7 +146,9 @@ class VictoriaMetrics(Server):
         self.fetch("/internal/force_merge")
         for _ in range(2):
             time.sleep(2)
-            while re.search(rb"^vm_active_\w*merges\S* [1-9]", self.fetch("/metrics"), re.MULTILINE):
+            while re.search(
+                rb"^vm_active_\w*merges\S* [1-9]", self.fetch("/metrics"), re.MULTILINE
+            ):
                 time.sleep(0.5)
 
     def size(self) -> int:

@@ -214,12 +214,13 @@ static void review_expected(rl_stage *stage, const rl_step *step, const json_t *
     bool is_instant = rl_step_has(step, "_time");
     rl_stretch own = is_instant ? (rl_stretch){"_time", "_time"}
                                 : rl_stretch_of(stage, step->inputs.items[0], "");
+    rl_stretch spans = rl_stretch_of(stage, step->inputs.items[1], "");
     rl_review_times(stage, step->subject,
                     rl_sql(stage, "SELECT min(%s), max(%s) FROM %s", own.from, own.to,
                            rl_input(stage, step, 0)),
                     dataset,
-                    rl_sql(stage, "SELECT min(_from), max(_to) FROM %s WHERE %s IS NOT NULL",
-                           rl_input(stage, step, 1), name));
+                    rl_sql(stage, "SELECT min(%s), max(%s) FROM %s WHERE %s IS NOT NULL",
+                           spans.from, spans.to, rl_input(stage, step, 1), name));
 }
 
 static void review(rl_stage *stage, const rl_step *step) {
