@@ -6,6 +6,7 @@
 #include "server/state.h"
 #include "server/targets.h"
 #include "store/folder.h"
+#include "store/log_index.h"
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -87,6 +88,7 @@ static rl_status open_store(rl_server *server, rl_error *err) {
         .context = server,
     };
     rl_edition *catalog = NULL;
+    rl_log_index_remember();
     rl_status status = rl_store_open(&server->store, options->store, &store_options, err);
     if (status == RL_OK)
         status = rl_ledger_open(&server->ledger, rl_store_path(server->store), err);

@@ -3,12 +3,16 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64 };
+enum { FIRST_CAPACITY = 64, SAFE_DIGITS = 19 /* never overflow */ };
 
 bool rl_stored_whole(rl_stored_value *out, rl_slice text) {
     bool is_negative = text.length && *text.data == '-';
     uint64_t size = 0;
-    for (size_t i = is_negative; i < text.length; i++)
+    size_t i = is_negative;
+    for (size_t safe = text.length < SAFE_DIGITS ? text.length : SAFE_DIGITS;
+         i < safe && rl_is_digit(text.data[i]); i++)
+        size = 10 * size + (unsigned)(text.data[i] - '0');
+    for (; i < text.length; i++)
         if (!rl_is_digit(text.data[i]) || __builtin_mul_overflow(size, 10, &size) ||
             __builtin_add_overflow(size, (unsigned)(text.data[i] - '0'), &size))
             return false;

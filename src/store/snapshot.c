@@ -33,7 +33,8 @@ void rl_snapshot_meet_damage(rl_snapshot *snapshot, const char *file) {
     pthread_mutex_unlock(&snapshot->lock);
 }
 
-static rl_status read_log(rl_snapshot *s, int64_t number, uint64_t salt, rl_error *err) {
+static rl_status read_log(rl_snapshot *s, int64_t number, uint64_t salt, bool is_thorough,
+                          rl_error *err) {
     const char *path = rl_format(&s->arena, "%s/%s", s->path, rl_log_name(&s->arena, number));
     rl_snapshot_log log = {number, .reader.salt = salt};
     int file = open(path, O_RDONLY | O_CLOEXEC);
@@ -42,9 +43,7 @@ static rl_status read_log(rl_snapshot *s, int64_t number, uint64_t salt, rl_erro
     rl_status status =
         rl_log_map(&log.reader.bytes, file) ? RL_OK : rl_fail_on_file(err, "read", path);
     close(file);
-    for (rl_slice record; rl_log_next(&record, &log.reader);)
-        for (rl_log_block block = {0}; rl_block_next(&block, record);)
-            RL_PUSH(&s->arena, &log.blocks, block);
+    rl_log_index(&log, &s->arena, is_thorough);
     RL_PUSH(&s->arena, &s->logs, log);
     return status;
 }
@@ -63,7 +62,7 @@ static rl_status read_logs(rl_snapshot *s, size_t most, rl_error *err) {
         rl_snapshot_meet_damage(s, rl_log_name(&s->arena, first)); /* the newest is never removed */
     RL_EACH (number, numbers)
         if (status == RL_OK && *number >= first && s->logs.count < most)
-            status = read_log(s, *number, salt, err);
+            status = read_log(s, *number, salt, most != RL_ALL_LOGS, err);
     return status;
 }
 

@@ -3,17 +3,10 @@
 #ifndef RL_STORE_SNAPSHOT_H
 #define RL_STORE_SNAPSHOT_H
 
-#include "log/log.h"
-#include "store/block.h"
+#include "store/log_index.h"
 #include "store/schema.h"
 
 #include <pthread.h>
-
-typedef struct rl_snapshot_log {
-    int64_t number;
-    rl_log_reader reader; /* at its end */
-    RL_ARRAY(rl_log_block) blocks;
-} rl_snapshot_log;
 
 typedef struct rl_snapshot {
     rl_arena arena;
@@ -27,7 +20,7 @@ typedef struct rl_snapshot {
     rl_strings damage; /* the files in which reading has met some */
 } rl_snapshot;
 
-/* How many of the logs to take. */
+/* How many of the logs to take. Fewer than all are checked afresh: see store/log_index.h. */
 #define RL_NO_LOGS 0
 #define RL_ALL_LOGS SIZE_MAX
 

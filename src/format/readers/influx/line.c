@@ -7,14 +7,21 @@ static bool is_space(char c) {
 /* A measurement, a key or a tag's value. Only the first may hold a bare '='. */
 static rl_slice scan_name(rl_point *point, rl_scanner *s, bool is_measurement) {
     const char *start = s->at;
+    const char *at = start;
     bool has_escape = false;
-    for (; !rl_scan_done(s) && (unsigned char)*s->at >= ' '; s->at++) {
-        if (*s->at != ',' && *s->at != ' ' && (*s->at != '=' || is_measurement))
+    for (const char *end = s->end; at != end; at++) {
+        unsigned char c = (unsigned char)*at;
+        if (c > ',' && c != '=')
             continue;
-        if (s->at == start || s->at[-1] != '\\')
+        if (c < ' ')
+            break;
+        if (c != ',' && c != ' ' && (c != '=' || is_measurement))
+            continue;
+        if (at == start || at[-1] != '\\')
             break;
         has_escape = true;
     }
+    s->at = at;
     rl_slice name = rl_scan_since(s, start);
     return has_escape ? rl_point_unescape(point, name, is_measurement ? ", " : ", =") : name;
 }
@@ -50,7 +57,10 @@ static bool scan_number(rl_point_value *field, rl_scanner *s) {
     bool is_negative = rl_scan_take(&whole, '-');
     rl_scan_while(&whole, rl_is_digit);
     field->type = RL_POINT_NUMBER;
-    field->text = rl_point_scan_number(s);
+    bool is_usual = whole.at > s->at + is_negative && rl_scan_peek(&whole) != '.' &&
+                    (rl_scan_peek(&whole) | 0x20) != 'e';
+    field->text = is_usual ? rl_scan_since(&whole, s->at) : rl_point_scan_number(s);
+    s->at = is_usual ? whole.at : s->at;
     field->is_whole =
         s->at == whole.at && (rl_scan_take(s, 'i') || (!is_negative && rl_scan_take(s, 'u')));
     return field->text.length > 0;
