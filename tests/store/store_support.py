@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+COUNTING = Path(__file__).with_name("counting.yaml")
 DAY_S = 86400
 FIRST_DAY_S = 19700 * DAY_S
 NODES = 4
@@ -79,8 +80,9 @@ class Store:
         return rows
 
     def serials_and_notes(self) -> tuple[list[int], str]:
-        """Each as many times as a question counts it."""
-        rows, notes = self.answer("max(serial)", "count(serial)", "--by", "node,time")
+        """Each as many times as the store gives it."""
+        words = ["max(serial)", "count(serial)", "--by", "node,time", "--catalog", COUNTING]
+        rows, notes = self.answer(*words)
         return sorted(int(row[2]) for row in rows for _ in range(int(row[3]))), notes
 
     def serials(self) -> list[int]:

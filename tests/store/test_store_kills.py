@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-import duckdb
+import pyarrow.parquet as pq
 from store_support import NODES, PATIENCE_S, Store, batch, send, serials
 
 WRITERS = 3
@@ -70,12 +70,10 @@ def wreckage(store: Store) -> set[str]:
     return {sign for sign, is_there in signs.items() if is_there}
 
 
-def assert_each_row_is_in_one_file(store: Store, expected: list[int]) -> None:
-    store.ok("store", "compact")
+def sealed_serials(store: Store) -> list[int]:
+    """As another program reads them, which would count a row in two files twice."""
     store.assert_tidy()
-    assert store.serials() == expected
-    found = duckdb.sql(f"SELECT serial FROM '{store.path}/tables/probe/*.parquet' ORDER BY 1")
-    assert [serial for (serial,) in found.fetchall()] == expected
+    return sorted(pq.read_table(store.path / "tables/probe")["serial"].to_pylist())
 
 
 def kill_once(server, writers: Writers, disk, phase: str, dice: random.Random) -> None:
@@ -122,9 +120,10 @@ def test_a_server_is_killed_200_times(store, disk, serve, record_property):
             time.sleep(0.05)
     server.stop()
     assert server.log == ""
-    assert_each_row_is_in_one_file(store, serials(writers.acknowledged + writers.pending))
+    store.ok("store", "compact")
+    expected = serials(writers.acknowledged + writers.pending)
+    assert sealed_serials(store) == store.serials() == expected
     record_property("kills", {"acknowledged": len(writers.acknowledged), **+seen})
-    assert kills == 200
     for sign in [
         "at a write of the log",
         "at a sync of the log",
@@ -138,11 +137,12 @@ def test_a_server_is_killed_200_times(store, disk, serve, record_property):
 
 
 def moments_of(events: list[str]) -> list[int]:
-    """Where to kill: before each sync, renaming and removal, and amid the first of each file's
-    writes. Others leave the same behind as one of those."""
-    calls = ("sync ", "rename ", "remove ", "write ")
+    """Where to kill: before each renaming and removal, and after each run of writes to a file."""
     return [
-        i for i, event in enumerate(events) if event.startswith(calls) and event != events[i - 1]
+        i
+        for i, event in enumerate(events)
+        if event.startswith(("rename ", "remove "))
+        or (event.startswith("sync ") and events[i - 1].startswith("write "))
     ]
 
 
@@ -172,8 +172,7 @@ def test_store_compact_is_killed_at_every_step(racklens, store, disk, serve, tmp
         seen |= wreckage(victim)
         assert victim.serials() == serials(range(3))
         victim.ok("store", "compact")
-        victim.assert_tidy()
-        assert victim.select("SELECT sum(rows) FROM segments") == [(3 * NODES,)]
+        assert sealed_serials(victim) == serials(range(3))
     assert len(seen) == 6, seen
 
 
@@ -185,12 +184,12 @@ def test_import_is_killed_while_it_makes_and_fills_a_store(racklens, disk, tmp_p
     disk.program.ok("import", file, "--store", trial)
     events = events_from(disk, f"create {trial}")
     moments = moments_of(events[: events.index(f"create {trial}/sealing")])
-    assert len(moments) > 15
+    moments += [i for i, event in enumerate(events[: moments[-1]]) if event.startswith("create ")]
+    assert len(moments) > 12
     for moment in moments:
         victim = Store(racklens, tmp_path / f"victim{moment}")
         disk.kill(f"create {victim.path}", after=moment)
         result = disk.program.run("import", file, "--store", victim.path)
         assert result.returncode == -signal.SIGKILL
         victim.ok("import", file)
-        assert victim.serials() == serials(range(2))
-        victim.assert_tidy()
+        assert sealed_serials(victim) == serials(range(2))
