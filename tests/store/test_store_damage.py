@@ -187,6 +187,13 @@ def test_a_backup_taken_amid_writing_restores_one_moment(store, serve, tmp_path)
     assert store.serials() == found + serials([9000])
 
 
+def import_into_the_log(store, lines):
+    file = store.path.parent / "loaded.lp"
+    file.write_text(lines)
+    with running(store.racklens, "import", file, "--follow", "--store", store.path) as process:
+        assert any("racklens list" in line for line in process.stderr)
+
+
 def test_a_backup_does_not_mark_as_imported_what_it_lacks(store, copy, disk):
     store.load(batch(0))
     for earlier_openings in itertools.count():
@@ -196,7 +203,7 @@ def test_a_backup_does_not_mark_as_imported_what_it_lacks(store, copy, disk):
             wait_for(lambda: disk.hits)
             has_read_the_log = any(event.endswith(".log") for event in disk.events)
             if has_read_the_log:
-                store.load(batch(1))
+                import_into_the_log(store, batch(1))
             disk.mend()
             assert backup.wait(PATIENCE_S) == 0, backup.stderr.read()
         if has_read_the_log:
