@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BATCH_BYTES = 512 << 10 };
+enum { BATCH_BYTES = 512 << 10, LONGEST_HOST_TAG = 1024 };
 
 struct rl_courier {
     pthread_t thread;
@@ -18,11 +18,14 @@ struct rl_courier {
     int64_t due_us; /* by rl_steady_now */
     bool is_finishing, has_finished;
 
+    char own_tag[LONGEST_HOST_TAG]; /* set once, by the first sample, which wakes the thread */
+
     rl_uplink *uplink; /* these are the thread's own */
     rl_pace pace;
     rl_spool_batch batch;
     rl_slice rest;       /* of the batch; once any has gone, the rest is kept for the next try */
     size_t largest_body; /* that the server has not refused */
+    bool goes_by_table;  /* for the rest of this batch */
     unsigned failures;   /* in a row */
     rl_outcome outcome;
     int said_status;
@@ -40,6 +43,46 @@ static rl_slice first_lines(rl_slice text, size_t most) {
     return end ? (rl_slice){text.data, (size_t)(end + 1 - text.data)} : text;
 }
 
+/* The lines at the start that are of one table, whose name ends at the comma before the node. */
+static rl_slice first_table(rl_slice text) {
+    const char *comma = memchr(text.data, ',', first_lines(text, 0).length);
+    size_t prefix = comma ? (size_t)(comma + 1 - text.data) : 0;
+    size_t length = 0;
+    do
+        length += first_lines((rl_slice){text.data + length, text.length - length}, 0).length;
+    while (prefix && text.length - length >= prefix &&
+           memcmp(text.data, text.data + length, prefix) == 0);
+    return (rl_slice){text.data, length};
+}
+
+/* The first line's ",host=NAME", as it is spelled; or nothing. */
+static rl_slice host_tag(rl_slice text) {
+    static const char start[] = ",host=";
+    rl_slice line = first_lines(text, 0);
+    const char *tag = memmem(line.data, line.length, start, sizeof start - 1);
+    size_t most = tag ? (size_t)(line.data + line.length - tag) : 0;
+    size_t length = tag ? 1 : 0;
+    while (length < most && ((tag[length] != ',' && tag[length] != ' ') || tag[length - 1] == '\\'))
+        length++;
+    return (rl_slice){tag ? tag : "", length};
+}
+
+/* The spool may hold samples from an earlier agent, which had another name for the node. */
+static bool has_old_name(const rl_courier *c, rl_slice text) {
+    return *c->own_tag && !rl_slice_is(host_tag(text), c->own_tag);
+}
+
+/* The lines at the start that all have an old name, or all have this one. */
+static rl_slice first_name(const rl_courier *c, rl_slice text) {
+    bool is_old = has_old_name(c, text);
+    rl_slice rest = text;
+    while (rest.length && has_old_name(c, rest) == is_old) {
+        size_t line = first_lines(rest, 0).length;
+        rest = (rl_slice){rest.data + line, rest.length - line};
+    }
+    return (rl_slice){text.data, text.length - rest.length};
+}
+
 /* A fault that lasts would fill the journal, so only the 1st, 10th, 100th... are said. */
 static void note_refusal(rl_courier *c, const char *what) {
     size_t round = ++c->refusals;
@@ -52,18 +95,32 @@ static void note_refusal(rl_courier *c, const char *what) {
 /* Sends the start of the rest. False if it must be tried again later. */
 static bool send_piece(rl_courier *c) {
     rl_slice piece = first_lines(c->rest, c->largest_body);
+    piece = first_name(c, c->goes_by_table ? first_table(piece) : piece);
     rl_uplink_write(&c->outcome, c->uplink, piece);
     switch (c->outcome.verdict) {
     case RL_STORED:
         break;
     case RL_NOT_NOW:
         return false;
+    case RL_FORBIDDEN_WRITE: /* a new token may yet allow this name, but is unlikely to an old one
+                              */
+        if (!has_old_name(c, piece))
+            return false;
+        note_refusal(c, "samples under another name of the node");
+        break;
     case RL_TOO_LARGE:
         if (first_lines(piece, 0).length < piece.length) {
             c->largest_body = piece.length / 2;
             return true;
         }
         note_refusal(c, "a line");
+        break;
+    case RL_PAST_LIMIT: /* going line by line would swamp a server that refuses them all */
+        if (first_table(piece).length < piece.length) {
+            c->goes_by_table = true;
+            return true;
+        }
+        note_refusal(c, "a table's lines");
         break;
     case RL_MALFORMED:
         note_refusal(c, "what was malformed");
@@ -92,6 +149,7 @@ static bool find_batch(rl_courier *c) {
         return true;
     bool is_found = rl_spool_peek(&c->batch, c->spool, BATCH_BYTES);
     c->rest = is_found ? c->batch.lines : (rl_slice){0};
+    c->goes_by_table = false;
     return is_found;
 }
 
@@ -167,6 +225,9 @@ rl_status rl_courier_start(rl_courier **out, rl_spool *spool, const rl_uplink_op
 
 void rl_courier_take(rl_courier *courier, rl_slice sample) {
     pthread_mutex_lock(&courier->lock);
+    rl_slice tag = host_tag(sample);
+    if (!*courier->own_tag && tag.length < sizeof courier->own_tag)
+        memcpy(courier->own_tag, tag.data, tag.length);
     rl_spool_put(courier->spool, sample);
     if (courier->due_us == RL_NEVER) {
         courier->due_us = rl_steady_now() + rl_pace_delay(courier->pace);

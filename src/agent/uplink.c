@@ -9,7 +9,14 @@
 #define AUTHORIZATION "Authorization: Token "
 
 enum { LARGEST_REPLY = 256 << 10, LONGEST_QUOTE = 400 };
-enum { NO_CONTENT = 204, BAD_REQUEST = 400, UNAUTHORIZED = 401, FORBIDDEN = 403, TOO_LARGE = 413 };
+enum {
+    NO_CONTENT = 204,
+    BAD_REQUEST = 400,
+    UNAUTHORIZED = 401,
+    FORBIDDEN = 403,
+    TOO_LARGE = 413,
+    UNPROCESSABLE = 422,
+};
 
 struct rl_uplink {
     rl_arena arena;
@@ -52,10 +59,12 @@ void rl_uplink_destroy(rl_uplink *uplink) {
 
 /* Only 204 counts: any web page at the wrong address would give a 200. */
 static rl_verdict judge(int http_status) {
-    return http_status == NO_CONTENT    ? RL_STORED
-           : http_status == BAD_REQUEST ? RL_MALFORMED
-           : http_status == TOO_LARGE   ? RL_TOO_LARGE
-                                        : RL_NOT_NOW;
+    return http_status == NO_CONTENT      ? RL_STORED
+           : http_status == BAD_REQUEST   ? RL_MALFORMED
+           : http_status == TOO_LARGE     ? RL_TOO_LARGE
+           : http_status == UNPROCESSABLE ? RL_PAST_LIMIT
+           : http_status == FORBIDDEN     ? RL_FORBIDDEN_WRITE
+                                          : RL_NOT_NOW;
 }
 
 static void quote_reply(rl_error *reason, const rl_http_reply *reply) {

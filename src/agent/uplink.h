@@ -18,6 +18,8 @@ typedef enum rl_verdict {
     RL_STORED,
     RL_MALFORMED, /* the sound lines were stored, and the rest never would be */
     RL_TOO_LARGE,
+    RL_PAST_LIMIT,      /* of the store's tables, columns or series; nothing was stored */
+    RL_FORBIDDEN_WRITE, /* as when the token is not for the node; nothing was stored */
     RL_NOT_NOW,
 } rl_verdict;
 

@@ -105,6 +105,20 @@ def test_the_spool_outlives_kills(send, mock, tmp_path):
     assert [path.name for path in spool.iterdir()] == ["lock"]
 
 
+@pytest.mark.parametrize("is_forbidden", [False, True])
+def test_samples_under_an_old_name_hold_nothing_up(send, mock, tmp_path, is_forbidden):
+    once = ["--spool", tmp_path / "spool", "--count", 1, "--without", "memory", "--node"]
+    for name in ["n 1", "n 10", "n 1"]:
+        assert send(*once, name).wait() == 1
+    mock.answer = lambda request: 403 if is_forbidden and " 10 " in "".join(request.lines) else 204
+    mock.start()
+    last = send(*once, "n 1")
+    assert last.wait() == is_forbidden
+    names = [re.search(r"host=n\\ (\d+)", line)[1] for line in mock.lines(204)]
+    assert names == (["1", "1", "1"] if is_forbidden else ["1", "10", "1", "1"])
+    assert any("under another name" in line for line in last.said) == is_forbidden
+
+
 def test_a_spool_has_one_agent(send, tmp_path):
     send("--spool", tmp_path / "spool").wait_to_say("samples must wait")
     second = send("--spool", tmp_path / "spool")
@@ -153,6 +167,25 @@ def test_a_line_that_is_too_large_is_dropped_alone(send, mock):
         "dropped a line, in refusal 1: the server answered 413: as the test?wishes",
         "error: the server did not get every sample",
     ]
+
+
+def test_a_table_past_a_limit_is_dropped_and_holds_nothing_up(send, mock, tmp_path):
+    (tmp_path / "proc/stat").write_text("".join(f"cpu{n} 1 2 3 4 5 6 7 8\n" for n in ("", 0, 1)))
+
+    def tables(lines):
+        return [line.split(",")[0] for line in lines]
+
+    mock.answer = lambda request: 422 if "node_cpu" in tables(request.lines) else 204
+    mock.start()
+    a = send()
+    wait_until(lambda: mock.lines(422))
+    wait_to_catch_up(mock)
+    a.wait_to_say("dropped a table's lines, in refusal 1: the server answered 422")
+    wait_until(lambda: {"node_cpu_total", "node_load", "node_memory"} <= {*tables(mock.lines(204))})
+    a.stop()
+    stored = mock.lines(204)
+    assert len(set(stored)) == len(stored)
+    assert all(tables(each.lines).count("node_cpu") != 1 for each in mock.requests)
 
 
 def test_what_is_malformed_is_not_sent_again_and_is_said_ever_less_often(send, mock):
