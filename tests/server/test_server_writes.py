@@ -120,3 +120,17 @@ def test_what_was_acknowledged_outlasts_the_server(server, end):
     rows = server.rows("memory_free", "count(memory_free)", "--by", "node,time")
     assert {(node, free) for node, _, free, _ in rows} >= set(acknowledged)
     assert {times for *_, times in rows} == {1}
+
+
+def test_a_write_to_an_imported_table_is_not_called_partial(
+    racklens, serve, write_catalog, tmp_path
+):
+    columns = "{t: {domain: time}, n: {domain: node}, w: {value: power}}"
+    catalog = write_catalog(
+        f"datasets:\n  bmc: {{path: bmc.csv, columns: {columns}}}\n",
+        {"bmc.csv": "t,n,w\n1700000000,n1,100\n"},
+    )
+    racklens.ok("import", "--catalog", catalog, "--store", tmp_path / "store")
+    reply = serve().write("mem,host=n1 free=1i 1\nbmc,host=n1 w=5 1")
+    assert reply.status == 422
+    assert reply.json["message"] == "the store's table 'bmc' holds an imported dataset"

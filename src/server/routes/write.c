@@ -43,6 +43,10 @@ static bool read_precision(int64_t *out_ns, rl_request *request) {
 static void refuse_write(rl_request *request, rl_points_outcome outcome, const rl_error *err) {
     switch (outcome.refusal) {
     case RL_REFUSED_MALFORMED:
+        if (!outcome.bad_lines) { /* it is the store that refuses, so no line was kept */
+            rl_refuse_for(request, RL_UNPROCESSABLE, err);
+            break;
+        }
         rl_refuse(request, RL_BAD_REQUEST, err->hint, "%sunable to parse %zu of the lines: %s",
                   outcome.rows ? "partial write: " : "", outcome.bad_lines, err->message);
         break;
