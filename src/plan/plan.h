@@ -10,7 +10,8 @@ typedef struct rl_plan rl_plan;
 struct rl_dataset;
 
 /* Who asks. Each test, written as for --where, lies beneath every value of every plan; a value
- * that cannot reach a tested dimension is refused. */
+ * that cannot reach a tested dimension is refused. Where there are tests, samples and events that
+ * have a user or an account and a place, but no job, take no part. */
 typedef struct rl_principal {
     const char *name;
     rl_strings tests;

@@ -201,6 +201,19 @@ def test_a_scoped_reader_cannot_widen_her_scope(centre, tokens):
     assert centre.ask("humidity", **ann).status == 422
 
 
+def test_a_process_on_a_node_does_not_open_the_jobs_there(server):
+    lines = ["procstat,host=n1,user=ann rss=1", "node_job,host=n1,job=7777 memory_bytes=7777i"]
+    lines += ["node_job,host=n1,job=1 memory_bytes=1i", "owners,host=n1,job=1,user=ann held=1"]
+    assert server.write("".join(f"{line} {t}\n" for line in lines for t in (10, 20))).status == 204
+    ann = server.add_token("ann", "read:user=ann")
+    question = ["job_memory_used", "--by", "job"]
+    prying = [*question, "--using", "node_job,procstat"]
+    assert ["7777", 7777] in server.rows(*prying, "--where", "user=ann")
+    assert server.ask(*prying, token=ann).status == 422
+    assert server.ask("rss", "--by", "job", token=ann).status == 422
+    assert server.rows(*question, token=ann) == [["1", 1]]
+
+
 def test_a_proxy_names_the_user(centre, tokens):
     def ask_as(user, token):
         return centre.ask("job", token=token, headers={"X-Forwarded-User": user})

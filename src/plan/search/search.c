@@ -26,12 +26,27 @@ static bool plan_rule_input(rl_search *search, const rl_dataset *rule,
     return true;
 }
 
+/* Samples that put an owner at a place but in no job, as those of processes do, would link that
+ * owner to every job there. */
+static bool places_owners_without_jobs(const rl_dataset *dataset) {
+    bool has_owner = false;
+    bool has_place = false;
+    RL_EACH (column, dataset->columns) {
+        if (column->dimension->shares_by)
+            return false;
+        has_owner |= rl_strings_has(RL_NAMES("user", "account"), column->dimension->name);
+        has_place |= column->dimension->kind == RL_KIND_PLACE;
+    }
+    return has_owner && has_place && dataset->timing != RL_SPANS && dataset->timing != RL_TIMELESS;
+}
+
 /* A SQL rule is a dataset once its input can be had from those before it. Going round until no more
  * can be added chains rules in any order, and never lets one feed itself. */
 static rl_search *with_sql_rules(const rl_search *model, const rl_principal *principal) {
     rl_datasets datasets = {0};
+    bool is_scoped = principal && principal->tests.count;
     RL_EACH (dataset, model->catalog->datasets)
-        if (!(*dataset)->sql)
+        if (!(*dataset)->sql && !(is_scoped && places_owners_without_jobs(*dataset)))
             RL_PUSH(model->arena, &datasets, *dataset);
     for (;;) {
         rl_search *search = rl_search_over(model, datasets, false);
