@@ -111,8 +111,9 @@ static rl_status import_family(rl_import *import, const rl_family *family, doubl
         rl_error_locate(err, &family->model->paths_where);
         return bear(import, status, err);
     }
-    for (size_t i = 0; status == RL_OK && i < files.count;
-         i++, import->done += share / (double)files.count) {
+    double before = import->done;
+    for (size_t i = 0; status == RL_OK && i < files.count; i++) {
+        import->done = before + share * (double)i / (double)files.count;
         const char *path = files.items[i];
         if (import->current->has_failed && !import->options->follows)
             break;
@@ -123,6 +124,7 @@ static rl_status import_family(rl_import *import, const rl_family *family, doubl
                                                    : rl_import_source(import, family, path, err);
         status = bear(import, status, err);
     }
+    import->done = before + share;
     return status;
 }
 
@@ -151,11 +153,11 @@ rl_status rl_import_round(rl_import_outcome *out, rl_import *import, rl_error *e
         status = import_family(import, &import->families.items[i], share, err);
         end_dataset(import);
     }
-    for (size_t i = 0; status == RL_OK && i < import->point_files.count;
-         i++, import->done += share) {
+    for (size_t i = 0; status == RL_OK && i < import->point_files.count; i++) {
         begin_dataset(import, strrchr(import->point_files.items[i], '/') + 1);
         status = bear(import, rl_import_points(import, import->point_files.items[i], err), err);
         end_dataset(import);
+        import->done += share;
     }
     if (status == RL_OK && options->polls_sacct) {
         begin_dataset(import, RL_SACCT_TABLE);

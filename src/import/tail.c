@@ -147,7 +147,7 @@ static rl_status read_to_end(tail *t, rl_error *err) {
 rl_status rl_import_tail(rl_import *import, const rl_family *family, const char *path,
                          rl_error *err) {
     tail t = {import, family, path, .file = open(path, O_RDONLY | O_CLOEXEC)};
-    struct stat file;
+    struct stat file = {0};
     rl_status status =
         t.file >= 0 && fstat(t.file, &file) == 0 ? RL_OK : rl_fail_on_file(err, "read", path);
     if (status == RL_OK) {
