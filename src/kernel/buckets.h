@@ -5,7 +5,7 @@
 #include "kernel/flow.h"
 
 typedef struct rl_gate_span {
-    int64_t from, to; /* the second is not included */
+    int64_t from, to;        /* the second is not included */
     atomic_bool *is_reached; /* set if a sample lies in it */
 } rl_gate_span;
 
@@ -16,8 +16,8 @@ typedef struct rl_bucketing {
     size_t slot;
     rl_positions by;
     int64_t width; /* of a bucket, counted from 1970; 0 for one bucket of all time */
-    /* If not NULL, has for each of the flow's keys the spans, in order of their starts, outside which its
-     * samples do not count. */
+    /* If not NULL, has for each of the flow's keys the spans, in order of their starts, outside
+     * which its samples do not count. */
     const rl_gate_spans *gates;
     size_t most_totals;
 } rl_bucketing;

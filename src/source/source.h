@@ -81,7 +81,7 @@ typedef struct rl_source {
     rl_strings files;
     rl_plain_parquet plain;
     const struct rl_stored_source *stored; /* if it is a table of a store... */
-    const struct rl_supply *supply; /* ...whose rows come from this */
+    const struct rl_supply *supply;        /* ...whose rows come from this */
     rl_strings notes;                      /* "1 cut-off last line skipped (a.csv:7)" */
     rl_tallies tallies;                    /* that those put into words */
     bool can_be_careful; /* opening it again with `is_careful` would read some file another way */

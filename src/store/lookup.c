@@ -151,7 +151,7 @@ static size_t least_efficient_rows(rl_pieces pieces) {
 
 static int by_first_lead(const void *a, const void *b) {
     return rl_slice_compare((*(const rl_row_group *const *)a)->first,
-                           (*(const rl_row_group *const *)b)->first);
+                            (*(const rl_row_group *const *)b)->first);
 }
 
 void rl_add_slabs(rl_slab_list *slabs, rl_arena *arena, const rl_lookup *lookup, rl_pieces pieces,

@@ -50,7 +50,8 @@ typedef struct rl_direct_gate {
     size_t label_count;
 } rl_direct_gate;
 
-rl_direct_gate rl_direct_gate_of(rl_stage *stage, const rl_step *join, rl_held samples, rl_span_rows spans);
+rl_direct_gate rl_direct_gate_of(rl_stage *stage, const rl_step *join, rl_held samples,
+                                 rl_span_rows spans);
 
 /* table.c. Gives the answer its rows, from the values' totals. False if it cannot be done. */
 bool rl_direct_table(rl_session *session, const rl_direct_shape *shape);

@@ -22,7 +22,8 @@ static bool is_left_to_store(rl_session *session, const rl_step *filter) {
     const rl_opened *opened = rl_session_open_for(session, read);
     RL_EACH_JSON (test, json_object_get(filter->json, "tests"))
         if (!opened->opening || !rl_is_chosen_by(session, read, test) ||
-            !rl_source_looks_up(&opened->source, rl_read_cell(read, rl_json_text(test, "column")).column))
+            !rl_source_looks_up(&opened->source,
+                                rl_read_cell(read, rl_json_text(test, "column")).column))
             return false;
     return true;
 }
@@ -68,11 +69,14 @@ static const rl_bucket_totals *add_up(attempt *a, const rl_direct_value *value) 
                         .most_totals = room < MOST_TOTALS ? room : MOST_TOTALS};
     rl_direct_gate gate = {0};
     if (rows.flow && value->gate)
-        gate = rl_direct_gate_of(stage, value->gate, rows, a->spans[value->gate->inputs.items[1]->index]);
+        gate = rl_direct_gate_of(stage, value->gate, rows,
+                                 a->spans[value->gate->inputs.items[1]->index]);
     how.flow = rows.flow;
     how.gates = gate.spans;
-    const rl_bucket_totals *totals = rows.flow && (!value->gate || gate.spans) ? rl_bucketing_run(&how) : NULL;
-    return !value->gate || !rl_session_wants_reviews(&a->session) || is_all_reached(gate) ? totals : NULL;
+    const rl_bucket_totals *totals =
+        rows.flow && (!value->gate || gate.spans) ? rl_bucketing_run(&how) : NULL;
+    return !value->gate || !rl_session_wants_reviews(&a->session) || is_all_reached(gate) ? totals
+                                                                                          : NULL;
 }
 
 static bool run(attempt *a) {
@@ -87,7 +91,8 @@ static bool run(attempt *a) {
     for (size_t i = 0; i < steps.count; i++) {
         is_held[i] = a->shape.roles[i] == RL_OF_SAMPLES;
         if (is_held[i] ? !hold_step(session, steps.items[i])
-                       : a->shape.roles[i] == RL_OF_SPANS && !rl_direct_spans(a->spans, session, steps.items[i]))
+                       : a->shape.roles[i] == RL_OF_SPANS &&
+                             !rl_direct_spans(a->spans, session, steps.items[i]))
             return false;
     }
     RL_EACH (value, a->shape.values)
@@ -105,7 +110,8 @@ rl_answer *rl_answer_directly(rl_plan *plan, const rl_engine_options *options) {
     attempt a = {0};
     rl_answer *answer = NULL;
     rl_error ignored;
-    if (rl_direct_recognise(&a.shape, &scratch, plan) && rl_answer_create_without_sql(&answer, options, NULL) == RL_OK)
+    if (rl_direct_recognise(&a.shape, &scratch, plan) &&
+        rl_answer_create_without_sql(&answer, options, NULL) == RL_OK)
         a.session = rl_session_begin(answer, plan, &ignored);
     if (answer && !run(&a)) {
         rl_answer_destroy(answer);

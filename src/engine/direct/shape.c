@@ -20,8 +20,10 @@ static bool has_only(const rl_step *step, rl_strings parameters) {
 
 static bool reads_store(const looking *l, const rl_step *step) {
     return is(step, "read") &&
-           rl_is_store(rl_json_text(rl_plan_find_dataset(l->plan, step->subject)->json, "format")) &&
-           has_only(step, RL_NAMES("dataset", "columns", "inclusive", "near_range", "near_spans", "near_members"));
+           rl_is_store(
+               rl_json_text(rl_plan_find_dataset(l->plan, step->subject)->json, "format")) &&
+           has_only(step, RL_NAMES("dataset", "columns", "inclusive", "near_range", "near_spans",
+                                   "near_members"));
 }
 
 static bool only_names_members(const rl_step *filter) {
@@ -56,8 +58,8 @@ static bool gives_samples(looking *l, const rl_step *step) {
     RL_EACH (input, step->inputs)
         if (!gives_samples(l, *input))
             return false;
-    return rl_strings_has(RL_NAMES("filter", "clip", "convert", "curve", "increase", "rate", "rename",
-                                   "interpolation_join", "formula"),
+    return rl_strings_has(RL_NAMES("filter", "clip", "convert", "curve", "increase", "rate",
+                                   "rename", "interpolation_join", "formula"),
                           step->kind->op);
 }
 
@@ -92,15 +94,17 @@ static const char *name_before(const rl_step *rename, const char *name) {
     return old ? old : name;
 }
 
-static bool recognise_value(rl_direct_value *value, looking *l, const rl_direct_shape *shape, const rl_step *step) {
+static bool recognise_value(rl_direct_value *value, looking *l, const rl_direct_shape *shape,
+                            const rl_step *step) {
     const char *time = shape->time_key;
     value->keys = rl_strings_concat(l->arena, shape->keys, (rl_strings){0});
     for (; !is(step, "summary"); step = step->inputs.items[0]) {
         value->is_matched |= is(step, "matched");
         if (is(step, "convert"))
             RL_PUSH(l->arena, &value->conversions, step);
-        else if (!is(step, "matched") && !(is(step, "rename") && has_only(step, RL_NAMES("columns")) &&
-                                           rl_equal(name_before(step, "_value"), "_value")))
+        else if (!is(step, "matched") &&
+                 !(is(step, "rename") && has_only(step, RL_NAMES("columns")) &&
+                   rl_equal(name_before(step, "_value"), "_value")))
             return false;
         if (!is(step, "rename"))
             continue;
@@ -113,9 +117,10 @@ static bool recognise_value(rl_direct_value *value, looking *l, const rl_direct_
     RL_EACH (key, value->keys)
         if (!rl_strings_has(by, *key))
             return false;
-    return has_only(step, RL_NAMES("by", "summary")) && by.count == value->keys.count + (time != NULL) &&
-           (!time || rl_strings_has(by, time)) &&
-           rl_strings_has(RL_NAMES("mean", "min", "max", "sum", "count"), rl_step_text(step, "summary")) &&
+    return has_only(step, RL_NAMES("by", "summary")) &&
+           by.count == value->keys.count + (time != NULL) && (!time || rl_strings_has(by, time)) &&
+           rl_strings_has(RL_NAMES("mean", "min", "max", "sum", "count"),
+                          rl_step_text(step, "summary")) &&
            recognise_samples(value, l, time);
 }
 

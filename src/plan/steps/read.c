@@ -130,12 +130,12 @@ static int64_t time_in(const char *cell) {
 static rl_bounds extent_of(rl_stage *stage, const rl_step *spans) {
     rl_holding *known = stage->kernels ? &stage->kernels->steps[spans->index] : &(rl_holding){0};
     if (!known->has_extent) {
-    const char **edges = stage->engine->ask(
-        stage, 2,
-        rl_sql(stage, "SELECT min(_start), max(_end) FROM %s", rl_relation(stage, spans)));
-    known->from_us = time_in(edges[0]);
-    known->to_us = time_in(edges[1]);
-    known->has_extent = true;
+        const char **edges = stage->engine->ask(
+            stage, 2,
+            rl_sql(stage, "SELECT min(_start), max(_end) FROM %s", rl_relation(stage, spans)));
+        known->from_us = time_in(edges[0]);
+        known->to_us = time_in(edges[1]);
+        known->has_extent = true;
     }
     return (rl_bounds){known->from_us, known->to_us + 1};
 }
@@ -292,9 +292,13 @@ static void review(rl_stage *stage, const rl_step *step) {
     if (may_lack_time(stage, step))
         review_count(stage, step, count_untimed(stage, step), "no time left out");
     if (rl_step_has(step, "_start")) {
-        const double *counts = rl_ask_numbers(stage, 2, rl_sql(stage,
-            "SELECT count(*) FILTER (WHERE (%1$s) IS NOT TRUE), count(*) FILTER (WHERE %1$s AND %2$s IS NULL) FROM %3$s",
-            has_span(stage, step), cell(stage, step, "_end"), stage->engine->source(stage, step)));
+        const double *counts =
+            rl_ask_numbers(stage, 2,
+                           rl_sql(stage,
+                                  "SELECT count(*) FILTER (WHERE (%1$s) IS NOT TRUE), count(*) "
+                                  "FILTER (WHERE %1$s AND %2$s IS NULL) FROM %3$s",
+                                  has_span(stage, step), cell(stage, step, "_end"),
+                                  stage->engine->source(stage, step)));
         rl_read_note_spans(stage, step, counts[0], counts[1]);
     }
     RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
