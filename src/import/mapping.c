@@ -121,7 +121,7 @@ static void add_column(rl_mapping *m, rl_arena *arena, const rl_dataset *dataset
                    : column->is_domain              ? RL_READ_NAME
                                                     : RL_READ_LABEL;
     rl_store_field field = {column->name, is_key(dataset, column) ? RL_FIELD_KEY : RL_FIELD_VALUE,
-                            meaning_of(arena, column, column->form),
+                            .meaning = meaning_of(arena, column, column->form),
                             .is_stand_in = column->is_stand_in};
     add_field(m, arena, field, read)->has_residue = column->form == RL_FORM_COUNTER;
     read.reading = RL_READ_RESIDUE;

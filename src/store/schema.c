@@ -27,10 +27,13 @@ static void read_fields(rl_store_table *table, rl_arena *arena, rl_manifest *m) 
                             rl_whole(table->id));
     while (rl_row_next(row))
         RL_PUSH(arena, &table->fields,
-                {rl_row_words(arena, row, 0),
-                 (rl_field_role)((uint64_t)rl_row_whole(row, 1) % RL_FIELD_ROLES),
-                 rl_row_words(arena, row, 2), rl_row_whole(row, 3), (uint32_t)rl_row_whole(row, 4),
-                 rl_row_words(arena, row, 5), (unsigned)rl_row_whole(row, 6)});
+                {.name = rl_row_words(arena, row, 0),
+                 .role = (rl_field_role)((uint64_t)rl_row_whole(row, 1) % RL_FIELD_ROLES),
+                 .meaning = rl_row_words(arena, row, 2),
+                 .is_stand_in = rl_row_whole(row, 3),
+                 .id = (uint32_t)rl_row_whole(row, 4),
+                 .column = rl_row_words(arena, row, 5),
+                 .types = (unsigned)rl_row_whole(row, 6)});
 }
 
 static rl_store_tables read_tables(rl_arena *arena, rl_manifest *m, rl_row *row) {

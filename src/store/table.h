@@ -45,14 +45,14 @@ static inline int32_t rl_day_of(int64_t clock_us) {
 typedef struct rl_store_field {
     const char *name; /* as its writers have it */
     rl_field_role role;
+    bool is_stand_in; /* see rl_found_field */
     /* As a catalog would say it; "null" if it is not to be asked for; NULL if nobody has said. */
     const char *meaning;
-    bool is_stand_in; /* see rl_found_field */
 
     /* The store sets the rest. */
-    uint32_t id;
     const char *column; /* the name, with a '_' for each other field that had it first */
-    unsigned types;     /* a bit for each that has been written; the writer sets them too */
+    uint32_t id;
+    unsigned types; /* a bit for each that has been written; the writer sets them too */
 } rl_store_field;
 
 typedef struct rl_store_table {

@@ -76,7 +76,8 @@ static int set_up(void **state) {
     rl_intake *intake = rl_intake_create();
     add_samples(rl_intake_table_named(intake, rl_slice_of("bmc")));
     add_jobs(rl_intake_table_named(intake, rl_slice_of("jobs")));
-    rl_upkeep upkeep = {store, true, &(atomic_bool){false}, .arena = &arena};
+    static atomic_bool never;
+    rl_upkeep upkeep = {store, true, &never, .arena = &arena};
     bool is_filled = rl_store_write(&(rl_refusal){0}, store, intake, &err) == RL_OK &&
                      rl_store_seal(&upkeep, 0, &err) == RL_OK;
     rl_intake_destroy(intake);

@@ -176,10 +176,10 @@ static inline found_rows rows_of(const rl_lookup *lookup) {
     return found;
 }
 
-/* Nothing, if the table has no such column. */
+/* Nothing, if there is no such row or column. */
 static inline rl_stored_value cell_of(const rl_lookup *lookup, const found_row *row,
                                       const char *column) {
-    for (size_t i = 0; i < lookup->fields.count; i++)
+    for (size_t i = 0; row && i < lookup->fields.count; i++)
         if (rl_equal(lookup->fields.items[i]->column, column))
             return row->cells[i];
     return (rl_stored_value){0};
