@@ -7,14 +7,18 @@
 
 enum { ALL_TYPES = (1 << RL_STORED_TYPES) - 2, SPAN_FIELDS = 2 };
 
-static rl_store_field fields[] = {
-    {"time", RL_FIELD_CLOCK, .id = 1, .column = "time", .types = 1U << RL_STORED_TIME},
-    {"node", RL_FIELD_KEY, .id = 2, .column = "node", .types = 1U << RL_STORED_TEXT},
-    {"a", RL_FIELD_VALUE, .id = 3, .column = "a", .types = ALL_TYPES},
-    {"b", RL_FIELD_VALUE, .id = 4, .column = "b", .types = ALL_TYPES & ~(1U << RL_STORED_REAL)},
-    {"cpu", RL_FIELD_KEY, .id = 5, .column = "cpu", .types = 1U << RL_STORED_TEXT},
-    {"start", RL_FIELD_START, .id = 6, .column = "start", .types = 1U << RL_STORED_TIME},
-    {"end", RL_FIELD_END, .id = 7, .column = "end", .types = 1U << RL_STORED_TIME},
+static const struct {
+    const char *name;
+    rl_field_role role;
+    unsigned types;
+} fields[] = {
+    {"time", RL_FIELD_CLOCK, 1U << RL_STORED_TIME},
+    {"node", RL_FIELD_KEY, 1U << RL_STORED_TEXT},
+    {"a", RL_FIELD_VALUE, ALL_TYPES},
+    {"b", RL_FIELD_VALUE, ALL_TYPES & ~(1U << RL_STORED_REAL)},
+    {"cpu", RL_FIELD_KEY, 1U << RL_STORED_TEXT},
+    {"start", RL_FIELD_START, 1U << RL_STORED_TIME},
+    {"end", RL_FIELD_END, 1U << RL_STORED_TIME},
 };
 
 /* It is one file in memory for the whole run, emptied before each use. */
@@ -35,7 +39,11 @@ static void add_blocks(rl_snapshot_log *log, rl_arena *arena, rl_slice record) {
 static void seal(rl_snapshot *snapshot, size_t field_count) {
     static const atomic_bool never;
     rl_arena *arena = &snapshot->arena;
-    rl_store_table table = {"t", .fields = {fields, field_count}, .id = 1, .lead = 2};
+    rl_store_table table = {"t", .id = 1, .lead = 2};
+    for (uint32_t i = 0; i < field_count; i++)
+        RL_PUSH(arena, &table.fields,
+                {fields[i].name, fields[i].role, .id = i + 1, .column = fields[i].name,
+                 .types = fields[i].types});
     rl_lookup lookup = {snapshot, &table, .from_us = INT64_MIN, .to_us = INT64_MAX};
     RL_EACH (field, table.fields)
         RL_PUSH(arena, &lookup.fields, field);

@@ -109,8 +109,8 @@ static void no_other_chunk_is_read(void **state) {
 
     rl_lookup *lookup = between(s, RL_DAY_US, 2 * RL_DAY_US);
     only(lookup, "node", NAMES("n20"));
-    lookup->fields.items[0] = rl_table_field(lookup->table, "watts");
-    lookup->fields.count = 1;
+    const rl_store_field *watts = rl_table_field(lookup->table, "watts");
+    lookup->fields = (rl_store_fields){&watts, 1};
     found_rows found = rows_of(lookup);
     assert_int_equal(found.count, TICKS);
     RL_EACH (row, found)

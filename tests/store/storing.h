@@ -182,7 +182,7 @@ static inline rl_stored_value cell_of(const rl_lookup *lookup, const found_row *
     for (size_t i = 0; row && i < lookup->fields.count; i++)
         if (rl_equal(lookup->fields.items[i]->column, column))
             return row->cells[i];
-    return (rl_stored_value){0};
+    return text("");
 }
 
 static inline void expect_watts_in(rl_snapshot *snapshot, size_t rows, int64_t total) {

@@ -114,7 +114,7 @@ def test_a_server_says_once_that_it_cannot_seal_and_does_so_later(store, disk, s
     server = serve("--seal-size", "100B", program=disk.program)
     disk.fail("write */sealing/*", errno.ENOSPC)
     assert [send(server, batch(number)) for number in range(3)] == [204] * 3
-    wait_for(lambda: len(disk.hits) > 1 and server.log)
+    wait_for(lambda: len(disk.hits) > 1 and "No space" in server.log)
     assert store.serials() == serials(range(3))
     disk.mend()
     wait_for(lambda: not store.tables()["probe"]["unsealed"])

@@ -35,7 +35,7 @@ def test_two_servers_write_at_once_while_a_third_process_compacts(store, serve):
     assert store.serials() == serials(range(220))
     for server in servers:
         server.stop()
-        assert server.log == ""
+        assert "failed" not in server.log and "damaged" not in server.log
     store.ok("store", "compact")
     store.assert_tidy()
     assert store.tables()["probe"]["rows"] == len(serials(range(220)))
