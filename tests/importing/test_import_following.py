@@ -1,5 +1,6 @@
 """`import --follow` on the files of an LDMS store."""
 
+import signal
 from contextlib import contextmanager
 
 import pytest
@@ -63,6 +64,15 @@ def test_a_file_that_grows_and_rolls_over(store, follow, tmp_path):
     with follow() as expect:
         expect(1, 2, 3, 40, 41, 42)
     assert store.tables()["mem"]["rows"] <= 7  # one may have lacked its mark at the kill
+
+
+def test_following_ends_at_ctrl_c_without_an_error(store, tmp_path):
+    (tmp_path / "meminfo.1").write_text(HEADER + lines(1))
+    words = ["import", tmp_path / "meminfo.1", "--follow", "--every", "30d", "--store", store.path]
+    with running(store.racklens, *words) as process:
+        assert any("shows what can be asked" in line for line in iter(process.stderr.readline, ""))
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read()) == (0, "")
 
 
 def test_a_daemon_that_restarts_with_other_columns(follow, tmp_path):

@@ -68,6 +68,8 @@ static rl_status follow(const rl_invocation *call, rl_import *import, int64_t ev
         status = rl_import_round(&outcome, import, err);
         report(call, &outcome, false);
     }
+    if (status == RL_OK)
+        rl_signals_await_stop(); /* it has come, and is how following ends */
     return status;
 }
 
