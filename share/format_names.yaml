@@ -19,6 +19,11 @@ dimensions:
   voltage: {kind: gauge, units: V}
   current: {kind: gauge, units: A}
   memory_free: {kind: gauge, units: B}
+  memory_active: {kind: gauge, units: B}
+  memory_anonymous: {kind: gauge, units: B}
+  memory_mapped: {kind: gauge, units: B}
+  memory_dirty: {kind: gauge, units: B}
+  memory_writeback: {kind: gauge, units: B}
   gpu_memory_used: {kind: gauge, units: B}
   memory_bandwidth: {kind: gauge, units: B/s, rate_of: memory_traffic}
   cpu_utilization: {kind: gauge, units: "1"}
@@ -34,6 +39,9 @@ dimensions:
   reads: {kind: amount, units: "1"}
   writes: {kind: amount, units: "1"}
   file_opens: {kind: amount, units: "1"}
+  file_closes: {kind: amount, units: "1"}
+  file_creates: {kind: amount, units: "1"}
+  file_unlinks: {kind: amount, units: "1"}
   page_faults: {kind: amount, units: "1"}
   context_switches: {kind: amount, units: "1"}
   cycles: {kind: amount, units: "1"}

@@ -22,7 +22,7 @@ typedef struct rl_point_table {
     const char *asides[8];
     struct {
         const char *name, *meaning;
-    } measures[10];
+    } measures[13];
 } rl_point_table;
 
 typedef struct rl_point_protocol {

@@ -50,7 +50,8 @@ static rl_slice filesystem_of(const char *path) {
 /* The sum of its mounts. Lustre leaves out a counter that is 0, so the first increase of one would
  * be lost if it were left out here too. */
 static rl_status emit_filesystem(rl_probe *probe, rl_strings paths, rl_slice name, rl_error *err) {
-    static const char *const always[] = {"reads", "read_bytes", "writes", "written_bytes", "open"};
+    static const char *const always[] = {"reads", "read_bytes", "writes", "written_bytes",
+                                         "open",  "close",      "create", "unlink"};
     totals t = {.arena = &probe->scratch};
     for (size_t i = 0; i < RL_COUNT_OF(always); i++)
         add(&t, rl_slice_of(always[i]), 0);

@@ -14,7 +14,17 @@ typedef enum table { CLIENTS, SERVERS, OTHER, JOBS, TOTALS, TABLE_COUNT } table;
 
 static const char *const table_names[TABLE_COUNT] = {"", "servers", "other", "jobs", "totals"};
 
-typedef enum measure { BYTES_READ, BYTES_WRITTEN, READS, WRITES, OPENS, MEASURE_COUNT } measure;
+typedef enum measure {
+    BYTES_READ,
+    BYTES_WRITTEN,
+    READS,
+    WRITES,
+    OPENS,
+    CLOSES,
+    UNLINKS,
+    CREATES,
+    MEASURE_COUNT
+} measure;
 
 #define MEASURE(name)                                                                              \
     { name, "{value: " name ", as: counter}", "{value: " name "}" }
@@ -22,9 +32,13 @@ typedef enum measure { BYTES_READ, BYTES_WRITTEN, READS, WRITES, OPENS, MEASURE_
 static const struct {
     const char *field, *as_counter, *as_total;
 } measures[MEASURE_COUNT] = {
-    MEASURE("bytes_read"), MEASURE("bytes_written"), MEASURE("reads"),
-    MEASURE("writes"),     MEASURE("file_opens"),
+    MEASURE("bytes_read"),   MEASURE("bytes_written"), MEASURE("reads"),
+    MEASURE("writes"),       MEASURE("file_opens"),    MEASURE("file_closes"),
+    MEASURE("file_unlinks"), MEASURE("file_creates"),
 };
+
+static const char *const operations[MEASURE_COUNT] = {
+    [OPENS] = "open", [CLOSES] = "close", [UNLINKS] = "unlink", [CREATES] = "create"};
 
 typedef struct lustre {
     rl_listing listing;
@@ -61,7 +75,9 @@ static void put_device(lustre *p, rl_draft *row) {
 }
 
 static void put_measure(lustre *p, measure which, rl_slice cell) {
-    bool is_possible = which == OPENS ? p->has_opens : p->has_data;
+    bool is_possible = which == CREATES    ? p->table == CLIENTS && p->has_opens
+                       : operations[which] ? p->has_opens
+                                           : p->has_data;
     const char *meaning =
         p->table == TOTALS ? measures[which].as_total : measures[which].as_counter;
     if (p->table != OTHER)
@@ -165,10 +181,10 @@ static void take_counter(lustre *p, const rl_lustre_line *line) {
     put_part(row, name, "min", line->min);
     put_part(row, name, "max", line->max);
     put_part(row, name, "sum", line->sum);
-    if (rl_slice_is(name, "open")) {
-        p->has_opens = true;
-        put_measure(p, OPENS, line->value);
-    }
+    p->has_opens |= rl_slice_is(name, "open");
+    for (measure which = OPENS; which < MEASURE_COUNT; which++)
+        if (rl_slice_is(name, operations[which]))
+            put_measure(p, which, line->value);
     /* Plain `read` and `write` were once in bytes, and are now in microseconds. */
     rl_slice_strip_end(&name, "_bytes");
     bool is_read = rl_slice_is(name, "read");

@@ -25,6 +25,11 @@ static const metric metrics[] = {
     {"MemTotal", "value: memory_total, units: KiB", NULL},
     {"MemFree", "value: memory_free, units: KiB", NULL},
     {"MemAvailable", "value: memory_available, units: KiB", NULL},
+    {"Active", "value: memory_active, units: KiB", "MemTotal"},
+    {"AnonPages", "value: memory_anonymous, units: KiB", "MemTotal"},
+    {"Mapped", "value: memory_mapped, units: KiB", "MemTotal"},
+    {"Dirty", "value: memory_dirty, units: KiB", "MemTotal"},
+    {"Writeback", "value: memory_writeback, units: KiB", "MemTotal"},
     {"load1min", "value: load_average", NULL},
     {"pgfault", COUNTER("page_faults"), NULL},
     {"context_switches", COUNTER("context_switches"), NULL},
@@ -46,13 +51,16 @@ static const metric metrics[] = {
     {"read_bytes.sum", COUNTER("bytes_read"), "llite"},
     {"write_bytes.sum", COUNTER("bytes_written"), "llite"},
     {"open", COUNTER("file_opens"), "llite"},
+    {"close", COUNTER("file_closes"), "llite"},
+    {"create", COUNTER("file_creates"), "llite"},
+    {"unlink", COUNTER("file_unlinks"), "llite"},
 };
 
 /* Of the older Lustre client sampler, whose columns are like client.read_bytes#llite.scratch. */
 static const metric lustre_metrics[] = {
-    {"read_bytes", COUNTER("bytes_read"), NULL},
-    {"write_bytes", COUNTER("bytes_written"), NULL},
-    {"open", COUNTER("file_opens"), NULL},
+    {"read_bytes", COUNTER("bytes_read"), NULL}, {"write_bytes", COUNTER("bytes_written"), NULL},
+    {"open", COUNTER("file_opens"), NULL},       {"close", COUNTER("file_closes"), NULL},
+    {"create", COUNTER("file_creates"), NULL},   {"unlink", COUNTER("file_unlinks"), NULL},
 };
 
 static const char *look_up(const metric *table, size_t count, rl_slice name,
