@@ -18,6 +18,30 @@ rl_embed(server rl_openapi server/openapi.json)
 rl_embed(server rl_page_html server/page.html)
 rl_embed(server rl_page_js server/page.js)
 
+# Each share/analyses/NAME.yaml, and `rl_builtin_analyses`: a name, then its text, and at last NULL.
+function(rl_embed_analyses)
+    file(GLOB files CONFIGURE_DEPENDS share/analyses/*.yaml)
+    set(declarations "")
+    set(entries "")
+    foreach(file IN LISTS files)
+        cmake_path(GET file STEM name)
+        string(MAKE_C_IDENTIFIER rl_analysis_text_${name} text)
+        rl_embed(analysis ${text} analyses/${name}.yaml)
+        string(APPEND declarations "extern const char ${text}[];\n")
+        string(APPEND entries "    \"${name}\", ${text},\n")
+    endforeach()
+    file(CONFIGURE OUTPUT ${RL_GENERATED}/rl_builtin_analyses.c @ONLY CONTENT [[
+/* Generated from the names of share/analyses. */
+@declarations@
+const char *const rl_builtin_analyses[] = {
+@entries@    0,
+};
+]])
+    target_sources(rl_analysis PRIVATE ${RL_GENERATED}/rl_builtin_analyses.c)
+endfunction()
+
+rl_embed_analyses()
+
 # A table, since whatever registered itself would be dropped when linking a static library. Each
 # NAME.c in `folder` defines `const type <prefix>NAME`, and `table` lists them.
 function(rl_generate_table layer folder header type prefix table)

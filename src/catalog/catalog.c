@@ -38,23 +38,11 @@ typedef struct gathering {
 
 static bool gather_file(gathering *g, const char *path, const char *text, rl_location asked);
 
-static bool check_version(const rl_reader *reader, const rl_node *root) {
-    const rl_entry *entry = rl_node_get(root, "version");
-    const char *version = "1";
-    if (!rl_read_text(&version, reader, entry))
-        return false;
-    if (rl_equal(version, "1"))
-        return true;
-    rl_reject(reader, entry->value->where, "this racklens reads catalogs of version 1, not %s",
-              version);
-    rl_error_hint(reader->err, "a newer racklens may have written it");
-    return false;
-}
-
 static bool gather(gathering *g, rl_slice yaml, const char *file, const char *folder) {
     const rl_reader *reader = &g->reader;
     const rl_node *root = rl_document_parse(reader, yaml, file);
-    if (!root || !rl_read_map(reader, root, "a catalog", NULL) || !check_version(reader, root) ||
+    if (!root || !rl_read_map(reader, root, "a catalog", NULL) ||
+        !rl_check_version(reader, root, "catalogs") ||
         !rl_read_map(reader, root, "a catalog", catalog_keys))
         return false;
 

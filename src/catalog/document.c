@@ -142,7 +142,7 @@ static const rl_node *load_document(loader *l) {
     if (!skip(l, 2)) /* the starts of the stream and the document */
         return NULL;
     if (l->event.type == YAML_STREAM_END_EVENT) {
-        rl_reject(l->reader, (rl_location){l->file, 1, 1}, "the catalog is empty");
+        rl_reject(l->reader, (rl_location){l->file, 1, 1}, "the file is empty");
         return NULL;
     }
     const rl_node *root = advance(l) ? load_node(l, 0) : NULL;
@@ -150,7 +150,7 @@ static const rl_node *load_document(loader *l) {
         return NULL;
     if (l->event.type == YAML_STREAM_END_EVENT)
         return root;
-    rl_reject(l->reader, place(l, l->event.start_mark), "a catalog is one YAML document");
+    rl_reject(l->reader, place(l, l->event.start_mark), "the file must be one YAML document");
     return NULL;
 }
 
@@ -267,4 +267,17 @@ const char *rl_node_yaml(rl_arena *arena, const rl_node *node) {
     }
     return rl_format(arena, node->kind == RL_NODE_MAP ? "{%s}" : "[%s]",
                      rl_join(arena, parts, ", "));
+}
+
+bool rl_check_version(const rl_reader *reader, const rl_node *root, const char *what) {
+    const rl_entry *entry = rl_node_get(root, "version");
+    const char *version = "1";
+    if (!rl_read_text(&version, reader, entry))
+        return false;
+    if (rl_equal(version, "1"))
+        return true;
+    rl_reject(reader, entry->value->where, "this racklens reads %s of version 1, not %s", what,
+              version);
+    rl_error_hint(reader->err, "a newer racklens may have written it");
+    return false;
 }

@@ -59,5 +59,7 @@ bool rl_read_texts(rl_strings *out, const rl_reader *reader, const rl_entry *ent
 /* The index of the entry's text among `count` choices, any of which may be NULL. */
 bool rl_read_choice(int *out, const rl_reader *reader, const rl_entry *entry,
                     const char *const *choices, int count);
+/* That a file's `version` is 1, if it has one. `what` names such files. */
+bool rl_check_version(const rl_reader *reader, const rl_node *root, const char *what);
 
 #endif

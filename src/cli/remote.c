@@ -16,12 +16,7 @@
 
 enum { LARGEST_REPLY = 1 << 30, LONGEST_WAIT_S = 3600, HTTP_OK = 200, HTTP_BAD_REQUEST = 400 };
 
-const rl_cli_flag rl_remote_flags[] = {
-    {RL_CLI_OWN, "--server", NULL, "URL", "ask the racklens server there, rather than a catalog"},
-    {RL_CLI_OWN, "--token-file", NULL, "FILE", "holds the server's token; else $RACKLENS_TOKEN"},
-    {RL_CLI_OWN, "--ca-file", NULL, "FILE", "trust these authorities in place of the system's"},
-    {0},
-};
+const rl_cli_flag rl_remote_flags[] = {RL_REMOTE_FLAGS, {0}};
 
 bool rl_is_remote(const rl_invocation *call) {
     for (const rl_cli_flag *flag = rl_remote_flags; flag->name; flag++)
@@ -99,6 +94,11 @@ static rl_status fetch(const char **out, const rl_invocation *call, const char *
     return status;
 }
 
+rl_status rl_remote_get(const char **out, const rl_invocation *call, const char *route,
+                        rl_error *err) {
+    return fetch(out, call, route, (rl_slice){0}, err);
+}
+
 static rl_status ask(const char **out, const rl_invocation *call, const char *route,
                      rl_error *err) {
     json_t *body = json_pack("{so}", "words", rl_json_list(call->words));
@@ -110,7 +110,7 @@ static rl_status ask(const char **out, const rl_invocation *call, const char *ro
     return fetch(out, call, route, text, err);
 }
 
-static rl_status unreadable(rl_error *err) {
+rl_status rl_remote_unreadable(rl_error *err) {
     return rl_fail(err, RL_ERR_SYSTEM, NULL, "the reply is not that of a racklens server");
 }
 
@@ -130,7 +130,7 @@ rl_status rl_remote_plan(const char **out, const rl_invocation *call, rl_error *
 rl_status rl_remote_offers(rl_offers *out, const rl_invocation *call, rl_error *err) {
     *out = (rl_offers){0};
     const char *text = NULL;
-    rl_status status = fetch(&text, call, "/api/v1/catalog", (rl_slice){0}, err);
+    rl_status status = rl_remote_get(&text, call, "/api/v1/catalog", err);
     if (status != RL_OK)
         return status;
     rl_arena *arena = call->arena;
@@ -145,7 +145,7 @@ rl_status rl_remote_offers(rl_offers *out, const rl_invocation *call, rl_error *
         RL_PUSH(arena, out, offer);
     }
     json_decref(json);
-    return is_sound ? RL_OK : unreadable(err);
+    return is_sound ? RL_OK : rl_remote_unreadable(err);
 }
 
 /* Answers */
@@ -180,8 +180,7 @@ static bool read_cell(rl_cell *out, rl_arena *arena, rl_type type, const json_t 
     }
 }
 
-/* NULL if it is not an answer. */
-static rl_cursor *read_rows(rl_arena *arena, const json_t *answer) {
+rl_cursor *rl_remote_rows(rl_arena *arena, const json_t *answer) {
     const json_t *columns = json_object_get(answer, "columns");
     size_t count = json_array_size(columns);
     rl_field *fields = RL_NEW_ARRAY(arena, rl_field, count);
@@ -209,11 +208,11 @@ static rl_status fetch_answer(rl_cursor **rows, rl_render_options *options,
     if (status != RL_OK)
         return status;
     json_t *answer = json_loads(text, JSON_ALLOW_NUL, NULL);
-    *rows = read_rows(call->arena, answer);
+    *rows = rl_remote_rows(call->arena, answer);
     options->notes = texts_of(call->arena, answer, "notes");
     json_decref(answer);
     if (!*rows)
-        return unreadable(err);
+        return rl_remote_unreadable(err);
     options->zone_name = "UTC";
     for (size_t i = 1; i < call->words.count; i++)
         if (rl_equal(call->words.items[i - 1], "--timezone"))

@@ -4,8 +4,17 @@
 
 #include "cli/command.h"
 #include "plan/survey.h"
+#include "rows/cursor.h"
 
-/* The own flags of a command that can. */
+#include <jansson.h>
+
+/* The own flags of a command that can: to list among others, or alone. */
+/* clang-format off */
+#define RL_REMOTE_FLAGS \
+    {RL_CLI_OWN, "--server", NULL, "URL", "ask the racklens server there, rather than a catalog"}, \
+    {RL_CLI_OWN, "--token-file", NULL, "FILE", "holds the server's token; else $RACKLENS_TOKEN"}, \
+    {RL_CLI_OWN, "--ca-file", NULL, "FILE", "trust these authorities in place of the system's"}
+/* clang-format on */
 extern const rl_cli_flag rl_remote_flags[];
 
 /* Whether any of them was given. */
@@ -17,5 +26,13 @@ RL_MUST_CHECK rl_status rl_remote_show_answer(const rl_invocation *call, rl_erro
 RL_MUST_CHECK rl_status rl_remote_plan(const char **out, const rl_invocation *call, rl_error *err);
 /* As rl_survey. */
 RL_MUST_CHECK rl_status rl_remote_offers(rl_offers *out, const rl_invocation *call, rl_error *err);
+
+/* The body of the reply to a GET of `route`. */
+RL_MUST_CHECK rl_status rl_remote_get(const char **out, const rl_invocation *call,
+                                      const char *route, rl_error *err);
+/* The rows of an answer in JSON, or NULL if it is not one. */
+rl_cursor *rl_remote_rows(rl_arena *arena, const json_t *answer);
+/* Fails, for a reply that makes no sense. */
+rl_status rl_remote_unreadable(rl_error *err);
 
 #endif

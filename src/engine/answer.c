@@ -58,6 +58,31 @@ rl_status rl_answer_cursor(rl_cursor **out, rl_answer *answer, rl_error *err) {
     return status;
 }
 
+static void describe_like(rl_field *field, rl_fields known) {
+    field->is_key = field->type == RL_TYPE_TEXT || field->type == RL_TYPE_TIME;
+    RL_EACH (other, known)
+        if (rl_equal(other->name, field->name))
+            field->units = other->units;
+}
+
+rl_status rl_answer_select(rl_cursor **out, rl_answer *answer, const char *select, rl_error *err) {
+    rl_arena *arena = &answer->arena;
+    const char *table = rl_format(arena, "_selection_%zu", ++answer->selections);
+    rl_status status = rl_db_subquery(&select, arena, answer->db, select, err);
+    if (status == RL_OK)
+        status = rl_db_execute(
+            answer->db,
+            rl_format(arena,
+                      "CREATE TABLE %s AS WITH answer AS (SELECT * FROM %s) SELECT * FROM (%s)",
+                      table, answer->table, select),
+            err);
+    if (status == RL_OK)
+        status = rl_db_cursor(out, answer->db, table, err);
+    for (size_t i = 0; status == RL_OK && i < (*out)->fields.count; i++)
+        describe_like(&(*out)->fields.items[i], answer->fields);
+    return status;
+}
+
 rl_status rl_answer_stream(struct ArrowArrayStream *out, rl_answer *answer, rl_error *err) {
     if (!out || !answer)
         return rl_fail(err, RL_ERR_USAGE, NULL, "rl_answer_stream needs a stream and an answer");

@@ -14,6 +14,7 @@ struct rl_answer {
     rl_cursor *rows;  /* in place of that table, if the answer was worked out without SQL */
     rl_fields fields; /* empty if a user's SQL chose the columns */
     rl_strings notes;
+    size_t selections;
 
     /* The watcher's thread reads these. */
     rl_engine_options options;

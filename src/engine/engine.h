@@ -45,6 +45,10 @@ RL_MUST_CHECK rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl
 
 /* Borrowed from the answer, and placed before the first row. */
 RL_MUST_CHECK rl_status rl_answer_cursor(rl_cursor **out, rl_answer *answer, rl_error *err);
+/* The same for what one SELECT makes of the table `answer`. A column keeps the units of the
+ * answer's that it is named after. Not for a run with `only_cursor`. */
+RL_MUST_CHECK rl_status rl_answer_select(rl_cursor **out, rl_answer *answer, const char *select,
+                                         rl_error *err);
 /* Writes straight into `path`, with the units and notes in the file's metadata. */
 RL_MUST_CHECK rl_status rl_answer_write_parquet(rl_answer *answer, const char *path, rl_error *err);
 

@@ -8,6 +8,7 @@
 typedef struct csv {
     rl_fields fields;
     void (*print_text)(rl_printer *, rl_slice);
+    bool for_spreadsheets;
 } csv;
 
 /* Empty text is quoted to tell it from a missing cell. */
@@ -20,12 +21,24 @@ static bool needs_quotes(rl_slice text) {
     return text.length == 0;
 }
 
+static bool could_be_formula(rl_slice text) {
+    text = rl_slice_trim(text);
+    return text.length && *text.data && strchr("=+-@", *text.data);
+}
+
+/* In some languages a spreadsheet splits at these, and what follows one would start a cell. */
+static bool has_other_delimiter(rl_slice text) {
+    return memchr(text.data, ';', text.length) || memchr(text.data, '\t', text.length);
+}
+
 static void print_field(rl_printer *printer, const csv *table, rl_slice text) {
-    if (!needs_quotes(text)) {
+    bool is_guarded = table->for_spreadsheets && could_be_formula(text);
+    if (!needs_quotes(text) && !is_guarded &&
+        !(table->for_spreadsheets && has_other_delimiter(text))) {
         table->print_text(printer, text);
         return;
     }
-    rl_print_char(printer, '"');
+    rl_print(printer, is_guarded ? "\"'" : "\"");
     const char *quote = NULL;
     while (text.length && (quote = memchr(text.data, '"', text.length))) {
         size_t length = (size_t)(quote - text.data);
@@ -72,12 +85,18 @@ static void print_row(rl_printer *printer, const rl_cell *row, void *context) {
 rl_status rl_render_csv(FILE *out, rl_cursor *rows, const rl_render_options *options,
                         rl_error *err) {
     rl_printer printer = {.file = out};
-    csv table = {rows->fields, options->is_terminal ? rl_display : rl_print_slice};
-    for (size_t i = 0; i < table.fields.count; i++) {
-        if (i > 0)
+    csv table = {rows->fields, options->is_terminal ? rl_display : rl_print_slice,
+                 options->for_spreadsheets};
+    rl_arena arena = {0};
+    RL_EACH (field, table.fields) {
+        if (field != table.fields.items)
             rl_print_char(&printer, ',');
-        print_field(&printer, &table, rl_slice_of(table.fields.items[i].name));
+        print_field(&printer, &table,
+                    rl_slice_of(table.for_spreadsheets && field->units
+                                    ? rl_format(&arena, "%s (%s)", field->name, field->units)
+                                    : field->name));
     }
+    rl_arena_release(&arena);
     rl_print_char(&printer, '\n');
     return rl_print_rows(&printer, rows, print_row, &table, err);
 }

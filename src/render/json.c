@@ -11,6 +11,7 @@
 typedef struct json_table {
     rl_fields fields;
     bool has_rows;
+    bool names_cells;
 } json_table;
 
 static bool is_plain(char c) {
@@ -68,17 +69,22 @@ static void print_cell(rl_printer *printer, rl_type type, const rl_cell *cell) {
 
 static void print_row(rl_printer *printer, const rl_cell *row, void *context) {
     json_table *table = context;
-    rl_print(printer, table->has_rows ? ",\n[" : "\n[");
+    rl_print(printer, table->has_rows ? ",\n" : "\n");
+    rl_print_char(printer, table->names_cells ? '{' : '[');
     table->has_rows = true;
     for (size_t i = 0; i < table->fields.count; i++) {
         if (i > 0)
             rl_print_char(printer, ',');
+        if (table->names_cells) {
+            rl_print_json_string(printer, table->fields.items[i].name);
+            rl_print_char(printer, ':');
+        }
         if (row[i].missing)
             rl_print(printer, "null");
         else
             print_cell(printer, table->fields.items[i].type, &row[i]);
     }
-    rl_print_char(printer, ']');
+    rl_print_char(printer, table->names_cells ? '}' : ']');
 }
 
 const char *const rl_json_type_names[] = {
@@ -121,4 +127,15 @@ rl_status rl_render_json(FILE *out, rl_cursor *rows, const rl_render_options *op
     }
     rl_print(&printer, "\n]}\n");
     return rl_printer_flush(&printer, err);
+}
+
+rl_status rl_render_records(FILE *out, rl_cursor *rows, const rl_render_options *options,
+                            rl_error *err) {
+    (void)options;
+    rl_printer printer = {.file = out};
+    rl_print_char(&printer, '[');
+    rl_status status = rl_print_rows(&printer, rows, print_row,
+                                     &(json_table){rows->fields, .names_cells = true}, err);
+    rl_print(&printer, "\n]\n");
+    return status == RL_OK ? rl_printer_flush(&printer, err) : status;
 }

@@ -14,7 +14,9 @@ typedef struct rl_render_options {
     const char *zone_name; /* NULL for UTC */
     rl_strings notes;      /* JSON carries them */
     bool marks_keys;       /* JSON says which columns are keys */
-    size_t width;          /* the columns that a plot may fill; 0 for 80 */
+    /* CSV has units in its header, and a ' before any text that a spreadsheet would run. */
+    bool for_spreadsheets;
+    size_t width; /* the columns that a plot may fill; 0 for 80 */
     bool color;
     bool is_terminal; /* then even CSV escapes control characters */
 } rl_render_options;
@@ -34,5 +36,7 @@ RL_MUST_CHECK rl_renderer rl_render_plot;
 RL_MUST_CHECK rl_renderer rl_render_csv;
 /* {"version":1,"columns":[{"name","type","units"}],"rows":[[...]],"notes":[...]} */
 RL_MUST_CHECK rl_renderer rl_render_json;
+/* [{"COLUMN":CELL,...},...] */
+RL_MUST_CHECK rl_renderer rl_render_records;
 
 #endif

@@ -42,24 +42,32 @@ rl_edition *rl_asking_catalog(rl_request *request) {
     return catalog;
 }
 
+rl_principal rl_asking_principal(rl_request *request) {
+    const char **test = &request->caller.scope.test;
+    return (rl_principal){request->caller.name, {test, *test ? 1 : 0}};
+}
+
+bool rl_asking_check_planning(rl_request *request, rl_status status, const rl_error *err) {
+    if (status == RL_ERR_USAGE || status == RL_ERR_NO_ANSWER)
+        return rl_refuse_for(request, status == RL_ERR_USAGE ? RL_BAD_REQUEST : RL_UNPROCESSABLE,
+                             err);
+    return rl_asking_check(request, status, err);
+}
+
 rl_plan *rl_asking_plan(rl_request *request, rl_strings words) {
     rl_edition *catalog = rl_asking_catalog(request);
     if (!catalog)
         return NULL;
-    const char *test = request->caller.scope.test;
-    rl_principal principal = {request->caller.name, {&test, test ? 1 : 0}};
+    rl_principal principal = rl_asking_principal(request);
     rl_plan *plan = NULL;
     rl_error err;
     rl_status status = rl_plan_create(&plan, catalog->content, words, &principal, &err);
     rl_edition_give_back(catalog);
-    if (status == RL_ERR_USAGE || status == RL_ERR_NO_ANSWER)
-        rl_refuse_for(request, status == RL_ERR_USAGE ? RL_BAD_REQUEST : RL_UNPROCESSABLE, &err);
-    else
-        rl_asking_check(request, status, &err);
+    rl_asking_check_planning(request, status, &err);
     return plan;
 }
 
-static rl_engine_options engine_options(rl_request *request) {
+rl_engine_options rl_asking_options(rl_request *request) {
     const rl_server_options *options = &request->server->options;
     return (rl_engine_options){.only_cursor = true,
                                .threads = options->threads,
@@ -69,7 +77,7 @@ static rl_engine_options engine_options(rl_request *request) {
 }
 
 rl_answer *rl_asking_run(rl_request *request, rl_plan *plan) {
-    rl_engine_options options = engine_options(request);
+    rl_engine_options options = rl_asking_options(request);
     rl_answer *answer = NULL;
     rl_error err;
     rl_asking_check(request, rl_engine_run(&answer, plan, &options, &err), &err);
@@ -77,7 +85,7 @@ rl_answer *rl_asking_run(rl_request *request, rl_plan *plan) {
 }
 
 bool rl_asking_rehearse(const char **sql, rl_request *request, rl_plan *plan) {
-    rl_engine_options options = engine_options(request);
+    rl_engine_options options = rl_asking_options(request);
     rl_error err;
     return rl_asking_check(request, rl_engine_rehearse(sql, &request->arena, plan, &options, &err),
                            &err);

@@ -8,6 +8,9 @@
 
 /* The content is an rl_catalog. The caller gives it back. */
 rl_edition *rl_asking_catalog(rl_request *request);
+/* Borrows from the request. */
+rl_principal rl_asking_principal(rl_request *request);
+rl_engine_options rl_asking_options(rl_request *request);
 /* The caller's scope lies beneath it. A client's words must have come through rl_asked_read. */
 rl_plan *rl_asking_plan(rl_request *request, rl_strings words);
 /* To be destroyed before the handler returns. */
@@ -16,5 +19,7 @@ rl_answer *rl_asking_run(rl_request *request, rl_plan *plan);
 bool rl_asking_rehearse(const char **sql, rl_request *request, rl_plan *plan);
 /* Whether the engine, or the reading of an answer, succeeded. */
 bool rl_asking_check(rl_request *request, rl_status status, const rl_error *err);
+/* The same, for work that may also find the question malformed or without an answer. */
+bool rl_asking_check_planning(rl_request *request, rl_status status, const rl_error *err);
 
 #endif

@@ -67,17 +67,38 @@ void rl_reply_json(rl_request *request, int status, json_t *json) {
     finish(request);
 }
 
-rl_status rl_reply_rows(rl_request *request, rl_cursor *rows, const char *format,
-                        const rl_render_options *options, rl_error *err) {
-    bool is_csv = rl_equal(format, "csv");
-    FILE *stream = rl_buffer_stream(
-        begin(request, RL_DONE, is_csv ? "text/csv; charset=utf-8" : RL_JSON_TYPE));
+rl_status rl_reply_stream(rl_request *request, const char *type,
+                          rl_status (*write)(FILE *, void *context, rl_error *), void *context,
+                          rl_error *err) {
+    FILE *stream = rl_buffer_stream(begin(request, RL_DONE, type));
     rl_status status = RL_OK;
     if (stream) {
-        status = (is_csv ? rl_render_csv : rl_render_json)(stream, rows, options, err);
+        status = write(stream, context, err);
         fclose(stream);
     }
     return finish(request) ? status : RL_OK;
+}
+
+typedef struct rendering {
+    rl_renderer *render;
+    rl_cursor *rows;
+    const rl_render_options *options;
+} rendering;
+
+static rl_status write_rows(FILE *stream, void *context, rl_error *err) {
+    const rendering *r = context;
+    return r->render(stream, r->rows, r->options, err);
+}
+
+rl_status rl_reply_rows(rl_request *request, rl_cursor *rows, const char *format,
+                        const rl_render_options *options, rl_error *err) {
+    bool is_csv = rl_equal(format, "csv");
+    rendering r = {is_csv                        ? rl_render_csv
+                   : rl_equal(format, "records") ? rl_render_records
+                                                 : rl_render_json,
+                   rows, options};
+    return rl_reply_stream(request, is_csv ? "text/csv; charset=utf-8" : RL_JSON_TYPE, write_rows,
+                           &r, err);
 }
 
 /* Errors */

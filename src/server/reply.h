@@ -31,7 +31,11 @@ enum {
 void rl_reply_text(rl_request *request, int status, const char *type, const char *text);
 /* Takes the reference to `json`. */
 void rl_reply_json(rl_request *request, int status, json_t *json);
-/* As CSV if `format` is "csv", else as JSON. Fails, leaving no reply, only if the cursor does. */
+/* What `write` writes. Fails, leaving no reply, only if that does for a cause of its own. */
+RL_MUST_CHECK rl_status rl_reply_stream(rl_request *request, const char *type,
+                                        rl_status (*write)(FILE *, void *context, rl_error *),
+                                        void *context, rl_error *err);
+/* The same for rows, as "csv", "records", or else JSON. */
 RL_MUST_CHECK rl_status rl_reply_rows(rl_request *request, rl_cursor *rows, const char *format,
                                       const rl_render_options *options, rl_error *err);
 

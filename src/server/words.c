@@ -39,7 +39,7 @@ static size_t listed_bytes(const char *word) {
 
 /* Every word is checked wherever it stands, so that this need not agree with the planner on which
  * words are arguments. */
-static bool check_words(rl_request *request, rl_strings words) {
+bool rl_check_words(rl_request *request, rl_strings words) {
     if (words.count > MOST_WORDS)
         return rl_refuse(request, RL_BAD_REQUEST, NULL, "a question has at most %d words",
                          MOST_WORDS);
@@ -101,7 +101,7 @@ static bool read_body(rl_asked *out, rl_request *request) {
                                  "'words' must be a list of strings, and any 'format' a string");
 }
 
-static bool check_format(rl_request *request, const char *format, const char *const *formats) {
+bool rl_check_format(rl_request *request, const char *format, const char *const *formats) {
     rl_strings known = {0};
     while (*formats)
         RL_PUSH(&request->arena, &known, *formats++);
@@ -119,5 +119,5 @@ bool rl_asked_read(rl_asked *out, rl_request *request, const char *const *format
         if (!read_parameter(out, request, *parameter))
             return false;
     return (!rl_equal(request->route->method, "POST") || read_body(out, request)) &&
-           check_format(request, out->format, formats) && check_words(request, out->words);
+           rl_check_format(request, out->format, formats) && rl_check_words(request, out->words);
 }

@@ -1,6 +1,8 @@
+#include "analysis/shelf.h"
 #include "base/time.h"
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
+#include "cli/reporting.h"
 #include "cli/signals.h"
 #include "cli/storing.h"
 #include "server/server.h"
@@ -34,6 +36,7 @@ static rl_status read_options(rl_server_options *out, const rl_invocation *call,
     const char *token = getenv("RACKLENS_ADMIN_TOKEN");
     *out = (rl_server_options){
         .catalog = call->catalog,
+        .analyses = rl_cli_analyses(call),
         .listen = listen ? listen : "127.0.0.1:8086",
         .certificate = rl_own_argument(call, "--tls-cert"),
         .key = rl_own_argument(call, "--tls-key"),
@@ -52,6 +55,8 @@ static rl_status read_options(rl_server_options *out, const rl_invocation *call,
     if (out->admin_token && strlen(token) < SHORTEST_SAFE_TOKEN)
         warn(call, "$RACKLENS_ADMIN_TOKEN is short enough to be guessed");
     rl_status status = read_numbers(out, call, err);
+    if (status == RL_OK)
+        status = rl_shelf_names(&(rl_strings){0}, call->arena, out->analyses, err);
     return status == RL_OK ? rl_cli_store_path(&out->store, call, err) : status;
 }
 
@@ -100,6 +105,7 @@ const rl_command rl_command_serve = {
             {RL_CLI_OWN, "--scrape", NULL, "TARGET", "exporters, as HOSTLIST:PORT or a URL"},
             {RL_CLI_OWN, "--scrape-file", NULL, "FILE", "more of them, one on each line"},
             {RL_CLI_OWN, "--scrape-every", NULL, "DURATION", "the interval of scrapes (1m)"},
+            RL_ANALYSES_FLAG,
             {RL_CLI_OWN, "--seal-size", NULL, "SIZE", "seal the log into Parquet at this size"},
             {RL_CLI_OWN, "--seal-age", NULL, "DURATION", "or at this age"},
             {RL_CLI_OWN, "--max", NULL, "LIMIT=VALUE",

@@ -36,7 +36,7 @@ static void give_answer(rl_request *request, rl_plan *plan, const rl_asked *aske
 }
 
 void rl_handle_query(rl_request *request) {
-    with_plan(request, (const char *[]){"json", "csv", NULL}, give_answer);
+    with_plan(request, (const char *[]){"json", "csv", "records", NULL}, give_answer);
 }
 
 static void give_plan(rl_request *request, rl_plan *plan, const rl_asked *asked) {

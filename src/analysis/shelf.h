@@ -1,0 +1,23 @@
+/* Finding analyses: those that are built in, and the files NAME.yaml of a site's folder, which come
+ * first. A file is read each time that it is wanted. `folder` may be NULL. */
+#ifndef RL_ANALYSIS_SHELF_H
+#define RL_ANALYSIS_SHELF_H
+
+#include "analysis/analysis.h"
+
+/* Sorted. */
+RL_MUST_CHECK rl_status rl_shelf_names(rl_strings *out, rl_arena *arena, const char *folder,
+                                       rl_error *err);
+/* Fails with RL_ERR_USAGE if there is none of that name. */
+RL_MUST_CHECK rl_status rl_shelf_open(rl_analysis *out, rl_arena *arena, const char *folder,
+                                      const char *name, rl_error *err);
+
+typedef struct rl_shelf {
+    RL_ARRAY(rl_analysis) analyses;
+    RL_ARRAY(rl_error) faults; /* one for each file that cannot be read */
+} rl_shelf;
+
+RL_MUST_CHECK rl_status rl_shelf_open_all(rl_shelf *out, rl_arena *arena, const char *folder,
+                                          rl_error *err);
+
+#endif
