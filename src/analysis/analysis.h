@@ -18,8 +18,8 @@ extern const char *const rl_argument_kind_names[RL_ARGUMENT_KINDS];
 typedef struct rl_analysis_parameter {
     const char *name;
     rl_argument_kind kind;
-    const char *about, *fallback; /* either may be NULL */
     bool is_required;
+    const char *about, *fallback; /* either may be NULL */
 } rl_analysis_parameter;
 
 /* One way of putting a panel's question. */

@@ -122,7 +122,7 @@ static rl_status plan_phrasing(rl_planned *planned, rl_report *report, const rl_
 
 rl_status rl_plan_panel(rl_planned *out, rl_report *report, const rl_panel *panel, rl_error *err) {
     rl_error *lack = RL_NEW(&report->arena, rl_error);
-    *out = (rl_planned){.shown = {panel, lack}};
+    *out = (rl_planned){.shown = {panel, .lack = lack}};
     /* Beneath a principal's tests, it would pass off their own part as the whole. */
     if (panel->ignores.count && report->order.principal && report->order.principal->tests.count) {
         rl_error_set(lack, RL_ERR_NO_ANSWER, NULL, "it needs the right to read every job");

@@ -49,7 +49,7 @@ static const char *own_parameters(rl_arena *arena, const json_t *analysis) {
 }
 
 static rl_status read_shelf(json_t **out, const rl_invocation *call, rl_error *err) {
-    rl_shelf shelf;
+    rl_shelf shelf = {0};
     const char *text = NULL;
     rl_status status = rl_is_remote(call)
                            ? rl_remote_get(&text, call, "/api/v1/analyses", err)
