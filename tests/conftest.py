@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import subprocess
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -71,6 +72,29 @@ def racklens() -> Program:
     if not path.is_file():
         pytest.fail(f"{path} does not exist: build it, or set RACKLENS", pytrace=False)
     return Program(path)
+
+
+@pytest.fixture(scope="session")
+def build(racklens) -> Path:
+    return Path(os.environ.get("RACKLENS_BUILD", racklens.path.parent)).resolve()
+
+
+@pytest.fixture(scope="session")
+def library_environment(build) -> dict[str, str]:
+    """The variables that a new Python needs in order to load the shared library.
+
+    One built with AddressSanitizer loads only into a process that began with its runtime.
+    """
+    linked = subprocess.check_output(["ldd", build / "libracklens.so"], text=True)
+    paths = dict(re.findall(r"(libasan|libstdc\+\+)\.so\S* => (\S+)", linked))
+    if "libasan" not in paths:
+        return {}
+    return {
+        # The runtime looks for the C++ one as it starts, to follow DuckDB's exceptions.
+        "LD_PRELOAD": f"{paths['libasan']}:{paths['libstdc++']}",
+        # Python frees little as it exits. The example's tests look for leaks.
+        "ASAN_OPTIONS": f"{os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0",
+    }
 
 
 @pytest.fixture

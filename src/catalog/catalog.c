@@ -319,7 +319,9 @@ static rl_status open_from(rl_catalog **out, origin o, rl_error *err) {
 }
 
 rl_status rl_catalog_open(rl_catalog **out, const char *path, rl_error *err) {
-    return open_from(out, (origin){.path = path}, err);
+    struct stat file;
+    bool is_store = path && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    return open_from(out, is_store ? (origin){.store = path} : (origin){.path = path}, err);
 }
 
 rl_status rl_catalog_open_text(rl_catalog **out, const char *path, const char *yaml,

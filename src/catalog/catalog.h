@@ -104,7 +104,7 @@ RL_MUST_CHECK rl_status rl_catalog_open_text(rl_catalog **out, const char *path,
 
 /* The datasets of the store in that folder, beside those of the catalog at `path`. With NULL for
  * `path` there are no others. It takes the place of any store that the catalog names. With NULL
- * for `store` this is rl_catalog_open. */
+ * for `store` this is rl_catalog_open of a file. */
 RL_MUST_CHECK rl_status rl_catalog_open_store(rl_catalog **out, const char *store, const char *path,
                                               rl_error *err);
 

@@ -103,5 +103,9 @@ RL_MUST_CHECK rl_status rl_db_cursor(rl_cursor **out, rl_db *db, const char *tab
  * The stream, its schemas and its batches stay valid after `db` is destroyed. */
 RL_MUST_CHECK rl_status rl_db_stream(struct ArrowArrayStream *out, rl_db *db, const char *table,
                                      rl_fields fields, rl_error *err);
+/* Another stream, from the first row, of the very buffers that rl_db_stream gave to `stream`. Any
+ * thread may call it. */
+RL_MUST_CHECK rl_status rl_db_stream_again(struct ArrowArrayStream *out,
+                                           const struct ArrowArrayStream *stream, rl_error *err);
 
 #endif

@@ -1,10 +1,12 @@
 /* A table as an Arrow C stream. All batches are converted at the start and own their memory, which
- * is what lets the stream outlive the database. */
+ * is what lets the stream outlive the database. Consumers get views of them, so that any number of
+ * streams share one copy. */
 #include <racklens/arrow.h>
 
 #include "db/internal.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,23 +97,103 @@ static bool copy_schema(struct ArrowSchema *out, const struct ArrowSchema *schem
     return out->release != NULL;
 }
 
-typedef struct stream_state {
+/* Never changed once filled. Each stream and each array that was handed out holds it. */
+typedef struct shared_rows {
+    atomic_size_t holders;
     struct ArrowSchema schema;
-    struct ArrowArray *batches; /* those before `next` are the consumer's */
-    size_t next, count, capacity;
+    struct ArrowArray *batches;
+    size_t count, capacity;
+} shared_rows;
+
+static shared_rows *hold(shared_rows *rows) {
+    rows->holders++;
+    return rows;
+}
+
+static void destroy_rows(shared_rows *rows) {
+    for (size_t i = 0; i < rows->count; i++)
+        rows->batches[i].release(&rows->batches[i]);
+    if (rows->schema.release)
+        rows->schema.release(&rows->schema);
+    free(rows->batches);
+    free(rows);
+}
+
+static void let_go(shared_rows *rows) {
+    if (--rows->holders == 0)
+        destroy_rows(rows);
+}
+
+static void release_child_view(struct ArrowArray *child) {
+    if (child && child->release)
+        child->release(child);
+    free(child);
+}
+
+static void release_view(struct ArrowArray *view) {
+    for (int64_t i = 0; i < view->n_children; i++)
+        release_child_view(view->children[i]);
+    release_child_view(view->dictionary);
+    free((void *)view->children);
+    let_go(view->private_data);
+    view->release = NULL;
+}
+
+static bool make_view(struct ArrowArray *out, shared_rows *rows, const struct ArrowArray *array);
+
+static bool make_child_view(struct ArrowArray **out, shared_rows *rows,
+                            const struct ArrowArray *child) {
+    *out = malloc(sizeof **out);
+    return *out && make_view(*out, rows, child);
+}
+
+/* Children hold the rows for themselves, since a consumer may move one away and release its parent.
+ * On failure `out` is marked as released. */
+static bool make_view(struct ArrowArray *out, shared_rows *rows, const struct ArrowArray *array) {
+    struct ArrowArray **children =
+        (struct ArrowArray **)calloc((size_t)array->n_children + 1, sizeof(struct ArrowArray *));
+    *out = (struct ArrowArray){.length = array->length,
+                               .null_count = array->null_count,
+                               .offset = array->offset,
+                               .n_buffers = array->n_buffers,
+                               .n_children = children ? array->n_children : 0,
+                               .buffers = array->buffers,
+                               .children = children,
+                               .release = release_view,
+                               .private_data = hold(rows)};
+    bool ok = children != NULL;
+    for (int64_t i = 0; ok && i < array->n_children; i++)
+        ok = make_child_view(&children[i], rows, array->children[i]);
+    ok = ok && (!array->dictionary || make_child_view(&out->dictionary, rows, array->dictionary));
+    if (!ok)
+        release_view(out);
+    return ok;
+}
+
+typedef struct stream_state {
+    shared_rows *rows;
+    size_t next;
     const char *last_error;
 } stream_state;
 
+static int report(stream_state *state, bool had_memory) {
+    state->last_error = had_memory ? NULL : "out of memory";
+    return had_memory ? 0 : ENOMEM;
+}
+
 static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out) {
     stream_state *state = stream->private_data;
-    state->last_error = copy_schema(out, &state->schema) ? NULL : "out of memory";
-    return state->last_error ? ENOMEM : 0;
+    return report(state, copy_schema(out, &state->rows->schema));
 }
 
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out) {
     stream_state *state = stream->private_data;
-    *out = state->next < state->count ? state->batches[state->next++] : (struct ArrowArray){0};
-    return 0;
+    *out = (struct ArrowArray){0};
+    if (state->next == state->rows->count)
+        return report(state, true);
+    bool is_made = make_view(out, state->rows, &state->rows->batches[state->next]);
+    state->next += is_made;
+    return report(state, is_made);
 }
 
 static const char *get_last_error(struct ArrowArrayStream *stream) {
@@ -120,13 +202,18 @@ static const char *get_last_error(struct ArrowArrayStream *stream) {
 
 static void release_stream(struct ArrowArrayStream *stream) {
     stream_state *state = stream->private_data;
-    for (size_t i = state->next; i < state->count; i++)
-        state->batches[i].release(&state->batches[i]);
-    if (state->schema.release)
-        state->schema.release(&state->schema);
-    free(state->batches);
+    let_go(state->rows);
     free(state);
     stream->release = NULL;
+}
+
+static rl_status open_stream(struct ArrowArrayStream *out, shared_rows *rows, rl_error *err) {
+    stream_state *state = calloc(1, sizeof *state);
+    if (!state)
+        return rl_db_fail_memory(err);
+    state->rows = hold(rows);
+    *out = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, state};
+    return RL_OK;
 }
 
 /* Consumes the outcome of one of DuckDB's conversions. */
@@ -171,37 +258,37 @@ static rl_status add_units(struct ArrowSchema *schema, rl_fields fields, rl_erro
     return RL_OK;
 }
 
-static rl_status add_batch(stream_state *state, duckdb_arrow_options options,
-                           duckdb_data_chunk chunk, rl_error *err) {
-    if (state->count == state->capacity) {
-        size_t capacity = 2 * state->capacity + 1;
-        struct ArrowArray *batches = realloc(state->batches, capacity * sizeof *batches);
+static rl_status add_batch(shared_rows *rows, duckdb_arrow_options options, duckdb_data_chunk chunk,
+                           rl_error *err) {
+    if (rows->count == rows->capacity) {
+        size_t capacity = 2 * rows->capacity + 1;
+        struct ArrowArray *batches = realloc(rows->batches, capacity * sizeof *batches);
         if (!batches)
             return rl_db_fail_memory(err);
-        state->batches = batches;
-        state->capacity = capacity;
+        rows->batches = batches;
+        rows->capacity = capacity;
     }
     struct ArrowArray batch = {0};
     rl_status status = check(duckdb_data_chunk_to_arrow(options, chunk, &batch), err);
     if (status == RL_OK)
-        state->batches[state->count++] = batch;
+        rows->batches[rows->count++] = batch;
     return status;
 }
 
-static rl_status convert(stream_state *state, rl_db *db, duckdb_result *result, rl_error *err) {
+static rl_status convert(shared_rows *rows, rl_db *db, duckdb_result *result, rl_error *err) {
     duckdb_arrow_options options = NULL;
     duckdb_connection_get_arrow_options(db->connection, &options);
-    rl_status status = convert_schema(&state->schema, options, result, err);
+    rl_status status = convert_schema(&rows->schema, options, result, err);
     duckdb_data_chunk chunk;
     while (status == RL_OK && (status = rl_db_fetch(&chunk, db, result, err)) == RL_OK && chunk) {
-        status = add_batch(state, options, chunk, err);
+        status = add_batch(rows, options, chunk, err);
         duckdb_destroy_data_chunk(&chunk);
     }
     duckdb_destroy_arrow_options(&options);
     return status;
 }
 
-static rl_status fill(stream_state *state, rl_db *db, const char *table, rl_error *err) {
+static rl_status fill(shared_rows *rows, rl_db *db, const char *table, rl_error *err) {
     rl_arena scratch = {0};
     duckdb_result result;
     rl_status status =
@@ -209,7 +296,7 @@ static rl_status fill(stream_state *state, rl_db *db, const char *table, rl_erro
     rl_arena_release(&scratch);
     if (status != RL_OK)
         return status;
-    status = convert(state, db, &result, err);
+    status = convert(rows, db, &result, err);
     duckdb_destroy_result(&result);
     return status;
 }
@@ -217,15 +304,22 @@ static rl_status fill(stream_state *state, rl_db *db, const char *table, rl_erro
 rl_status rl_db_stream(struct ArrowArrayStream *out, rl_db *db, const char *table, rl_fields fields,
                        rl_error *err) {
     *out = (struct ArrowArrayStream){0};
-    stream_state *state = calloc(1, sizeof *state);
-    if (!state)
+    shared_rows *rows = calloc(1, sizeof *rows);
+    if (!rows)
         return rl_db_fail_memory(err);
-    *out = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, state};
 
-    rl_status status = fill(state, db, table, err);
+    rl_status status = fill(rows, db, table, err);
     if (status == RL_OK)
-        status = add_units(&state->schema, fields, err);
+        status = add_units(&rows->schema, fields, err);
+    if (status == RL_OK)
+        status = open_stream(out, rows, err);
     if (status != RL_OK)
-        release_stream(out);
+        destroy_rows(rows);
     return status;
+}
+
+rl_status rl_db_stream_again(struct ArrowArrayStream *out, const struct ArrowArrayStream *stream,
+                             rl_error *err) {
+    *out = (struct ArrowArrayStream){0};
+    return open_stream(out, ((const stream_state *)stream->private_data)->rows, err);
 }

@@ -39,6 +39,8 @@ rl_status rl_answer_create_without_sql(rl_answer **out, const rl_engine_options 
 void rl_answer_destroy(rl_answer *answer) {
     if (!answer)
         return;
+    if (answer->settled.release)
+        answer->settled.release(&answer->settled);
     rl_db_destroy(answer->db);
     rl_arena_release(&answer->arena);
 }
@@ -83,10 +85,18 @@ rl_status rl_answer_select(rl_cursor **out, rl_answer *answer, const char *selec
     return status;
 }
 
+rl_status rl_answer_settle(rl_answer *answer, rl_error *err) {
+    rl_status status =
+        rl_db_stream(&answer->settled, answer->db, answer->table, answer->fields, err);
+    rl_db_destroy(answer->db);
+    answer->db = NULL;
+    return status;
+}
+
 rl_status rl_answer_stream(struct ArrowArrayStream *out, rl_answer *answer, rl_error *err) {
-    if (!out || !answer)
+    if (!out || !answer || !answer->settled.release)
         return rl_fail(err, RL_ERR_USAGE, NULL, "rl_answer_stream needs a stream and an answer");
-    return rl_db_stream(out, answer->db, answer->table, answer->fields, err);
+    return rl_db_stream_again(out, &answer->settled, err);
 }
 
 static const char *metadata(rl_arena *arena, json_t *json) {

@@ -2,6 +2,8 @@
 #ifndef RL_ENGINE_ANSWER_H
 #define RL_ENGINE_ANSWER_H
 
+#include <racklens/arrow.h>
+
 #include "db/db.h"
 #include "engine/engine.h"
 
@@ -15,6 +17,7 @@ struct rl_answer {
     rl_fields fields; /* empty if a user's SQL chose the columns */
     rl_strings notes;
     size_t selections;
+    struct ArrowArrayStream settled; /* the rows, once rl_answer_settle has closed `db` */
 
     /* The watcher's thread reads these. */
     rl_engine_options options;

@@ -43,6 +43,10 @@ RL_MUST_CHECK rl_status rl_engine_run(rl_answer **out, rl_plan *plan,
 RL_MUST_CHECK rl_status rl_engine_rehearse(const char **sql, rl_arena *arena, rl_plan *plan,
                                            const rl_engine_options *options, rl_error *err);
 
+/* Turns the rows into Arrow, and closes the database with its threads and its watcher. This is the
+ * answer that the public functions take, and those below do not. Not for `only_cursor`. */
+RL_MUST_CHECK rl_status rl_answer_settle(rl_answer *answer, rl_error *err);
+
 /* Borrowed from the answer, and placed before the first row. */
 RL_MUST_CHECK rl_status rl_answer_cursor(rl_cursor **out, rl_answer *answer, rl_error *err);
 /* The same for what one SELECT makes of the table `answer`. A column keeps the units of the

@@ -1,6 +1,5 @@
-"""A small simulated centre, and the build whose library and example are under test."""
+"""A small simulated centre."""
 
-import os
 from pathlib import Path
 
 import pytest
@@ -28,11 +27,6 @@ READINGS = "time,host,watts\n" + "".join(
     for minute in range(61)
     for host, watts in WATTS.items()
 )
-
-
-@pytest.fixture(scope="session")
-def build(racklens) -> Path:
-    return Path(os.environ.get("RACKLENS_BUILD", racklens.path.parent)).resolve()
 
 
 @pytest.fixture

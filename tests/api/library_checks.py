@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pytest
 
-USAGE, INPUT, NO_ANSWER = 1, 2, 3
+USAGE, INPUT, NO_ANSWER, CANCELLED = 1, 2, 3, 5
 ArrowArrayStream = c_void_p * 5
 
 
@@ -40,6 +40,7 @@ SIGNATURES = {
     "rl_catalog_open": (c_int, [c_void_p, c_char_p, POINTER(Error)]),
     "rl_catalog_destroy": (None, [c_void_p]),
     "rl_ask": (c_int, [c_void_p, c_void_p, POINTER(c_char_p), POINTER(Error)]),
+    "rl_ask_cancellable": (c_int, [c_void_p, c_void_p, c_void_p, c_void_p, POINTER(Error)]),
     "rl_run": (c_int, [c_void_p, c_char_p, POINTER(Error)]),
     "rl_answer_stream": (c_int, [c_void_p, c_void_p, POINTER(Error)]),
     "rl_answer_note": (c_char_p, [c_void_p, c_size_t]),
@@ -189,6 +190,19 @@ def test_null_is_accepted_where_promised(library, tmp_path):
     out = c_void_p(1)
     assert library.c.rl_catalog_open(byref(out), bytes(tmp_path / "missing.yaml"), None) == INPUT
     assert out.value is None
+
+
+def test_a_flag_cancels_a_question(library, centre):
+    endless = b"SELECT sum(hash(i)) FROM range(1000000000000000) t(i)"
+    words = (c_char_p * 4)(b"power", b"--sql", endless, None)
+    ask, destroy = library.c.rl_ask_cancellable, library.c.rl_answer_destroy
+    with (
+        library.catalog(centre) as catalog,
+        pytest.raises(RefusalError) as refusal,
+        owned(ask, destroy, catalog, words, byref(c_int(1))),
+    ):
+        pass
+    assert refusal.value.error.status == CANCELLED
 
 
 def test_threads_share_a_catalog(library, centre):
