@@ -35,7 +35,7 @@ target_include_directories(outside::curl INTERFACE ${curl_INCLUDE_DIRS})
 # Neither project's own releases come with a pkg-config file.
 find_path(UDUNITS_INCLUDE_DIR udunits2.h PATH_SUFFIXES udunits2 REQUIRED)
 find_library(UDUNITS_LIBRARY udunits2 REQUIRED)
-rl_outside(udunits ${UDUNITS_LIBRARY})
+rl_outside(udunits ${UDUNITS_LIBRARY} ${CMAKE_DL_LIBS}) # dladdr finds a database that is carried
 target_include_directories(outside::udunits INTERFACE ${UDUNITS_INCLUDE_DIR})
 
 # In order: DUCKDB_ROOT, an installed DuckDB, the one that ./run fetched.

@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <udunits2.h>
+#include <unistd.h>
 
 enum { LONGEST_UNIT = 100 };
 
@@ -100,13 +102,26 @@ static bool populate(rl_unit_system *system) {
     return ok;
 }
 
+/* A library that is carried about, as in Python's wheel, has the database beside it. NULL leaves
+ * the choice to UDUNITS-2. */
+static const char *carried_database(rl_arena *arena) {
+    Dl_info self;
+    if (getenv("UDUNITS2_XML_PATH") || !dladdr(&udunits_lock, &self) || !self.dli_fname ||
+        self.dli_fname[0] != '/')
+        return NULL;
+    int length = (int)(strrchr(self.dli_fname, '/') - self.dli_fname);
+    const char *path = rl_format(arena, "%.*s/udunits/udunits2.xml", length, self.dli_fname);
+    return access(path, R_OK) == 0 ? path : NULL;
+}
+
 rl_status rl_unit_system_create(rl_unit_system **out, rl_error *err) {
     rl_arena arena = {0};
     rl_unit_system *system = RL_NEW(&arena, rl_unit_system);
     system->arena = arena;
 
+    const char *database = carried_database(&system->arena);
     ut_error_message_handler handler = enter();
-    system->udunits = ut_read_xml(NULL);
+    system->udunits = ut_read_xml(database);
     bool ok = system->udunits && populate(system);
     leave(handler);
 
