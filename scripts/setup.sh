@@ -12,6 +12,8 @@ duckdb_stamp="$duckdb_version $duckdb_header_version $(uname -m)"
 python=.deps/venv/bin/python
 bench_python=.deps/bench-venv/bin/python
 spark_python=.deps/spark-venv/bin/python
+frames_python=.deps/frames-venv/bin/python
+wheel_python=.deps/wheel-venv/bin/python
 
 # purpose, Debian package, and a command that succeeds if it has come from somewhere else
 requirements='
@@ -41,6 +43,7 @@ bench   openssl          has openssl
 test    postgresql       has_postgres
 test    openssl          has openssl
 python  python3-venv     python3 -m ensurepip --version
+wheel   python3-venv     python3 -m ensurepip --version
 lint    clang-format     has clang-format
 lint    clang-tidy       has clang-tidy
 lint    shellcheck       has shellcheck
@@ -209,4 +212,6 @@ set_up() {
     [[ " $* " != *" python "* ]] || set_up_venv "$python" tests/requirements.txt
     [[ " $* " != *" bench "* ]] || set_up_venv "$bench_python" bench/requirements.txt
     [[ " $* " != *" spark "* ]] || set_up_venv "$spark_python" tests/spark/requirements.txt
+    [[ " $* " != *" frames "* ]] || set_up_venv "$frames_python" tests/python/requirements.txt
+    [[ " $* " != *" wheel "* ]] || set_up_venv "$wheel_python" python/requirements.txt
 }
