@@ -6,12 +6,19 @@ import sys
 from pathlib import Path
 
 from bench.process import ROOT, Failure
-from bench.store import asking, writing
+from bench.store import asking, reports, writing
 from bench.store.setting import Setting
 
 PARTS = {
     part.__name__: part
-    for part in (writing.ingest, writing.size, asking.questions, asking.history, writing.memory)
+    for part in (
+        writing.ingest,
+        writing.size,
+        asking.questions,
+        asking.history,
+        writing.memory,
+        reports.analyses,
+    )
 }
 HEADER = ["", "racklens", "VictoriaMetrics", "InfluxDB", "Ratio", "Target"]
 
