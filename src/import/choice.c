@@ -103,6 +103,13 @@ static void note_guesses(rl_import *import, const rl_addition *addition, rl_stri
         RL_EACH (units, added->guessed_units)
             RL_PUSH(arena, &import->skipped,
                     rl_format(arena, "%s: units guessed: %s", added->name, *units));
+        if (added->how == RL_ADDED_NEW && added->unused.count)
+            RL_PUSH(arena, &import->skipped,
+                    rl_format(arena, "%s: stored with no meaning: %s%s; 'racklens add' shows why",
+                              added->name, added->unused.items[0],
+                              added->unused.count > 1
+                                  ? rl_format(arena, " and %zu more", added->unused.count - 1)
+                                  : ""));
         RL_EACH (advice, added->advice)
             RL_PUSH(arena, &import->skipped, rl_format(arena, "%s: %s", added->name, *advice));
     }

@@ -115,6 +115,12 @@ def test_a_file_needs_no_catalog(store, tmp_path):
     assert not (tmp_path / "racklens.yaml").exists()
 
 
+def test_a_column_that_is_not_understood_is_named(store, tmp_path):
+    rows = "".join(f"{T0 + i},n1,{'oops' if i == 7 else i}\n" for i in range(30))
+    (tmp_path / "bmc.csv").write_text("time,node,power_w\n" + rows)
+    assert "bmc: stored with no meaning: power_w;" in store.ok("import", "bmc.csv")
+
+
 def test_events_that_are_alike_all_count_but_only_once(store, write_catalog):
     columns = {"t": {"domain": "time"}, "host": {"domain": "node"}, "j": {"value": "energy"}}
     dataset = {"path": "e*.csv", "events": True, "columns": columns}
