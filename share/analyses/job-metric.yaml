@@ -12,7 +12,7 @@ panels:
   nodes:
     title: Each node
     chart: [lines, heatmap]
-    ask: &nodes value=mean($metric) --by node,time --every $every
+    ask: &nodes value=mean($metric) --by time,node --every $every
   distribution:
     title: Nodes at each value
     about: A bin is named by its least value.
@@ -21,8 +21,15 @@ panels:
     keys: value
     sql: |
       WITH scale AS (
-        SELECT min(value) AS low, (max(value) - low) / any_value(bins) AS width, any_value(bins) - 1 AS last
-        FROM answer, arguments)
-      SELECT low + width * if(width > 0, least(floor((value - low) / width), last), 0) AS value,
-        time, count(*) AS nodes
-      FROM answer, scale GROUP BY ALL ORDER BY 1 DESC, 2
+        SELECT min(value) AS low, (max(value) - low) / any_value(bins) AS width,
+          if(width > 0, any_value(bins), 1) AS bins
+        FROM answer, arguments),
+      counts AS (
+        SELECT time, if(width > 0, least(floor((value - low) / width), bins - 1), 0) AS bin,
+          count(*) AS nodes
+        FROM answer, scale GROUP BY ALL)
+      SELECT time, low + width * bin AS value, coalesce(nodes, 0) AS nodes
+      FROM (SELECT DISTINCT time FROM answer)
+        CROSS JOIN (SELECT low, width, unnest(range(bins)) AS bin FROM scale)
+        LEFT JOIN counts USING (time, bin)
+      ORDER BY time, bin DESC

@@ -17,7 +17,7 @@ panels:
     chart: lines
     ask: >
       read=sum(rate(bytes_read)):MB/s? written=sum(rate(bytes_written)):MB/s?
-      --by filesystem,time --every $every
+      --by time,filesystem --every $every
   top_jobs:
     title: Jobs that move the most
     chart: bars

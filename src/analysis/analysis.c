@@ -31,6 +31,10 @@ static const rl_analysis_parameter common[] = {
 static const char *const reserved[] = {"panel", "format"};
 static const char *const charts[] = {"table", "bars", "lines", "heatmap", "racks"};
 
+bool rl_is_over_time(const char *chart) {
+    return rl_equal(chart, "lines") || rl_equal(chart, "heatmap");
+}
+
 bool rl_is_analysis_name(const char *name) {
     size_t length = strspn(name, NAME_LETTERS "-");
     return length && length <= LONGEST_NAME && !name[length] && *name != '-';

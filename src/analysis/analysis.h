@@ -55,6 +55,7 @@ const rl_analysis_parameter *rl_analysis_parameter_named(const rl_analysis *anal
 /* Takes a word up to its first '$' into `*before`, and gives the name after that. `data` is NULL if
  * there is none. */
 rl_slice rl_take_placeholder(rl_slice *before, rl_slice *word);
+bool rl_is_over_time(const char *chart);
 /* Whether it could name an analysis, a panel or a parameter, and so is no path. */
 bool rl_is_analysis_name(const char *name);
 

@@ -1,5 +1,6 @@
 #include "cli/reporting.h"
 
+#include "analysis/analysis.h"
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
 #include "cli/progress.h"
@@ -56,8 +57,7 @@ static rl_status show_rows(const rl_report_view *view, const rl_panel_view *pane
     rl_render_options options = {.zone_name = view->timezone ? view->timezone : "UTC",
                                  .for_spreadsheets = true};
     rl_status status = rl_zone_load(&options.zone, call.arena, options.zone_name, err);
-    call.plot |= !rl_own_argument(&call, "--panel") &&
-                 (rl_equal(panel->chart, "lines") || rl_equal(panel->chart, "heatmap"));
+    call.plot |= !rl_own_argument(&call, "--panel") && rl_is_over_time(panel->chart);
     if (status == RL_OK)
         status = rl_show_rows(&call, view->output, panel->rows, options, err);
     if (status != RL_ERR_USAGE || !call.plot)

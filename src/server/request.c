@@ -78,7 +78,7 @@ json_t *rl_request_json(rl_request *request, const char *const *keys) {
     if (!json_is_object(json))
         rl_refuse(request, RL_BAD_REQUEST, NULL, "the body is not a JSON object: %s",
                   json ? "it is a list" : syntax.text);
-    else if (has_only(request, json, keys))
+    else if (!keys || has_only(request, json, keys))
         return json;
     json_decref(json);
     return NULL;

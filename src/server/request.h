@@ -45,8 +45,8 @@ const char *rl_request_parameter(const rl_request *request, const char *name);
 size_t rl_request_header_count(const rl_request *request, const char *name);
 /* All, in order; one with no '=' has the value "". Refuses the request if one holds a NUL. */
 bool rl_request_parameters(rl_parameters *out, rl_request *request);
-/* The body as an object with none but these keys, which end with NULL. The caller owns it. NULL if
- * the request has been refused. */
+/* The body as an object with none but these keys, which end with NULL; or with any, for NULL. The
+ * caller owns it. NULL if the request has been refused. */
 json_t *rl_request_json(rl_request *request, const char *const *keys);
 
 /* The client's IP address. */

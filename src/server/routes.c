@@ -27,6 +27,12 @@ const rl_route rl_routes[] = {
     OURS("GET",    "/metrics",              RL_MAY_READ_ALL,   RL_LANE_CHORES,    rl_handle_metrics),
     OURS("GET",    "/",                     RL_NEEDS_NO_TOKEN, RL_LANE_NONE,      rl_handle_page),
     OURS("GET",    "/assets/{name}",        RL_NEEDS_NO_TOKEN, RL_LANE_NONE,      rl_handle_asset),
+
+    OURS("GET",  "/api/v1/grafana",          RL_MAY_ASK, RL_LANE_NONE,      rl_handle_whoami),
+    OURS("GET",  "/api/v1/grafana/",         RL_MAY_ASK, RL_LANE_NONE,      rl_handle_whoami),
+    OURS("POST", "/api/v1/grafana/metrics",  RL_MAY_ASK, RL_LANE_QUESTIONS, rl_handle_grafana_metrics),
+    OURS("POST", "/api/v1/grafana/query",    RL_MAY_ASK, RL_LANE_QUESTIONS, rl_handle_grafana_query),
+    OURS("POST", "/api/v1/grafana/variable", RL_MAY_ASK, RL_LANE_QUESTIONS, rl_handle_grafana_variable),
     {0},
 };
 /* clang-format on */

@@ -9,6 +9,8 @@ from small_centre import write_centre
 
 sys.path.append(str(Path(__file__).parents[1] / "server"))  # for server_process
 
+from server_process import Server
+
 
 @pytest.fixture(autouse=True)
 def _without_the_users_analyses(monkeypatch):
@@ -29,3 +31,20 @@ def report(racklens, catalog):
         return {panel["name"]: panel for panel in json.loads(text)["panels"]}
 
     return run
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("analyses")
+
+
+@pytest.fixture(scope="session")
+def server(racklens, catalog, folder, tmp_path_factory):
+    store = tmp_path_factory.mktemp("served") / "store"
+    with Server(racklens.path, store, "--catalog", catalog, "--analyses", folder) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def bob(server):
+    return server.add_token("bob", "read:user=bob")

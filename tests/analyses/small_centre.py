@@ -19,10 +19,10 @@ WATTS = dict(zip(NODES, [200, 400, 800, 100, 50], strict=True))
 KIB_IN_GIB = 2**20
 
 JOBS = """\
-job,user,account,name,state,nodes,submit,start,end,cores,gib,gpus,cpu_h
-1,ann,physics,wrf,COMPLETED,n[01-02],2024-03-31T23:20,2024-03-31T23:30,2024-04-01T00:30,8,32,0,2
-2,bob,chemistry,vasp,COMPLETED,n03,2024-03-31T23:00,2024-03-31T23:00,2024-04-01T01:00,6,24,2,12
-3,=cat,physics,<b>,TIMEOUT,n03,2024-03-31T22:40,2024-03-31T23:00,2024-04-01T01:00,2,8,0,0
+job,user,account,name,queue,state,nodes,submit,start,end,cores,gib,gpus,cpu_h
+1,ann,physics,wrf,batch,COMPLETED,n[01-02],2024-03-31T23:20,2024-03-31T23:30,2024-04-01T00:30,8,32,0,2
+2,bob,chemistry,vasp,batch,COMPLETED,n03,2024-03-31T23:00,2024-03-31T23:00,2024-04-01T01:00,6,24,2,12
+3,=cat,physics,<b>,batch,TIMEOUT,n03,2024-03-31T22:40,2024-03-31T23:00,2024-04-01T01:00,2,8,0,0
 """
 
 
@@ -110,6 +110,7 @@ DATASETS = {
             "user": {"value": "user"},
             "account": {"value": "account"},
             "name": {"value": "job_name"},
+            "queue": {"value": "partition"},
             "state": {"value": "job_state"},
             "nodes": {**NODE, "as": "list"},
             **{edge: {**TIME, "as": edge} for edge in ("submit", "start", "end")},

@@ -3,27 +3,9 @@
 import json
 
 import pytest
-from server_process import Server
 from small_centre import rows
 
 REPORT = "/api/v1/report/"
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("analyses")
-
-
-@pytest.fixture(scope="module")
-def server(racklens, catalog, folder, tmp_path_factory):
-    store = tmp_path_factory.mktemp("served") / "store"
-    with Server(racklens.path, store, "--catalog", catalog, "--analyses", folder) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def bob(server):
-    return server.add_token("bob", "read:user=bob")
 
 
 def panels_of(reply):

@@ -103,7 +103,7 @@ def test_lustre_breakdown(report):
 def test_job_information(report):
     panels = report("job", "--job", "1")
     times = ["2024-03-31T23:30:00Z", "2024-04-01T00:30:00Z"]
-    assert rows(panels["facts"]) == [["1", "ann", "physics", "wrf", "COMPLETED", *times]]
+    assert rows(panels["facts"]) == [["1", "ann", "physics", "wrf", "batch", "COMPLETED", *times]]
     assert rows(panels["nodes"]) == [["1", 2, "n01", "n[01-02]"]]
 
 
@@ -121,15 +121,16 @@ def test_any_metric_of_a_job(report):
     panels = report("job-metric", "--job", "1", "bins=4", "--every", "30m")
     first, second = "2024-03-31T23:30:00Z", "2024-04-01T00:00:00Z"
     assert rows(panels["spread"]) == [[first, 8, 12.533333, 48], [second, 8, 12, 16]]
-    assert rows(panels["nodes"])[2] == ["n02", first, 17.066667]
-    top = [[14.8, first, 1], [14.8, second, 1]]
-    assert rows(panels["distribution"]) == [*top, [8, first, 1], [8, second, 1]]
+    assert rows(panels["nodes"])[1] == [first, "n02", 17.066667]
+    counts = {14.8: 1, 12.533333: 0, 10.266667: 0, 8: 1}
+    bins = [[time, *count] for time in (first, second) for count in counts.items()]
+    assert rows(panels["distribution"]) == bins
     assert units(panels["distribution"]) == {"value": "GiB"}
 
 
 def test_a_metric_that_is_the_same_everywhere_has_one_bin(report):
     panels = report("job-metric", "--job", "1", "metric=memory_dirty:MiB", "--every", "day")
-    assert [[row[0], row[2]] for row in rows(panels["distribution"])] == [[2, 2], [2, 2]]
+    assert [row[1:] for row in rows(panels["distribution"])] == [[2, 2], [2, 2]]
 
 
 def test_an_amount_is_shown_as_its_rate(report):
