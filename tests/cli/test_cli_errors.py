@@ -12,6 +12,7 @@ COMMANDS = [
     "query",
     "explain",
     "run",
+    "report",
     "list",
     "check",
     "cache",

@@ -79,6 +79,9 @@ def test_lustre_counters_that_are_left_out_are_zero(node):
         "written_bytes": 0,
         "open": 3,
         "open_us": 900,
+        "close": 0,
+        "create": 0,
+        "unlink": 0,
     }
 
 
