@@ -127,7 +127,7 @@ def test_a_tests_text_stays_text(centre):
         ("value=power%00x", None, "NUL"),
         ("value=%ff", None, "not UTF-8"),
         ("value=power&%ff%0d%0a=1", None, "cannot have --"),
-        ("value=power&format=parquet", None, "the format is json or csv"),
+        ("value=power&format=parquet", None, "the format is json, csv or records"),
         ("value=power&unmatched=1", None, "true or false"),
         ("", None, "names no value"),
         ("", '{"words": ["power"], "steps": []}', "but not 'steps'"),
