@@ -6,6 +6,26 @@
 #include <inttypes.h>
 #include <string.h>
 
+static const char *const cause_names[RL_SIM_CAUSES] = {
+    "throttling", "memory", "straggler", "neighbour", "filesystem", "faults",
+};
+
+static void write_losses(FILE *stream, const rl_sim_centre *centre) {
+    for (size_t i = 0; i < centre->jobs.count; i++) {
+        const rl_sim_job *job = centre->jobs.items[i];
+        fprintf(stream, "%s\n    \"%zu\": {\"elapsed_s\": %d, \"lost_s\": {", i ? "," : "",
+                RL_SIM_FIRST_JOB_ID + i, job->end - job->start);
+        const char *comma = "";
+        for (int cause = 0; cause < RL_SIM_CAUSES; cause++) {
+            if (job->lost_s[cause] < 1)
+                continue;
+            fprintf(stream, "%s\"%s\": %d", comma, cause_names[cause], (int)job->lost_s[cause]);
+            comma = ", ";
+        }
+        fputs("}}", stream);
+    }
+}
+
 void rl_sim_write_planted(rl_sim_file *file) {
     const rl_sim_planted *planted = &file->centre->planted;
     fprintf(file->stream,
@@ -14,10 +34,12 @@ void rl_sim_write_planted(rl_sim_file *file) {
                         "  \"hot_application\": \"%s\",\n"
                         "  \"hot_rack\": \"r%d\",\n"
                         "  \"throttled\": \"%s\",\n"
-                        "  \"unthrottled\": \"%s\"\n"
-                        "}\n",
+                        "  \"unthrottled\": \"%s\",\n"
+                        "  \"jobs\": {",
             file->centre->seed, planted->hot_application, planted->hot_rack + 1, planted->throttled,
             planted->unthrottled);
+    write_losses(file->stream, file->centre);
+    fputs("\n  }\n}\n", file->stream);
 }
 
 static const char contents[] =
@@ -29,13 +51,19 @@ static const char contents[] =
     "  cpus.csv               base frequencies of the probe partition's CPUs\n"
     "  cpu_counters.csv       their APERF, MPERF and instructions, every 30 s, with resets\n"
     "  memory_counters.jsonl  their sockets' memory traffic, every 45 s, with wraps\n"
-    "  planted.json           the effects that this seed planted; no query reads it\n";
+    "  roles.csv              which nodes compute, and which are for logging in\n"
+    "  hosts.csv              each node's memory, CPU times, load and clock, every 5 minutes\n"
+    "  lustre.csv             its counters for two file systems, likewise\n"
+    "  gpus.csv               how busy the GPUs were, likewise\n"
+    "  faults.csv             fault events on nodes\n"
+    "  planted.json           what this seed planted, and each job lost; no query reads it\n";
 
 static const char more_questions[] =
     "\nMore to ask:\n\n"
     "  racklens list\n"
     "  racklens query energy:kWh cost --by user --unmatched\n"
     "  racklens query 'sum(power):kW' cores --by time --every 2h --timezone " RL_SIM_ZONE "\n"
+    "  racklens report waste\n"
     "  racklens explain heat --by application,rack\n";
 
 static void write_study(FILE *stream, const rl_demo_study *study) {

@@ -1,6 +1,5 @@
 /* The probe nodes' hardware counters. They tick every second and are read now and then. */
 #include "demo/clock.h"
-#include "demo/physics.h"
 #include "demo/writers.h"
 
 #include <inttypes.h>
@@ -28,13 +27,15 @@ static void write_cpus_of(rl_sim_file *file, int node) {
     cpu_counters cpus[RL_SIM_CPUS] = {{0}};
     int phase = rl_random_between(&file->random, 0, CPU_STEP - 1);
     for (int time = RL_SIM_PROBE_START; time < RL_SIM_PROBE_END; time++) {
-        const rl_sim_job *job = rl_sim_job_at(hardware, time);
-        rl_sim_state state = rl_sim_node_state(file->centre, node, time);
+        bool is_ending = false;
+        RL_EACH (job, hardware->jobs)
+            is_ending |= (*job)->end == time + 1;
+        const rl_sim_state *state = rl_sim_state_at(file->centre, node, time);
         for (int i = 0; i < RL_SIM_CPUS; i++) {
             cpu_counters *cpu = &cpus[i];
-            if (job && job->end == time + 1) /* the job's epilog clears them */
+            if (is_ending) /* the job's epilog clears them */
                 *cpu = (cpu_counters){0};
-            tick_cpu(cpu, &file->random, &state, hardware->base_mhz);
+            tick_cpu(cpu, &file->random, state, hardware->base_mhz);
             if (time % CPU_STEP == phase)
                 fprintf(file->stream,
                         "%s\t" RL_SIM_NODE "\t%d\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\n",
@@ -57,7 +58,7 @@ static void write_memory_of(rl_sim_file *file, int node) {
 
     int phase = rl_random_between(&file->random, 0, MEMORY_STEP - 1);
     for (int time = RL_SIM_PROBE_START; time < RL_SIM_PROBE_END; time++) {
-        double steady = 1e9 * rl_sim_node_state(file->centre, node, time).load.memory_gb_per_s;
+        double steady = 1e9 * rl_sim_state_at(file->centre, node, time)->load.memory_gb_per_s;
         for (int socket = 0; socket < RL_SIM_SOCKETS; socket++) {
             double bytes = steady * (1 + rl_random_noise(&file->random, 0.15));
             lines[socket] += (uint64_t)bytes / CACHE_LINE_BYTES;

@@ -26,6 +26,11 @@ static const struct {
     {"cpus.csv", rl_sim_write_cpus},
     {"cpu_counters.csv", rl_sim_write_cpu_counters},
     {"memory_counters.jsonl", rl_sim_write_memory_counters},
+    {"roles.csv", rl_sim_write_roles},
+    {"hosts.csv", rl_sim_write_hosts},
+    {"lustre.csv", rl_sim_write_lustre},
+    {"gpus.csv", rl_sim_write_gpus},
+    {"faults.csv", rl_sim_write_faults},
     {RL_DEMO_CATALOG, rl_sim_write_catalog},
 };
 

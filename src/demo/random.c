@@ -13,6 +13,10 @@ int rl_random_between(rl_random *random, int low, int high) {
     return low + (int)(rl_random_bits(random) % (uint64_t)count);
 }
 
+double rl_random_real(rl_random *random, double low, double high) {
+    return low + (high - low) * (double)(rl_random_bits(random) >> 11U) * 0x1p-53;
+}
+
 bool rl_random_one_in(rl_random *random, int count) {
     return rl_random_between(random, 1, count) == 1;
 }
@@ -21,6 +25,6 @@ bool rl_random_one_in(rl_random *random, int count) {
 double rl_random_noise(rl_random *random, double spread) {
     double sum = 0;
     for (int i = 0; i < 3; i++)
-        sum += (double)(rl_random_bits(random) >> 11U) * 0x1p-52 - 1;
+        sum += rl_random_real(random, -1, 1);
     return spread * sum;
 }

@@ -1,37 +1,47 @@
-/* What the centre keeps on record: the job log and the inventory. */
+/* What the centre keeps on record: the job log, the inventory and fault events. */
 #include "demo/clock.h"
 #include "demo/writers.h"
 
-enum { FIRST_JOB_ID = 481001 };
-
-/* Writes a hostlist such as cn[001-004,017], and returns the number of nodes in it. */
-static int write_hostlist(FILE *stream, const bool holds[RL_SIM_NODES]) {
-    int count = 0;
+/* Such as cn[001-004,017]. */
+static void write_hostlist(FILE *stream, const int *nodes, size_t count) {
     fputs("cn[", stream);
-    for (int node = 0; node < RL_SIM_NODES; node++) {
-        if (!holds[node])
-            continue;
-        if (node == 0 || !holds[node - 1])
-            fprintf(stream, "%s%03d", count ? "," : "", node + 1);
-        else if (node + 1 == RL_SIM_NODES || !holds[node + 1])
-            fprintf(stream, "-%03d", node + 1);
-        count++;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || nodes[i - 1] + 1 != nodes[i])
+            fprintf(stream, "%s%03d", i ? "," : "", nodes[i] + 1);
+        else if (i + 1 == count || nodes[i] + 1 != nodes[i + 1])
+            fprintf(stream, "-%03d", nodes[i] + 1);
     }
     fputc(']', stream);
-    return count;
 }
 
 void rl_sim_write_jobs(rl_sim_file *file) {
-    int id = FIRST_JOB_ID;
-    fputs("JobID|JobName|User|Partition|Submit|Start|End|NodeList|NCPUS\n", file->stream);
-    for (size_t i = 0; i < file->centre->jobs.count; i++) {
-        const rl_sim_job *job = file->centre->jobs.items[i];
-        fprintf(file->stream, "%d|%s|%s|%s|%s|%s|%s|", id++, job->name, job->user, job->partition,
-                rl_sim_local(job->submit).text, rl_sim_local(job->start).text,
-                rl_sim_local(job->end).text);
-        int nodes = write_hostlist(file->stream, job->holds);
-        fprintf(file->stream, "|%d\n", nodes * RL_SIM_CPUS);
+    int id = RL_SIM_FIRST_JOB_ID;
+    fputs("JobID|JobName|User|Account|Partition|State|Submit|Start|End|NodeList|NCPUS|GPUs|ReqMiB|"
+          "CPUSeconds\n",
+          file->stream);
+    RL_EACH (each, file->centre->jobs) {
+        const rl_sim_job *job = *each;
+        int nodes = job->work.nodes;
+        fprintf(file->stream, "%d|%s|%s|%s|%s|%s|%s|%s|%s|", id++, job->name, job->user,
+                job->account, job->partition->name, job->state, rl_sim_local(job->submit).text,
+                rl_sim_local(job->start).text, rl_sim_local(job->end).text);
+        write_hostlist(file->stream, job->nodes.items, job->nodes.count);
+        fprintf(file->stream, "|%d|%d|%d|%d\n", nodes * job->work.cores,
+                job->work.gpu_busy > 0 ? nodes * RL_SIM_GPUS : 0, nodes * job->requested_mib,
+                (int)job->cpu_s);
     }
+}
+
+void rl_sim_write_roles(rl_sim_file *file) {
+    fprintf(file->stream, "role,nodes\ncompute,cn[001-%03d]\nlogin,login[1-%d]\n", RL_SIM_NODES,
+            RL_SIM_HOSTS - RL_SIM_NODES);
+}
+
+void rl_sim_write_faults(rl_sim_file *file) {
+    fputs("time,host,kind,count\n", file->stream);
+    RL_EACH (fault, file->centre->faults)
+        fprintf(file->stream, "%s," RL_SIM_NODE ",%s,1\n", rl_sim_utc(fault->time).text,
+                fault->node + 1, fault->kind);
 }
 
 void rl_sim_write_layout(rl_sim_file *file) {

@@ -52,7 +52,9 @@ static void write_rack(rl_sim_file *file, int rack) {
             heat_k[height] += settling * (steady_k - heat_k[height]);
             if (is_down(down, time))
                 continue;
-            double cold_c = rl_sim_cold_aisle_c(height, time);
+            double cold_c = rl_sim_cold_aisle_c(
+                file->centre, rack * RL_SIM_NODES_PER_RACK + height * RL_SIM_NODES_PER_HEIGHT,
+                time);
             write_temperature(file, time, rack, height, "cold", cold_c);
             write_temperature(file, time + HOT_AISLE_DELAY, rack, height, "hot",
                               cold_c + heat_k[height]);
@@ -67,12 +69,12 @@ void rl_sim_write_rack_sensors(rl_sim_file *file) {
 }
 
 static void write_bmc_reading(rl_sim_file *file, int node, int time) {
-    rl_sim_state state = rl_sim_node_state(file->centre, node, time);
+    const rl_sim_state *state = rl_sim_state_at(file->centre, node, time);
     int64_t epoch_ms = 1000 * rl_sim_epoch_s(time) + rl_random_between(&file->random, 0, 999);
-    double power_w = state.power_w * (1 + rl_random_noise(&file->random, 0.02));
+    double power_w = state->power_w * (1 + rl_random_noise(&file->random, 0.02));
     fprintf(file->stream, "%" PRId64 "," RL_SIM_NODE ",%.0f", epoch_ms, node + 1, power_w);
     for (int socket = 0; socket < RL_SIM_SOCKETS; socket++) {
-        double margin_k = state.margin_k + rl_random_noise(&file->random, 0.7);
+        double margin_k = state->margin_k + rl_random_noise(&file->random, 0.7);
         fprintf(file->stream, ",%.0f", margin_k > 0 ? margin_k : 0);
     }
     fputc('\n', file->stream);

@@ -12,6 +12,10 @@
 
 /* A node's name, given its number from 1. */
 #define RL_SIM_NODE "cn%03d"
+#define RL_SIM_LOGIN_NODE "login%d"
+
+/* Jobs are numbered in the order in which they started. */
+enum { RL_SIM_FIRST_JOB_ID = 481001 };
 
 typedef struct rl_sim_file {
     FILE *stream;
@@ -27,7 +31,13 @@ void rl_sim_write_catalog(rl_sim_file *file);
 /* records.c */
 void rl_sim_write_jobs(rl_sim_file *file);
 void rl_sim_write_layout(rl_sim_file *file);
+void rl_sim_write_roles(rl_sim_file *file);
 void rl_sim_write_cpus(rl_sim_file *file);
+void rl_sim_write_faults(rl_sim_file *file);
+/* hosts.c */
+void rl_sim_write_hosts(rl_sim_file *file);
+void rl_sim_write_lustre(rl_sim_file *file);
+void rl_sim_write_gpus(rl_sim_file *file);
 /* sensors.c */
 void rl_sim_write_rack_sensors(rl_sim_file *file);
 void rl_sim_write_bmc(rl_sim_file *file);

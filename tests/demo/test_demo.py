@@ -101,6 +101,19 @@ def test_the_catalog_and_the_suggested_commands_work(racklens, demos):
         assert racklens.ok(*words, cwd=folder)
 
 
+def test_every_panel_of_every_analysis_has_rows(racklens, demos):
+    folder, _ = demos[1]
+    job = racklens.query(folder / "racklens.yaml", "job", "--where", "application=wrf")[0][0]
+    analyses = json.loads(racklens.ok("report", "--format", "json"))["rows"]
+    assert len(analyses) >= 9
+    for name, _, parameters in analyses:
+        words = ["--job", job] if "job=" in parameters else []
+        report = json.loads(racklens.ok("report", name, *words, "--format", "json", cwd=folder))
+        for panel in report["panels"]:
+            assert panel.get("answer", {}).get("rows"), (name, panel["name"], panel.get("lacks"))
+            assert not [note for note in panel["answer"]["notes"] if " is left out: " in note]
+
+
 def test_a_seed_gives_the_same_bytes_over_an_earlier_demo(racklens, demos, tmp_path):
     folder, outside = tmp_path / "demo", tmp_path / "outside.csv"
     racklens.ok("demo", folder, "--seed", 2)
