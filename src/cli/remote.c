@@ -12,6 +12,7 @@
 #include "plan/json.h"
 #include "render/sheet.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { LARGEST_REPLY = 1 << 30, LONGEST_WAIT_S = 3600, HTTP_OK = 200, HTTP_BAD_REQUEST = 400 };
@@ -92,6 +93,12 @@ static rl_status fetch(const char **out, const rl_invocation *call, const char *
         *out = rl_copy(call->arena, reply.body);
     rl_http_destroy(http);
     return status;
+}
+
+void rl_remote_add_encoded(rl_text *url, const char *before, const char *text) {
+    rl_text_add(url, "%s", before);
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        rl_text_add(url, isalnum(*c) || *c == '-' || *c == '_' ? "%c" : "%%%02X", *c);
 }
 
 rl_status rl_remote_get(const char **out, const rl_invocation *call, const char *route,

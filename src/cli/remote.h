@@ -27,6 +27,8 @@ RL_MUST_CHECK rl_status rl_remote_plan(const char **out, const rl_invocation *ca
 /* As rl_survey. */
 RL_MUST_CHECK rl_status rl_remote_offers(rl_offers *out, const rl_invocation *call, rl_error *err);
 
+/* Adds `before` as it is, then `text` as a part of a URL. */
+void rl_remote_add_encoded(rl_text *url, const char *before, const char *text);
 /* The body of the reply to a GET of `route`. */
 RL_MUST_CHECK rl_status rl_remote_get(const char **out, const rl_invocation *call,
                                       const char *route, rl_error *err);

@@ -5,23 +5,16 @@
 #include "plan/json.h"
 #include "render/printer.h"
 
-#include <ctype.h>
-
-static void add_encoded(rl_text *url, const char *before, const char *text) {
-    rl_text_add(url, "%s", before);
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        rl_text_add(url, isalnum(*c) || *c == '-' || *c == '_' ? "%c" : "%%%02X", *c);
-}
-
 static const char *route_of(const rl_invocation *call, rl_strings arguments) {
     const char *panel = rl_own_argument(call, "--panel");
     rl_text url = {.arena = call->arena};
-    add_encoded(&url, "/api/v1/report/", call->words.items[0]);
-    add_encoded(&url, "?format=", rl_equal(call->format, "csv") && !panel ? "csv" : "json");
+    rl_remote_add_encoded(&url, "/api/v1/report/", call->words.items[0]);
+    rl_remote_add_encoded(&url,
+                          "?format=", rl_equal(call->format, "csv") && !panel ? "csv" : "json");
     for (size_t i = 0; i < arguments.count; i++)
-        add_encoded(&url, i % 2 ? "=" : "&", arguments.items[i]);
+        rl_remote_add_encoded(&url, i % 2 ? "=" : "&", arguments.items[i]);
     if (panel)
-        add_encoded(&url, "&panel=", panel);
+        rl_remote_add_encoded(&url, "&panel=", panel);
     return rl_text_get(&url);
 }
 

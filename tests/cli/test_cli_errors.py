@@ -13,6 +13,7 @@ COMMANDS = [
     "explain",
     "run",
     "report",
+    "why",
     "list",
     "check",
     "cache",

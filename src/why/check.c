@@ -1,0 +1,30 @@
+#include "why/check.h"
+
+#include <string.h>
+
+static rl_citation *citation_of(rl_verdict *verdict, const rl_why_table *table) {
+    RL_EACH (citation, verdict->cited)
+        if (citation->table == table)
+            return citation;
+    RL_PUSH(verdict->evidence.arena, &verdict->cited, {.table = table});
+    return &verdict->cited.items[verdict->cited.count - 1];
+}
+
+void rl_cite(rl_verdict *verdict, const rl_why_row *row, const char *column) {
+    rl_citation *citation = citation_of(verdict, row->table);
+    RL_EACH (value, row->table->values)
+        if (rl_slice_is((rl_slice){*value, strcspn(*value, "=")}, column))
+            rl_strings_add(verdict->evidence.arena, &citation->values, *value);
+}
+
+const char *rl_quote(rl_verdict *verdict, const rl_why_row *row, const char *column) {
+    rl_cite(verdict, row, column);
+    return rl_figure(verdict->evidence.arena, row, column);
+}
+
+void rl_lack(rl_verdict *verdict, const rl_why_table *table, const char *needs) {
+    const char *where = table->values.count && !table->rows.count
+                            ? "there are no samples from the job's nodes while it ran"
+                            : "the catalog has none for the job's nodes";
+    verdict->lack = rl_format(verdict->evidence.arena, "it needs %s, and %s", needs, where);
+}

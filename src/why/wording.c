@@ -1,0 +1,87 @@
+#include "why/wording.h"
+
+#include "base/ascii.h"
+#include "base/time.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_DIGITS = 18 };
+
+const char *rl_figure(rl_arena *arena, const rl_why_row *row, const char *column) {
+    double number = rl_number_at(row, column);
+    double size = fabs(number);
+    int places = size >= 100 || number == rint(number) ? 0 : size >= 10 ? 1 : 2;
+    return rl_format(arena, "%.*f", places, number);
+}
+
+const char *rl_length_words(rl_arena *arena, double seconds) {
+    double minutes = rint(seconds / 60);
+    double hours = floor(minutes / 60);
+    if (seconds < 600)
+        return rl_format(arena, "%.0f s", seconds);
+    if (hours < 1)
+        return rl_format(arena, "%.0f min", minutes);
+    if (hours < 72)
+        return rl_format(arena, "%.0f h %.0f min", hours, minutes - 60 * hours);
+    return rl_format(arena, "%.1f days", seconds / 86400);
+}
+
+const char *rl_moment_word(rl_arena *arena, int64_t time_us) {
+    char text[RL_TIME_TEXT_SIZE];
+    return rl_format(arena, "%s", rl_time_format(text, time_us, NULL));
+}
+
+static size_t stem_length(const char *name) {
+    size_t length = strlen(name);
+    size_t stem = length;
+    while (stem > 0 && length - stem < MOST_DIGITS && rl_is_digit(name[stem - 1]))
+        stem--;
+    return stem;
+}
+
+static bool are_akin(const char *a, const char *b) {
+    size_t stem = stem_length(a);
+    return a[stem] && stem_length(b) == stem && b[stem] && strncmp(a, b, stem) == 0;
+}
+
+static bool follows(const char *a, const char *b) {
+    size_t stem = stem_length(a);
+    return are_akin(a, b) && strlen(a) == strlen(b) &&
+           strtoll(a + stem, NULL, 10) + 1 == strtoll(b + stem, NULL, 10);
+}
+
+const char *rl_hostlist_word(rl_arena *arena, rl_strings nodes) {
+    rl_text text = {.arena = arena};
+    for (size_t i = 0; i < nodes.count; i++) {
+        const char *before = i ? nodes.items[i - 1] : "";
+        const char *name = nodes.items[i];
+        const char *after = i + 1 < nodes.count ? nodes.items[i + 1] : "";
+        size_t stem = stem_length(name);
+        bool is_last = !are_akin(name, after);
+        if (!are_akin(before, name))
+            rl_text_add(&text, "%s%.*s%s%s", i ? "," : "", (int)stem, name, is_last ? "" : "[",
+                        name + stem);
+        else if (!follows(before, name) || !follows(name, after))
+            rl_text_add(&text, "%s%s%s", follows(before, name) ? "-" : ",", name + stem,
+                        is_last ? "]" : "");
+    }
+    return rl_text_get(&text);
+}
+
+const char *rl_job_words(rl_arena *arena, const rl_why_row *row) {
+    const char *job = rl_text_at(row, "job");
+    const char *user = rl_text_at(row, "user");
+    return user ? rl_format(arena, "job %s (%s)", job, user) : rl_format(arena, "job %s", job);
+}
+
+/* A list would split it at commas and trim it, so it then becomes a glob. */
+const char *rl_member_test(rl_arena *arena, const char *dimension, const char *member) {
+    if (!strchr(member, ',') && rl_slice_is(rl_slice_trim(rl_slice_of(member)), member))
+        return rl_format(arena, "%s%s%s", dimension, *member == '=' ? "==" : "=", member);
+    char *glob = rl_copy(arena, rl_slice_of(member));
+    for (char *c = glob; (c = strpbrk(c, "*[\\ \t\r\n")); c++)
+        *c = '?';
+    return rl_format(arena, "%s~%s", dimension, glob);
+}
