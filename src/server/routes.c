@@ -16,6 +16,7 @@ const rl_route rl_routes[] = {
     OURS("GET",    "/api/v1/plan",          RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_plan),
     OURS("POST",   "/api/v1/plan",          RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_plan),
     OURS("GET",    "/api/v1/catalog",       RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_catalog),
+    OURS("GET",    "/api/v1/choices",       RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_choices),
     OURS("GET",    "/api/v1/analyses",      RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_analyses),
     OURS("GET",    "/api/v1/report/{name}", RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_report),
     OURS("GET",    "/api/v1/why",           RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_why),
