@@ -1,13 +1,14 @@
 # The sources that the build writes.
 
-# Gives `layer` a string, `const char name[]`, that holds a file of share/.
+# Gives `layer` a string, `const char name[]`, that holds a file. A relative one is in share/.
 function(rl_embed layer name file)
     set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Embed.cmake)
+    cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/share)
     add_custom_command(
         OUTPUT ${RL_GENERATED}/${name}.c
-        COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${PROJECT_SOURCE_DIR}/share/${file}
+        COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DINPUT=${file}
                 -DOUTPUT=${RL_GENERATED}/${name}.c -P ${script}
-        DEPENDS share/${file} ${script}
+        DEPENDS ${file} ${script}
         VERBATIM)
     target_sources(rl_${layer} PRIVATE ${RL_GENERATED}/${name}.c)
 endfunction()
@@ -15,8 +16,6 @@ endfunction()
 rl_embed(catalog rl_builtin_dictionary dictionary.yaml)
 rl_embed(catalog rl_builtin_format_names format_names.yaml)
 rl_embed(server rl_openapi server/openapi.json)
-rl_embed(server rl_page_html server/page.html)
-rl_embed(server rl_page_js server/page.js)
 
 # Each share/analyses/NAME.yaml, and `rl_builtin_analyses`: a name, then its text, and at last NULL.
 function(rl_embed_analyses)

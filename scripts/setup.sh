@@ -37,9 +37,12 @@ build   libudunits2-dev  has_header udunits2.h udunits2/udunits2.h
 build   tzdata           test -f /usr/share/zoneinfo/America/Chicago
 duckdb  npm              has npm
 duckdb  ca-certificates  has npm
+page    npm              has npm
+page    ca-certificates  has npm
 test    libcmocka-dev    pkg-config cmocka
 test    openssl          has openssl
 bench   openssl          has openssl
+test    chromium         has chromium
 test    postgresql       has_postgres
 test    openssl          has openssl
 python  python3-venv     python3 -m ensurepip --version
@@ -198,6 +201,17 @@ set_up_venv() {
     cp "$wanted" "$installed"
 }
 
+# set_up_page [--omit=dev]: the packages of web/, with its linters or without. Those with will do.
+set_up_page() {
+    local stamp=web/node_modules/.stamp lock
+    lock=$(sha256sum <web/package-lock.json)
+    [[ -f $stamp && ($(<"$stamp") == "$lock" || $(<"$stamp") == "$lock$*") ]] && return
+    step "Installing the page's packages into web/node_modules"
+    (cd web && npm ci --loglevel=error --no-audit --no-fund "${@:---include=dev}" >&2) ||
+        die "npm could not fetch the page's packages; plain CMake builds all else without them"
+    echo "$lock$*" >"$stamp"
+}
+
 # set_up PURPOSE...
 set_up() {
     if has_duckdb; then
@@ -206,6 +220,8 @@ set_up() {
         set_up_packages "$@" duckdb
         fetch_duckdb
     fi
+    [[ " $* " != *" lint "* ]] || set_up_page
+    [[ " $* " != *" page "* ]] || set_up_page --omit=dev
     [[ " $* " != *" test "* ]] || unpack_server prometheus-node-exporter prometheus-node-exporter
     [[ " $* " != *" peers "* ]] || unpack_server victoria-metrics victoria-metrics
     [[ " $* " != *" peers "* ]] || unpack_server influxdb influxd

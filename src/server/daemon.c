@@ -109,6 +109,12 @@ static const char *allowed_methods(rl_request *request) {
 }
 
 /* No header holds a client's text. */
+/* The page loads only its own files, and no text can become markup or script in it. */
+static const char POLICY[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'";
+
 static void add_headers(struct MHD_Response *response, rl_request *request) {
     int status = request->reply.status;
     bool has_body = request->reply.body.length > 0;
@@ -117,7 +123,7 @@ static void add_headers(struct MHD_Response *response, rl_request *request) {
         {"Content-Type", has_body ? request->reply.type : NULL},
         {"Cache-Control", has_body ? "no-store" : NULL},
         {"X-Content-Type-Options", has_body ? "nosniff" : NULL},
-        {"Content-Security-Policy", has_body ? "default-src 'self'; frame-ancestors 'none'" : NULL},
+        {"Content-Security-Policy", has_body ? POLICY : NULL},
         {"X-Influxdb-Version", is_influx ? "racklens-" RL_VERSION : NULL},
         {"WWW-Authenticate", status == RL_UNAUTHORIZED ? "Bearer" : NULL},
         {"Allow", status == RL_WRONG_METHOD ? allowed_methods(request) : NULL},

@@ -16,8 +16,6 @@ def test_the_first_start_alone_prints_a_link(serve):
     server = serve(admin_token=None)
     (token,) = re.findall(rf"{server.url}/#token=(\S+)", server.announcement)
     assert server.get(WHOAMI, token=token).json["scope"] == "admin"
-    (script,) = re.findall(r'<script src="(.*?)"', server.get("/").text)
-    assert WHOAMI[1:] in server.get(f"/{script}").text
     server.stop()
     server.start()
     assert "token" not in server.announcement

@@ -1,12 +1,14 @@
-/* The files of share/server, which the build puts in the program. None holds any data. */
+/* The page and the OpenAPI document, which the build puts in the program. None holds any data. */
 #include "server/routes.h"
 
-extern const char rl_page_html[], rl_page_js[];
+extern const char rl_page_html[], rl_page_js[], rl_page_css[], rl_page_icon[];
 
 static const struct {
     const char *name, *type, *text;
 } assets[] = {
     {"page.js", "text/javascript; charset=utf-8", rl_page_js},
+    {"page.css", "text/css; charset=utf-8", rl_page_css},
+    {"icon.svg", "image/svg+xml", rl_page_icon},
 };
 
 void rl_handle_page(rl_request *request) {

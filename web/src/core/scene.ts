@@ -1,0 +1,94 @@
+/** What every view is drawn within: who asks, what the server has, and the range and cluster. */
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import { type Analysis, type Caller, get, type Offer } from "./api";
+import { extentOf } from "./asking";
+import type { Place } from "./place";
+import { ALL_TIME, testsOf } from "./question";
+import { isCalendar, isZone, lengthOf, type Range, rangeOf, SECOND, type Span } from "./time";
+
+export interface Centre {
+  caller: Caller;
+  /** The user or account whose jobs are all that the caller may see. */
+  owner?: string;
+  analyses: Analysis[];
+  offers: Map<string, Offer>;
+}
+
+export interface Scene {
+  centre: Centre;
+  place: Place;
+  cluster?: string;
+  zone: string;
+  range: Range;
+  /** The times that have data, if the last hour has none. */
+  past?: Span;
+  /** Within a view of a whole job: when it ran, for the links that lead out of it. */
+  run?: Range;
+  /** The range, zone and cluster, as options of a question. */
+  options: Range & { timezone?: string; where: string[] };
+}
+
+export const SceneContext = createContext<Scene | null>(null);
+
+export function useScene(): Scene {
+  const scene = useContext(SceneContext);
+  if (!scene) throw new Error("there is no scene");
+  return scene;
+}
+
+export async function loadCentre(signal: AbortSignal): Promise<Centre> {
+  const caller = await get<Caller>("whoami", {}, signal);
+  const [{ analyses }, { values }] = await Promise.all([
+    get<{ analyses: Analysis[] }>("analyses", {}, signal),
+    get<{ values: Offer[] }>("catalog", {}, signal),
+  ]);
+  const owner = caller.scope.match(/^read:\w+=(.*)/)?.[1];
+  return { caller, owner, analyses, offers: new Map(values.map((offer) => [offer.name, offer])) };
+}
+
+/** The last hour is tried first, since that spares a live store a look at all its history. */
+export async function findPast(cluster: string | null, signal: AbortSignal) {
+  const where = testsOf({ cluster });
+  if (await extentOf({ where, from: "-1h", to: "now" }, signal)) return undefined;
+  const extent = await extentOf({ where }, signal);
+  return extent && ([extent[0], extent[1] + SECOND] as Span);
+}
+
+/** A period such as "6h", up to now, or up to the end of data that is old. */
+export function latest(period: string, past?: Span): Range {
+  if (!past) return { from: `-${period}` };
+  return rangeOf([Math.max(past[0], past[1] - lengthOf(period)), past[1]]);
+}
+
+export function isOfOneJob({ parameters }: Analysis): boolean {
+  return parameters.some(({ name, required }) => name === "job" && required);
+}
+
+export function analysisAt({ path }: Place, { analyses }: Centre): Analysis | undefined {
+  return analyses.find(({ name }) => path === `report/${name}`);
+}
+
+/** For an address that has no range. A job has its own, and months call for more than hours. */
+function usualRange(centre: Centre, place: Place, period?: string, past?: Span): Range {
+  if (place.params.get("job")) return {};
+  const every = analysisAt(place, centre)?.parameters.find(({ name }) => name === "every");
+  return latest(period ?? (isCalendar(every?.default) ? "30d" : past ? "24h" : "6h"), past);
+}
+
+/** `period` is how far back the view looks by default, if it has a mind of its own. */
+export function sceneOf(centre: Centre, place: Place, period?: string, past?: Span): Scene {
+  const usual = usualRange(centre, place, period, past);
+  const given = (name: string) => place.params.get(name) || undefined;
+  const { from, to } =
+    given("from") || given("to") ? { from: given("from"), to: given("to") } : usual;
+  const range = {
+    from: from === ALL_TIME ? undefined : from,
+    to: to ?? (from?.startsWith("-") ? "now" : undefined),
+  };
+  const cluster = given("cluster");
+  const timezone = given("timezone");
+  const zone = timezone && isZone(timezone) ? timezone : "UTC";
+  const options = { ...range, timezone, where: testsOf({ cluster }) };
+  return { centre, place, cluster, zone, range, past, options };
+}

@@ -1,0 +1,82 @@
+/** Numbers for people: in units of a fitting size, with as many digits as tell something. */
+
+import { boundsOf, type Field } from "./answer";
+import type { Column, Row } from "./api";
+
+type Ladder = [symbol: string, size: number][];
+
+function powers(base: number, symbols: string): Ladder {
+  return symbols.split(" ").map((symbol, i) => [symbol, base ** i]);
+}
+
+/** Only a dimension's own units are resized. Those that a question asked for stay as they are. */
+const LADDERS = new Map<string, Ladder>([
+  ["B", powers(1024, "B KiB MiB GiB TiB PiB")],
+  ["B/s", powers(1000, "B/s kB/s MB/s GB/s TB/s")],
+  ["W", powers(1000, "W kW MW")],
+  ["J", powers(1000, "J kJ MJ GJ TJ")],
+  ["Hz", powers(1000, "Hz kHz MHz GHz")],
+  ["s", powers(60, "s min h")],
+]);
+
+const SYMBOLS = new Map([
+  ["degC", "°C"],
+  ["degF", "°F"],
+  ["percent", "%"],
+  ["1", ""],
+]);
+
+/** How to show the numbers of some columns, which share their units. */
+export interface Scale {
+  /** Empty for a plain number. */
+  units: string;
+  size: number;
+  /** With the same decimals for all, so that a column lines up. */
+  number: (value: number) => string;
+  /** Alone, with its units. */
+  text: (value: number) => string;
+}
+
+const formats = new Map<string, Intl.NumberFormat>();
+
+function formatted(value: number, options: Intl.NumberFormatOptions): string {
+  const key = JSON.stringify(options);
+  const format = formats.get(key) ?? new Intl.NumberFormat("en", options);
+  formats.set(key, format);
+  return format.format(value || 0);
+}
+
+export function rounded(value: number, digits = 4): string {
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  return formatted(
+    value,
+    size >= 10 ** digits ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
+  );
+}
+
+function scaleFor({ units, type }: Pick<Column, "units" | "type">, largest: number): Scale {
+  const own = units ?? "";
+  const [symbol, size] = LADDERS.get(own)?.findLast(([, size]) => largest >= 2 * size) ?? [own, 1];
+  const shown = SYMBOLS.get(symbol) ?? symbol;
+  const magnitude = Math.floor(Math.log10(largest / size || 1));
+  const decimals = type === "integer" && size === 1 ? 0 : Math.min(Math.max(2 - magnitude, 0), 6);
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  const wouldVanish = (value: number) => value !== 0 && Math.abs(value) < 0.5 / 10 ** decimals;
+  return {
+    units: shown,
+    size,
+    number: (value) =>
+      wouldVanish(value / size) ? rounded(value / size, 1) : formatted(value / size, digits),
+    text: (value) => `${rounded(value / size)} ${shown}`.trim(),
+  };
+}
+
+export function scaleOf(rows: Row[], fields: Field[]): Scale {
+  const [least, most] = boundsOf(rows, fields);
+  return scaleFor(fields[0] ?? { units: null, type: "number" }, Math.max(-least, most));
+}
+
+export function withUnits(name: string, units: string | null): string {
+  return units ? `${name} (${units})` : name;
+}

@@ -1,0 +1,43 @@
+/** A view is a file here, and a row in this table. Analyses need neither. */
+import type { ComponentType } from "preact";
+import type { Centre } from "../core/scene";
+import type { IconName } from "../parts/icon";
+import { Ask } from "./ask";
+import { Job } from "./job";
+import { Jobs } from "./jobs";
+import { Node } from "./node";
+import { Nodes } from "./nodes";
+import { Overview } from "./overview";
+import { Report } from "./report";
+
+export interface View {
+  /** What follows the "#/", up to any further '/'. */
+  path: string;
+  title: string;
+  View: ComponentType;
+  /** With one, it is in the menu. */
+  icon?: IconName;
+  /** Whether this caller of this centre has a use for it. */
+  suits?: (centre: Centre) => boolean;
+  /** How far back it looks by default, if not as the others do. */
+  period?: string;
+}
+
+const seesAll = ({ owner }: Centre) => !owner;
+const has = (name: string) => (centre: Centre) => centre.offers.has(name);
+
+/** The first that suits is where the page opens. */
+export const VIEWS: View[] = [
+  { path: "overview", title: "Overview", View: Overview, icon: "overview", suits: seesAll },
+  { path: "jobs", title: "Jobs", View: Jobs, icon: "list", suits: has("job"), period: "7d" },
+  { path: "nodes", title: "Nodes", View: Nodes, icon: "nodes", suits: has("node") },
+  { path: "ask", title: "Ask", View: Ask, icon: "ask" },
+  { path: "job", title: "Job", View: Job },
+  { path: "node", title: "Node", View: Node },
+  { path: "report", title: "Analysis", View: Report },
+];
+
+export function viewAt(path: string, centre: Centre): View | undefined {
+  const [name] = path.split("/");
+  return VIEWS.find((view) => (name ? view.path === name : (view.suits?.(centre) ?? true)));
+}
