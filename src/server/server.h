@@ -12,6 +12,7 @@ typedef struct rl_server_options {
     const char *store;               /* a folder, which is made if need be */
     const char *catalog;             /* of what lies beside the store; may be NULL */
     const char *analyses;            /* a site's folder of them; may be NULL */
+    bool is_simulated;               /* the data is, and the page says so */
     int64_t seal_bytes, seal_age_us; /* 0 for the store's defaults */
 
     const char *listen;            /* HOST:PORT */

@@ -1,11 +1,15 @@
 #include "demo/demo.h"
 #include "cli/arguments.h"
+#include "cli/diagnostic.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "render/display.h"
+#include "server/server.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/random.h>
 
 enum { PROSE_WIDTH = 80 };
 
@@ -49,6 +53,42 @@ static rl_status show_study(const rl_invocation *call, const char *catalog, size
     return say(call, RL_STYLE_PLAIN, study->look_for, PROSE_WIDTH, err);
 }
 
+static void warn(const void *call, const char *line) {
+    rl_report_warnings(call, (rl_strings){&line, 1});
+}
+
+/* Other users of the machine can reach loopback too, so even the demo has a token. It is stored
+ * nowhere, and ends with the process. */
+static rl_status serve(const rl_invocation *call, const char *folder, const char *catalog,
+                       rl_error *err) {
+    uint64_t secret[2];
+    if (getentropy(secret, sizeof secret) != 0)
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot make a token: %s", strerror(errno));
+    rl_server_options options = {
+        .store = rl_format(call->arena, "%s/store", folder),
+        .catalog = catalog,
+        .is_simulated = true,
+        .listen = "127.0.0.1:0",
+        .admin_token = rl_format(call->arena, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]),
+        .limits = rl_default_limits,
+        .threads = call->threads,
+        .log = warn,
+        .context = call,
+    };
+    rl_server *server = NULL;
+    rl_signals_allow_longer();
+    rl_status status = rl_server_start(&server, &options, err);
+    if (status == RL_OK)
+        status = say(call, RL_STYLE_BOLD,
+                     rl_format(call->arena, "Open %s/#token=%s in a browser. Ctrl-C stops it.",
+                               rl_server_url(server), options.admin_token),
+                     0, err);
+    if (status == RL_OK)
+        rl_signals_await_stop();
+    rl_server_stop(server);
+    return status;
+}
+
 static rl_status run_demo(const rl_invocation *call, rl_error *err) {
     const char *folder = call->words.count ? call->words.items[0] : DEFAULT_FOLDER;
     uint64_t seed = RL_DEMO_DEFAULT_SEED;
@@ -71,6 +111,8 @@ static rl_status run_demo(const rl_invocation *call, rl_error *err) {
     const char *closing = rl_format(call->arena, "To see what else can be asked:  %s %s",
                                     "racklens list --catalog", rl_shell_word(call->arena, catalog));
     status = say(call, RL_STYLE_PLAIN, opening, 0, err);
+    if (status == RL_OK && rl_own_argument(call, "--serve"))
+        return serve(call, folder, catalog, err);
     for (size_t i = 0; i < RL_DEMO_STUDY_COUNT && status == RL_OK; i++)
         status = show_study(call, catalog, i, err);
     if (status == RL_OK)
@@ -83,10 +125,16 @@ const rl_command rl_command_demo = {
     .operands = "[FOLDER]",
     .summary = "simulate a centre and answer two studies of it",
     .examples = "  racklens demo\n"
+                "  racklens demo --serve\n"
                 "  racklens demo another-centre --seed 7\n",
     .details = "Writes a simulated centre's files and their catalog into FOLDER (by default\n"
                "racklens-demo), which must be new, empty or an earlier demo.\n",
     .options = RL_CLI_SEED | RL_CLI_RUNNING,
+    .own_flags =
+        (const rl_cli_flag[]){
+            {RL_CLI_OWN, "--serve", NULL, NULL, "show it in the page, on a free port of loopback"},
+            {0},
+        },
     .most_operands = 1,
     .run = run_demo,
 };

@@ -8,9 +8,10 @@ void rl_handle_whoami(rl_request *request) {
     char time[RL_TIME_TEXT_SIZE];
     rl_reply_json(
         request, RL_DONE,
-        json_pack("{si ss ss ss?}", "version", 1, "name", caller->name, "scope", caller->scope.text,
-                  "expires",
-                  caller->expires_us ? rl_time_format(time, caller->expires_us, NULL) : NULL));
+        json_pack("{si ss ss ss? so*}", "version", 1, "name", caller->name, "scope",
+                  caller->scope.text, "expires",
+                  caller->expires_us ? rl_time_format(time, caller->expires_us, NULL) : NULL,
+                  "simulated", rl_json_if(request->server->options.is_simulated)));
 }
 
 static const char *actor_of(rl_request *request) {
