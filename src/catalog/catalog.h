@@ -82,6 +82,7 @@ typedef RL_ARRAY(const rl_dataset *) rl_datasets;
 struct rl_catalog {
     rl_arena arena;
     const char *file;
+    rl_strings stamps; /* each file that was read, then how it stood just before */
     rl_dictionary dictionary;
     rl_datasets datasets;
     rl_cache_settings cache;
@@ -112,6 +113,9 @@ RL_MUST_CHECK rl_status rl_catalog_open_store(rl_catalog **out, const char *stor
  * else $RACKLENS_STORE, else that of the usual catalog, else the user's own. It need not exist. */
 RL_MUST_CHECK rl_status rl_catalog_find_store(const char **out, rl_arena *arena, const char *path,
                                               rl_error *err);
+
+/* Whether one of its own files has been written or replaced since it was opened. */
+bool rl_catalog_is_stale(const rl_catalog *catalog);
 
 /* NULL if there is none. */
 const rl_dataset *rl_catalog_dataset(const rl_catalog *catalog, const char *name);

@@ -67,7 +67,11 @@ rl_status rl_server_catalog(rl_edition **out, rl_server *server, rl_error *err) 
     rl_status status = rl_store_schema_version(&version, server->store, err);
     if (status != RL_OK)
         return status;
-    return rl_latest_borrow(out, &server->catalog, version, make_catalog, server, err);
+    status = rl_latest_borrow(out, &server->catalog, version, make_catalog, server, err);
+    if (status != RL_OK || !rl_catalog_is_stale((*out)->content))
+        return status;
+    rl_edition_give_back(*out);
+    return rl_latest_borrow(out, &server->catalog, -1, make_catalog, server, err);
 }
 
 static void log_upkeep(void *server, const rl_error *err) {
