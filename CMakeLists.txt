@@ -36,6 +36,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 include(cmake/Generated.cmake)
 include(cmake/Page.cmake)
+include(cmake/Modules.cmake)
 
 # These work on whole batches, in loops that GCC vectorises and unrolls only when asked.
 file(GLOB_RECURSE batch_sources src/kernel/*.c src/parquet/*.c src/store/slab*.c)

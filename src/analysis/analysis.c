@@ -75,14 +75,15 @@ static bool read_parameter(rl_analysis *analysis, const rl_reader *reader, const
         (rl_analysis_parameter *)rl_analysis_parameter_named(analysis, rl_slice_of(entry->key));
     const rl_entry *kind_entry = rl_node_get(node, "kind");
     int kind = 0;
-    if (known && kind_entry)
+    if (known && kind_entry &&
+        !rl_equal(kind_entry->value->text, rl_argument_kind_names[known->kind]))
         return rl_reject(reader, kind_entry->where, "every analysis has '%s', so its kind is fixed",
                          entry->key);
     if (!known && !kind_entry)
         return rl_reject(reader, entry->where, "the parameter '%s' needs a kind", entry->key);
-    if (!rl_read_choice(&kind, reader, kind_entry, rl_argument_kind_names, RL_ARGUMENT_OPTION))
-        return false;
     if (!known) {
+        if (!rl_read_choice(&kind, reader, kind_entry, rl_argument_kind_names, RL_ARGUMENT_OPTION))
+            return false;
         RL_PUSH(reader->arena, &analysis->parameters, {entry->key, .kind = (rl_argument_kind)kind});
         known = &analysis->parameters.items[analysis->parameters.count - 1];
     }
@@ -192,7 +193,7 @@ static bool read_panel(rl_analysis *analysis, const rl_reader *reader, const rl_
         !read_some(&panel.ignores, reader, rl_node_get(node, "ignores"), filters) ||
         !rl_read_texts(&panel.keys, reader, rl_node_get(node, "keys")) ||
         !read_units(&panel, reader, rl_node_get(node, "units")) ||
-        !read_phrasings(&panel, analysis, reader, rl_node_get(node, "ask")))
+        !(analysis->module || read_phrasings(&panel, analysis, reader, rl_node_get(node, "ask"))))
         return false;
     if (!panel.charts.count)
         RL_PUSH(reader->arena, &panel.charts, charts[0]);
@@ -216,16 +217,15 @@ static bool read_section(rl_analysis *analysis, const rl_reader *reader, const r
     return true;
 }
 
-rl_status rl_analysis_parse(rl_analysis *out, rl_arena *arena, const char *name, rl_slice yaml,
-                            const char *file, rl_error *err) {
+rl_status rl_analysis_read(rl_analysis *out, rl_arena *arena, const char *name,
+                           const struct rl_module *module, const rl_node *root, rl_error *err) {
     static const char *const keys[] = {"version", "title", "about", "parameters", "panels", NULL};
     const rl_reader *reader = &(rl_reader){arena, err};
-    *out = (rl_analysis){name, .title = name};
+    *out = (rl_analysis){name, .title = name, .module = module};
     for (size_t i = 0; i < RL_COUNT_OF(common); i++)
         RL_PUSH(arena, &out->parameters, common[i]);
-    const rl_node *root = rl_document_parse(reader, yaml, file);
     bool is_read =
-        root && rl_read_map(reader, root, "an analysis", NULL) &&
+        rl_read_map(reader, root, "an analysis", NULL) &&
         rl_check_version(reader, root, "analyses") &&
         rl_read_map(reader, root, "an analysis", keys) &&
         rl_read_text(&out->title, reader, rl_node_get(root, "title")) &&
@@ -233,7 +233,13 @@ rl_status rl_analysis_parse(rl_analysis *out, rl_arena *arena, const char *name,
         read_section(out, reader, rl_node_get(root, "parameters"), MOST_PARAMETERS,
                      read_parameter) &&
         read_section(out, reader, rl_node_get(root, "panels"), MOST_PANELS, read_panel) &&
-        (out->panels.count ||
-         rl_reject(reader, (rl_location){.file = file}, "an analysis needs some 'panels'"));
+        (out->panels.count || rl_reject(reader, (rl_location){.file = root->where.file},
+                                        "an analysis needs some 'panels'"));
     return is_read ? RL_OK : RL_ERR_INPUT;
+}
+
+rl_status rl_analysis_parse(rl_analysis *out, rl_arena *arena, const char *name, rl_slice yaml,
+                            const char *file, rl_error *err) {
+    const rl_node *root = rl_document_parse(&(rl_reader){arena, err}, yaml, file);
+    return root ? rl_analysis_read(out, arena, name, NULL, root, err) : RL_ERR_INPUT;
 }

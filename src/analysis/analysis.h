@@ -1,9 +1,12 @@
-/* An analysis: a named set of questions with parameters, as its YAML file has it.
- * docs/analyses.md gives the format. It knows no catalog. */
+/* An analysis: a named set of questions with parameters, as its YAML file has it, or a module
+ * that asks its own. docs/analyses.md gives the format. It knows no catalog. */
 #ifndef RL_ANALYSIS_ANALYSIS_H
 #define RL_ANALYSIS_ANALYSIS_H
 
 #include "base/text.h"
+
+struct rl_module;
+struct rl_node;
 
 typedef enum rl_argument_kind {
     RL_ARGUMENT_FILTER, /* members of the dimension that it is named after */
@@ -44,11 +47,16 @@ typedef struct rl_analysis {
     const char *name, *title, *about;           /* the last may be NULL */
     RL_ARRAY(rl_analysis_parameter) parameters; /* those that all have come first */
     RL_ARRAY(rl_panel) panels;
+    const struct rl_module *module; /* that computes the panels, which have no phrasings; or NULL */
 } rl_analysis;
 
 /* `file` names the text in errors. It and `name` are borrowed. */
 RL_MUST_CHECK rl_status rl_analysis_parse(rl_analysis *out, rl_arena *arena, const char *name,
                                           rl_slice yaml, const char *file, rl_error *err);
+/* The same from a tree. `module` may be NULL. */
+RL_MUST_CHECK rl_status rl_analysis_read(rl_analysis *out, rl_arena *arena, const char *name,
+                                         const struct rl_module *module, const struct rl_node *root,
+                                         rl_error *err);
 /* NULL if it has none of that name. */
 const rl_analysis_parameter *rl_analysis_parameter_named(const rl_analysis *analysis,
                                                          rl_slice name);

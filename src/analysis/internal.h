@@ -12,7 +12,8 @@ typedef struct rl_time_range {
 typedef struct rl_planned {
     rl_panel_plan shown;
     rl_plan *plan;
-    rl_strings notes; /* on the values that were left out */
+    rl_strings notes;    /* on the values that were left out */
+    rl_cursor *computed; /* by a module, in place of a plan; or NULL */
 } rl_planned;
 
 typedef struct rl_known_interval {
@@ -31,6 +32,7 @@ struct rl_report {
     RL_ARRAY(rl_planned) panels;
     rl_answer *answer; /* to the latest question */
     rl_strings answered;
+    struct rl_computing *computing; /* see module.h */
 };
 
 /* arguments.c */

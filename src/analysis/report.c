@@ -1,4 +1,4 @@
-#include "analysis/internal.h"
+#include "analysis/module.h"
 
 static rl_status refuse_panel(rl_report *report, rl_error *err) {
     const rl_analysis *analysis = report->order.analysis;
@@ -21,7 +21,9 @@ static rl_status plan_panels(rl_report *report, rl_error *err) {
         if (report->order.panel && !rl_equal(report->order.panel, panel->name))
             continue;
         rl_planned planned;
-        rl_status status = rl_plan_panel(&planned, report, panel, err);
+        rl_status status = report->order.analysis->module
+                               ? rl_compute_panel(&planned, report, panel, err)
+                               : rl_plan_panel(&planned, report, panel, err);
         if (status != RL_OK)
             return status;
         RL_PUSH(&report->arena, &report->panels, planned);
@@ -45,6 +47,7 @@ rl_status rl_report_open(rl_report **out, const rl_report_order *order, rl_error
         status = rl_find_extent(report, err);
     if (status == RL_OK)
         status = plan_panels(report, err);
+    rl_end_computing(report);
     report->order.catalog = NULL;
     *out = status == RL_OK ? report : NULL;
     if (status != RL_OK)
@@ -102,6 +105,8 @@ static void describe_columns(rl_cursor *rows, const rl_panel *panel) {
 rl_status rl_report_answer(rl_cursor **rows, rl_strings *notes, rl_report *report, size_t index,
                            rl_error *err) {
     const rl_planned *planned = &report->panels.items[index];
+    if (planned->computed)
+        return rl_computed_answer(rows, notes, planned, err);
     const char *sql = planned->shown.sql;
     rl_status status = ask(report, planned, err);
     if (status != RL_OK)

@@ -20,7 +20,7 @@ const rl_cli_flag rl_cli_flags[] = {
     {RL_CLI_FORMAT, "--format", NULL, "FORMAT", "by default the extension after -o"},
     {RL_CLI_OUTPUT, "--output", "-o", "FILE", "write to FILE, which appears only once it is whole"},
     {RL_CLI_TABLE, "--table", NULL, "NAME",
-     "write a new table, in the SQLite file or at the postgresql:// address after -o"},
+     "write a new table, where -o is a SQLite file, postgresql://, cassandra:// or a module"},
     {RL_CLI_IF_EXISTS, "--if-exists", NULL, "ACTION",
      "if that table exists: fail (the default), replace or append"},
     {RL_CLI_PLOT, "--plot", NULL, NULL, "draw bars, or sparklines if the answer is by time"},

@@ -66,6 +66,11 @@ int rl_signals_stop(void) {
     return was_awaited ? 0 : stop_signal;
 }
 
+bool rl_signals_should_stop(const void *context) {
+    (void)context;
+    return rl_signals_stop() != 0;
+}
+
 /* If the signal comes just before the pause, the next tick ends that. */
 void rl_signals_await_stop(void) {
     while (!stop_signal)

@@ -12,6 +12,8 @@ void rl_signals_install(void);
 void rl_signals_allow_longer(void);
 /* The signal that asked to stop, or 0. Any thread may ask. */
 int rl_signals_stop(void);
+/* The same, for an rl_stopper. */
+bool rl_signals_should_stop(const void *context);
 /* The same, for code that polls a flag. */
 const atomic_bool *rl_signals_flag(void);
 /* Waits to be asked to stop, for a program that has no other end, so that it is no failure. */

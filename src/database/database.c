@@ -1,13 +1,44 @@
 #include "database/driver.h"
 
+#include "base/secret.h"
 #include "sql/quote.h"
 
 #include <time.h>
 
 rl_database_kind rl_database_kind_named(const char *format) {
-    return rl_equal(format, "sqlite")     ? RL_SQLITE
-           : rl_equal(format, "postgres") ? RL_POSTGRES
-                                          : RL_NO_DATABASE;
+    return rl_equal(format, "sqlite")      ? RL_SQLITE
+           : rl_equal(format, "postgres")  ? RL_POSTGRES
+           : rl_equal(format, "python")    ? RL_PYTHON
+           : rl_equal(format, "cassandra") ? RL_CASSANDRA
+                                           : RL_NO_DATABASE;
+}
+
+bool rl_is_module(rl_database_kind kind) {
+    return kind == RL_PYTHON || kind == RL_CASSANDRA;
+}
+
+bool rl_has_server(rl_database_kind kind) {
+    return kind == RL_POSTGRES || kind == RL_CASSANDRA;
+}
+
+bool rl_is_cassandra(const char *text) {
+    rl_slice rest = rl_slice_of(text);
+    return rl_slice_strip_start(&rest, "cassandra://");
+}
+
+rl_status rl_address_check(rl_database_kind kind, const char *address, rl_error *err) {
+    if (kind == RL_POSTGRES)
+        return rl_pq_check_address(address, err);
+    if (rl_is_module(kind) && rl_password_in(address)) {
+        rl_error_set(err, RL_ERR_INPUT, NULL, "the server's address must not hold a password");
+        rl_error_hint(err, kind == RL_CASSANDRA ? "put it in $CASSANDRA_PASSWORD"
+                                                : "have the module take it from the environment");
+        return RL_ERR_INPUT;
+    }
+    if (kind != RL_CASSANDRA || rl_is_cassandra(address))
+        return RL_OK;
+    return rl_fail(err, RL_ERR_INPUT, NULL,
+                   "Cassandra's address is written cassandra://USER@HOST/KEYSPACE");
 }
 
 rl_status rl_database_open(rl_database **out, const rl_database_options *options, rl_error *err) {

@@ -5,7 +5,13 @@
 
 #include "base/text.h"
 
-typedef enum rl_database_kind { RL_NO_DATABASE, RL_SQLITE, RL_POSTGRES } rl_database_kind;
+typedef enum rl_database_kind {
+    RL_NO_DATABASE,
+    RL_SQLITE,
+    RL_POSTGRES,
+    RL_PYTHON, /* this and the next have no connection here: see database/module.h */
+    RL_CASSANDRA,
+} rl_database_kind;
 
 typedef struct rl_database rl_database;
 
@@ -21,13 +27,17 @@ typedef struct rl_database_options {
 
 /* By a dataset's `format`, which may be NULL. */
 rl_database_kind rl_database_kind_named(const char *format);
+bool rl_is_module(rl_database_kind kind);
+/* Whether its address is a server's, and not a file. */
+bool rl_has_server(rl_database_kind kind);
 /* Whether a file that starts with `head` is a SQLite database. */
 bool rl_sqlite_recognises(rl_slice head);
 /* Whether `text` is meant as a PostgreSQL connection string or URI, sound or not. */
 bool rl_is_server(const char *text);
-/* Fails, with RL_ERR_INPUT and no location, unless `server` is sound and holds no password. The
+bool rl_is_cassandra(const char *text);
+/* Fails, with RL_ERR_INPUT and no location, if the address is unsound or holds a password. The
  * message shows no part of it. */
-RL_MUST_CHECK rl_status rl_server_check(const char *server, rl_error *err);
+RL_MUST_CHECK rl_status rl_address_check(rl_database_kind kind, const char *address, rl_error *err);
 
 /* Connects, and begins the one transaction that all its work belongs to. */
 RL_MUST_CHECK rl_status rl_database_open(rl_database **out, const rl_database_options *options,

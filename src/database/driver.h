@@ -62,6 +62,9 @@ struct rl_database {
 
 extern const rl_driver rl_sqlite_driver, rl_postgres_driver;
 
+/* As rl_address_check, for PostgreSQL. */
+RL_MUST_CHECK rl_status rl_pq_check_address(const char *server, rl_error *err);
+
 /* Starts the remark on a column that has units. */
 #define RL_UNITS_REMARK "units: "
 

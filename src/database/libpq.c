@@ -38,7 +38,7 @@ bool rl_is_server(const char *text) {
 }
 
 /* libpq's own complaint is not shown, since it quotes the text. */
-rl_status rl_server_check(const char *server, rl_error *err) {
+rl_status rl_pq_check_address(const char *server, rl_error *err) {
     PQconninfoOption *options = PQconninfoParse(server, NULL);
     bool is_sound = options != NULL;
     bool has_password = rl_password_in(server) || option_value(options, "password") ||
@@ -132,7 +132,7 @@ static void ignore_notice(void *context, const char *message) {
 
 rl_status rl_pq_connect(rl_database *database, rl_error *err) {
     const char *server = database->options.address;
-    rl_status status = rl_server_check(server, err);
+    rl_status status = rl_pq_check_address(server, err);
     if (status != RL_OK)
         return status;
     const char *keywords[] = {"fallback_application_name", "dbname", "client_encoding", NULL};

@@ -2,6 +2,10 @@
 
 #include "database/driver.h"
 
+const char *const rl_if_exists_names[] = {[RL_EXISTING_FAILS] = "fail",
+                                          [RL_EXISTING_REPLACED] = "replace",
+                                          [RL_EXISTING_EXTENDED] = "append"};
+
 rl_status rl_database_has_table(bool *out, rl_database *database, const char *table,
                                 rl_error *err) {
     return database->driver->has_table(out, database, table, err);

@@ -11,6 +11,8 @@ typedef enum rl_if_exists {
     RL_EXISTING_EXTENDED
 } rl_if_exists;
 
+extern const char *const rl_if_exists_names[RL_EXISTING_EXTENDED + 1];
+
 RL_MUST_CHECK rl_status rl_database_has_table(bool *out, rl_database *database, const char *table,
                                               rl_error *err);
 /* Writes every row and commits, which ends the connection's use. A table that is extended needs a

@@ -85,8 +85,10 @@ const char *rl_least_to_read(rl_stage *stage, const rl_opened *opened, const rl_
     return opened->source.members[rl_plan_find_cell(opened->dataset, cell)];
 }
 
+/* A module cannot be asked to count or to list, and so is read as files are. */
 static bool is_in_database(const rl_plan_dataset *dataset) {
-    return rl_database_kind_named(rl_json_text(dataset->json, "format"));
+    rl_database_kind kind = rl_database_kind_named(rl_json_text(dataset->json, "format"));
+    return kind && !rl_is_module(kind);
 }
 
 static bool is_bounded(const rl_plan *plan, const rl_step *read) {

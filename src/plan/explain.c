@@ -32,8 +32,9 @@ void rl_plan_hide_sources(rl_plan *plan) {
 
 static const char *describe_dataset(rl_arena *arena, const rl_plan_dataset *dataset) {
     rl_strings paths = rl_json_texts(arena, dataset->json, "paths");
-    if (rl_setting_text(dataset->settings, "server"))
-        RL_PUSH(arena, &paths, "PostgreSQL");
+    const char *format = rl_json_text(dataset->json, "format");
+    if (!paths.count && rl_setting_text(dataset->settings, "server"))
+        RL_PUSH(arena, &paths, rl_equal(format, "cassandra") ? "Cassandra" : "PostgreSQL");
     const char *interval = rl_json_text(dataset->json, "interval");
     return rl_format(arena, "  %s: %s%s%s", dataset->name,
                      dataset->made_by ? "a SQL rule"

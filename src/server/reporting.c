@@ -4,9 +4,21 @@
 #include "server/reply.h"
 #include "server/words.h"
 
+static bool is_unwanted(const void *request) {
+    rl_engine_options options = rl_asking_options((rl_request *)request);
+    return !options.watch(options.context, NULL);
+}
+
+static rl_shelf_place place_of(const rl_request *request) {
+    return (rl_shelf_place){request->server->options.analyses, {is_unwanted, request}};
+}
+
 bool rl_reporting_shelf(rl_shelf *out, rl_request *request) {
     rl_error err;
-    if (rl_shelf_open_all(out, &request->arena, request->server->options.analyses, &err) != RL_OK)
+    rl_status status = rl_shelf_open_all(out, &request->arena, place_of(request), &err);
+    if (status == RL_ERR_CANCELLED)
+        return rl_asking_check(request, status, &err);
+    if (status != RL_OK)
         return rl_refuse_as_failure(request, RL_FAILED, "the analyses cannot be read", &err);
     RL_EACH (fault, out->faults)
         rl_server_log(request->server, "an analysis is left out: %s:%d: %s", fault->file,
@@ -16,8 +28,9 @@ bool rl_reporting_shelf(rl_shelf *out, rl_request *request) {
 
 static bool open_analysis(rl_analysis *out, rl_request *request, const char *name) {
     rl_error err;
-    rl_status status =
-        rl_shelf_open(out, &request->arena, request->server->options.analyses, name, &err);
+    rl_status status = rl_shelf_open(out, &request->arena, place_of(request), name, &err);
+    if (status == RL_ERR_CANCELLED)
+        return rl_asking_check(request, status, &err);
     if (status == RL_ERR_USAGE)
         return rl_refuse_for(request, RL_NOT_FOUND, &err);
     return status == RL_OK ||

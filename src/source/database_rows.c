@@ -1,5 +1,6 @@
 #include "source/database_rows.h"
 
+#include "database/module.h"
 #include "format/paths.h"
 #include "source/records.h"
 
@@ -17,8 +18,8 @@ static bool is_cancelled(const void *db) {
 /* A row in a database has no line, so the message says whose it is. */
 static rl_status name_holder(const char *holder, rl_error *err) {
     rl_error cause = *err;
-    rl_error_set(err, cause.status, cause.file[0] ? &(rl_location){.file = cause.file} : NULL,
-                 "%s: %s", holder, cause.message);
+    rl_error_set(err, cause.status, &(rl_location){cause.file, .line = cause.line}, "%s: %s",
+                 holder, cause.message);
     rl_error_hint(err, "%s", cause.hint);
     return cause.status;
 }
@@ -48,11 +49,25 @@ static rl_status fetch_from(rl_sink *sink, const origin *o, const char *address,
     return status;
 }
 
+static rl_status fetch_from_module(rl_sink *sink, const origin *o, const char *address,
+                                   rl_error *err) {
+    const rl_reader *reader = o->reader;
+    const char *server = rl_setting_text(reader->spec->settings, "server");
+    rl_database_options options = {o->kind, address, false, is_cancelled, reader->db};
+    rl_status status = server ? rl_address_check(o->kind, server, err) : RL_OK;
+    sink->path = o->kind == RL_PYTHON ? address : NULL;
+    if (status == RL_OK &&
+        (status = rl_module_fetch(sink, &options, server, &o->fetch, err)) == RL_ERR_INPUT)
+        name_holder(rl_format(reader->arena, "dataset '%s'", reader->spec->dataset), err);
+    return status;
+}
+
 static rl_status produce(void *context, rl_sink *sink, rl_error *err) {
     const origin *o = context;
     rl_status status = RL_OK;
     for (size_t i = 0; status == RL_OK && i < o->addresses.count; i++)
-        status = fetch_from(sink, o, o->addresses.items[i], err);
+        status = (rl_is_module(o->kind) ? fetch_from_module
+                                        : fetch_from)(sink, o, o->addresses.items[i], err);
     return status;
 }
 
@@ -68,6 +83,9 @@ static origin origin_of(const rl_reader *reader) {
 rl_status rl_database_header(rl_strings *out, rl_arena *arena, rl_db *db,
                              const rl_source_spec *spec, rl_error *err) {
     origin o = origin_of(&(rl_reader){.spec = spec});
+    *out = (rl_strings){0};
+    if (rl_is_module(o.kind))
+        return RL_OK;
     rl_database_options options = {o.kind, *(o.kind == RL_SQLITE ? spec->paths : o.addresses).items,
                                    false, is_cancelled, db};
     rl_database *database = NULL;
@@ -86,14 +104,14 @@ rl_status rl_open_database_rows(rl_source *source, rl_arena *arena, const rl_rea
     const rl_source_spec *spec = reader->spec;
     origin o = origin_of(reader);
     rl_status status = RL_OK;
-    if (o.kind == RL_SQLITE) {
+    if (!rl_has_server(o.kind)) {
         status = rl_paths_expand(&source->files, arena, (rl_stopper){is_cancelled, reader->db},
                                  spec->paths, err);
         o.addresses = source->files;
     }
     if (status == RL_OK && !o.addresses.count)
         return rl_fail(err, RL_ERR_INPUT, NULL, "the dataset has no %s",
-                       o.kind == RL_SQLITE ? "path" : "server");
+                       rl_has_server(o.kind) ? "server" : "path");
     const char *select = NULL;
     if (status == RL_OK)
         status = rl_records_load(&select, reader, produce, &o, err);

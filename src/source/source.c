@@ -106,7 +106,9 @@ static rl_status find_format(struct rl_source_state *out, rl_arena *arena, const
     out->records = out->format ? NULL : rl_record_format_named(name);
     if (out->format || out->records || rl_database_kind_named(name) || rl_is_store(name))
         return RL_OK;
+    RL_PUSH(arena, &names, "cassandra");
     RL_PUSH(arena, &names, "postgres");
+    RL_PUSH(arena, &names, "python");
     RL_PUSH(arena, &names, "sqlite");
     for (const rl_record_format *const *format = rl_record_formats; *format; format++)
         rl_strings_add(arena, &names, (*format)->name);

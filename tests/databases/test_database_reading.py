@@ -81,7 +81,7 @@ def test_bad_rows_can_be_skipped(racklens, write_catalog, database):
         ({"format": "postgres", "server": "dbname=x", "path": "a", "table": "t"}, "no 'path'"),
         ({"format": "postgres", "server": "hots=x", "table": "t"}, "not one that PostgreSQL reads"),
         ({"format": "sqlite", "path": "a", "table": "t", "delimiter": ";"}, "does not apply"),
-        ({"path": "a.csv", "query": "SELECT 1"}, "'query' needs 'format: sqlite' or 'postgres'"),
+        ({"path": "a.csv", "query": "SELECT 1"}, "'query' needs 'format: sqlite', 'postgres'"),
     ],
 )
 def test_the_catalog_refuses(racklens, write_catalog, keys, complaint):

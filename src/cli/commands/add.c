@@ -105,11 +105,6 @@ static rl_status write_catalog(const rl_invocation *call, const rl_addition *add
     return rl_output_finish(&output, status, err);
 }
 
-static bool is_interrupted(const void *context) {
-    (void)context;
-    return rl_signals_stop() != 0;
-}
-
 static rl_status run_add(const rl_invocation *call, rl_error *err) {
     if (!call->words.count || rl_strings_has(call->words, "")) {
         rl_error_set(err, RL_ERR_USAGE, NULL, "add needs a file, a folder or a glob");
@@ -118,7 +113,7 @@ static rl_status run_add(const rl_invocation *call, rl_error *err) {
     }
     rl_addition addition;
     rl_status status = rl_addition_prepare(&addition, call->arena, call->catalog, call->words,
-                                           (rl_stopper){is_interrupted, NULL}, err);
+                                           (rl_stopper){rl_signals_should_stop, NULL}, err);
     if (status == RL_OK && addition.yaml)
         status = write_catalog(call, &addition, err);
     if (status == RL_OK)

@@ -6,6 +6,7 @@
 #include "cli/remote.h"
 #include "cli/reporting.h"
 #include "cli/show.h"
+#include "cli/signals.h"
 #include "plan/json.h"
 #include "render/sheet.h"
 
@@ -32,6 +33,10 @@ static const rl_cli_flag flags[] = {
     {0},
 };
 
+static rl_shelf_place place_of(const rl_invocation *call) {
+    return (rl_shelf_place){rl_cli_analyses(call), {rl_signals_should_stop, NULL}};
+}
+
 /* Listing */
 
 static const char *own_parameters(rl_arena *arena, const json_t *analysis) {
@@ -53,7 +58,7 @@ static rl_status read_shelf(json_t **out, const rl_invocation *call, rl_error *e
     const char *text = NULL;
     rl_status status = rl_is_remote(call)
                            ? rl_remote_get(&text, call, "/api/v1/analyses", err)
-                           : rl_shelf_open_all(&shelf, call->arena, rl_cli_analyses(call), err);
+                           : rl_shelf_open_all(&shelf, call->arena, place_of(call), err);
     if (status != RL_OK)
         return status;
     *out = text ? json_loads(text, 0, NULL) : rl_shelf_json(&shelf);
@@ -129,7 +134,7 @@ static rl_status report_here(rl_report_view *view, rl_strings arguments, rl_erro
     rl_catalog *catalog = NULL;
     rl_report *report = NULL;
     rl_status status =
-        rl_shelf_open(&analysis, call->arena, rl_cli_analyses(call), call->words.items[0], err);
+        rl_shelf_open(&analysis, call->arena, place_of(call), call->words.items[0], err);
     if (status == RL_OK)
         status = rl_catalog_open_store(&catalog, call->store, call->catalog, err);
     rl_report_order order = {&analysis,

@@ -56,7 +56,7 @@ static rl_status read_options(rl_server_options *out, const rl_invocation *call,
         warn(call, "$RACKLENS_ADMIN_TOKEN is short enough to be guessed");
     rl_status status = read_numbers(out, call, err);
     if (status == RL_OK)
-        status = rl_shelf_names(&(rl_strings){0}, call->arena, out->analyses, err);
+        status = rl_shelf_check(call->arena, out->analyses, err);
     return status == RL_OK ? rl_cli_store_path(&out->store, call, err) : status;
 }
 

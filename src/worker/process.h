@@ -1,0 +1,20 @@
+/* Starting and reaping the interpreter. */
+#ifndef RL_WORKER_PROCESS_H
+#define RL_WORKER_PROCESS_H
+
+#include "base/text.h"
+
+#include <sys/types.h>
+
+typedef struct rl_process {
+    pid_t pid;
+    int socket;
+} rl_process;
+
+/* The interpreter's name. */
+const char *rl_python(void);
+/* It waits for the opening message. `file` names the module. */
+RL_MUST_CHECK rl_status rl_process_start(rl_process *out, const char *file, rl_error *err);
+void rl_process_end(rl_process process);
+
+#endif
