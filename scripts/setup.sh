@@ -14,6 +14,7 @@ bench_python=.deps/bench-venv/bin/python
 spark_python=.deps/spark-venv/bin/python
 frames_python=.deps/frames-venv/bin/python
 wheel_python=.deps/wheel-venv/bin/python
+cassandra_python=.deps/cassandra-venv/bin/python
 
 # purpose, Debian package, and a command that succeeds if it has come from somewhere else
 requirements='
@@ -54,6 +55,9 @@ fuzz    clang            has clang
 fuzz    libclang-rt-dev  has_libfuzzer
 spark   openjdk-17-jre-headless  has_java
 spark   openssl          has openssl
+cassandra  openjdk-17-jre-headless  has_java 17
+cassandra  maven         has mvn
+cassandra  openssl       has openssl
 '
 
 step() {
@@ -82,9 +86,10 @@ has_libfuzzer() {
     clang -fsanitize=fuzzer,address -x c -o /dev/null - <<<'int LLVMFuzzerTestOneInput;'
 }
 
-# Spark 4 runs on these two.
+# has_java [VERSION]: by default, one of the two that Spark 4 runs on.
 has_java() {
-    [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}java" -version 2>&1) =~ version\ \"(17|21)[.\"] ]]
+    local versions=${1:-17|21}
+    [[ $("${JAVA_HOME:+$JAVA_HOME/bin/}java" -version 2>&1) =~ version\ \"($versions)[.\"] ]]
 }
 
 has_postgres() {
@@ -190,6 +195,21 @@ fetch_duckdb() {
     mv "$staging" .deps/duckdb
 }
 
+# Cassandra's jars, and those that it needs. Maven checks their digests, and its own cache goes.
+fetch_cassandra() {
+    local wanted=tests/cassandra/pom.xml staging=$PWD/.deps/cassandra.partial
+    [[ -f .deps/cassandra/pom.xml && $(<.deps/cassandra/pom.xml) == "$(<"$wanted")" ]] && return
+    step "Fetching Cassandra into .deps/cassandra"
+    rm -rf "$staging"
+    mvn --batch-mode --quiet --strict-checksums -f "$wanted" -Dmaven.repo.local="$staging/cache" \
+        org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
+        -DincludeScope=runtime -DoutputDirectory="$staging" >&2 ||
+        die "Maven could not fetch Cassandra"
+    rm -rf "$staging/cache" .deps/cassandra
+    cp "$wanted" "$staging"
+    mv "$staging" .deps/cassandra
+}
+
 # set_up_venv PYTHON REQUIREMENTS
 set_up_venv() {
     local program=$1 wanted=$2 folder=${1%/bin/python}
@@ -230,4 +250,8 @@ set_up() {
     [[ " $* " != *" spark "* ]] || set_up_venv "$spark_python" tests/spark/requirements.txt
     [[ " $* " != *" frames "* ]] || set_up_venv "$frames_python" tests/python/requirements.txt
     [[ " $* " != *" wheel "* ]] || set_up_venv "$wheel_python" python/requirements.txt
+    if [[ " $* " == *" cassandra "* ]]; then
+        set_up_venv "$cassandra_python" tests/cassandra/requirements.txt
+        fetch_cassandra
+    fi
 }
