@@ -28,7 +28,7 @@ function Guarded({ view, here }: { view?: View; here: Place }) {
 function Shell({ centre }: { centre: Centre }) {
   const here = useStore(place);
   const main = useRef<HTMLElement>(null);
-  const view = viewAt(here.path, centre);
+  const view = viewAt(here, centre);
   const cluster = here.params.get("cluster");
   const age = useRemote(cluster, async (signal) => ({ past: await findPast(cluster, signal) }), {
     refreshes: false,
@@ -36,12 +36,10 @@ function Shell({ centre }: { centre: Centre }) {
   const scene = sceneOf(centre, here, view?.period, age.value?.past);
   const isReady = !age.isLoading || here.params.has("from") || here.params.has("to");
 
-  // Another job is another subject, of which nothing that was shown holds.
-  const subject = JSON.stringify([view?.path, view?.path === "job" && here.params.get("job")]);
   useLayoutEffect(() => {
     scrollTo(0, 0);
     if (document.activeElement === document.body) main.current?.focus();
-  }, [here.path, subject]);
+  }, [here.path]);
 
   return (
     <SceneContext.Provider value={scene}>
@@ -52,7 +50,7 @@ function Shell({ centre }: { centre: Centre }) {
       <Toolbar />
       <main ref={main} tabIndex={-1} aria-busy={!isReady}>
         {isReady ? (
-          <Guarded key={subject} view={view} here={here} />
+          <Guarded key={view?.path} view={view} here={here} />
         ) : (
           <p class="loading">Loading…</p>
         )}

@@ -91,7 +91,7 @@ function drawingOf(props: ChartProps, measure: Field, shade: Theme, run?: Range)
 
   return {
     span: props.span ?? [times[0] ?? 0, (times.at(-1) ?? 0) + pace.step],
-    height: height + 50,
+    height: height + 54,
     data: [times, times.map(() => null)],
     series: [{}],
     yScale: { range: [0, rows.length], dir: -1 },

@@ -60,7 +60,7 @@ const FEW_SERIES = 10;
 /** The kinds that suit an answer that names none, the best first. */
 export function suggestCharts(answer: Answer): string[] {
   const { time, keys } = rolesOf(answer);
-  if (!time?.key) return keys.length ? ["bars", "racks"] : ["figures"];
+  if (!time?.key) return keys.length ? ["bars", "racks", "table"] : ["figures"];
   const series = grouped(answer.rows, (row) => keys.map(({ index }) => row[index]).join("\0"));
   return series.size > FEW_SERIES ? ["heatmap", "lines"] : ["lines", "heatmap"];
 }

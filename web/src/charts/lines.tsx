@@ -13,11 +13,13 @@ import { type Drawing, Plot, type Readout } from "./plot";
 import { aligned, mostTelling, paceOf, type Series, seriesOf } from "./series";
 
 const MOST_LINES = 200;
-const MOST_IN_LEGEND = 12;
+const MOST_IN_LEGEND = 10;
 const MOST_IN_READOUT = 8;
 
 interface Line extends Series {
   colour: string;
+  /** The least or the most, around a mean. */
+  isEdge: boolean;
   link?: string;
 }
 
@@ -40,9 +42,9 @@ function drawingOf(lines: Line[], scale: Scale, axis: string, props: ChartProps)
   const pace = paceOf(lines, props.every);
   const { times, columns } = aligned(lines, pace);
   const [first = 0, last = 0] = [times[0], times.at(-1)];
-  const edges = ["max", "min"].map((name) => lines.findIndex(({ label }) => label === name) + 1);
-  const [upper = 0, lower = 0] = edges;
-  const isBanded = upper > 0 && lower > 0;
+  const numberOf = (name: string) =>
+    lines.findIndex(({ label, isEdge }) => isEdge && label === name) + 1;
+  const [upper, lower] = [numberOf("max"), numberOf("min")];
 
   function read(plot: uPlot, left: number, top: number): Readout | undefined {
     const index = plot.posToIdx(left);
@@ -65,9 +67,9 @@ function drawingOf(lines: Line[], scale: Scale, axis: string, props: ChartProps)
     span: props.span ?? (first < last ? [first, last] : [first - pace.step, first + pace.step]),
     height: 230,
     data: [times, ...columns.map((column) => column.map((value) => value && value / scale.size))],
-    series: lines.map((line, i) => ({
+    series: lines.map((line) => ({
       stroke: line.colour,
-      width: lines.length > MOST_IN_LEGEND || (isBanded && edges.includes(i + 1)) ? 1 : 1.75,
+      width: lines.length > MOST_IN_LEGEND || line.isEdge ? 1 : 1.75,
       fill: lines.length === 1 ? `${line.colour}1c` : undefined,
       points: {
         show: false,
@@ -76,7 +78,7 @@ function drawingOf(lines: Line[], scale: Scale, axis: string, props: ChartProps)
         filter: loneIndexes(line, times, pace.gap),
       },
     })),
-    bands: isBanded ? [{ series: [upper, lower], fill: "#8894aa22" }] : [],
+    bands: upper && lower ? [{ series: [upper, lower], fill: "#8894aa22" }] : [],
     yScale: { range: valueRange },
     yAxis: { label: axis, values: (_, ticks) => ticks.map((tick) => rounded(tick, 7)) },
     levels: 20,
@@ -91,9 +93,13 @@ function Chart(props: ChartProps & { measures: Field[]; shade: Theme; isOnly: bo
   const { all, lines, scale, axis } = useMemo(() => {
     const { time, keys } = rolesOf(answer);
     const all = measures.flatMap((measure) => (time ? seriesOf(answer, time, keys, measure) : []));
-    const lines = mostTelling(all, MOST_LINES).map((series, i) => ({
+    const hasMean = !keys.length && all.some(({ label }) => label === "mean");
+    const isEdge = ({ label }: Series) => hasMean && (label === "min" || label === "max");
+    const ordered = [...all.filter((series) => !isEdge(series)), ...all.filter(isEdge).reverse()];
+    const lines = mostTelling(ordered, MOST_LINES).map((series, i) => ({
       ...series,
       colour: seriesColour(shade, i),
+      isEdge: isEdge(series),
       link: linkOfRow(answer, series.row, keys, run),
     }));
     const scale = scaleOf(answer.rows, measures);
@@ -102,8 +108,9 @@ function Chart(props: ChartProps & { measures: Field[]; shade: Theme; isOnly: bo
     return { all, lines, scale, axis: isNamed ? withUnits(name, scale.units) : scale.units };
   }, [answer, measures, shade, run?.from, run?.to]);
   const drawing = useMemo(() => {
+    // The first is drawn last, so that it is on top.
     const visible = lines.filter(({ label }) => !hidden.includes(label));
-    return drawingOf(visible.length ? visible : lines, scale, axis, props);
+    return drawingOf((visible.length ? visible : lines).toReversed(), scale, axis, props);
   }, [lines, hidden]);
 
   const toggle = (label: string) =>

@@ -27,7 +27,7 @@ export interface Drawing {
   read: (plot: uPlot, left: number, top: number) => Readout | undefined;
 }
 
-const FONT = "12px system-ui, sans-serif";
+const FONT = "12px Inter, system-ui, sans-serif";
 const LEAST_DRAG_PX = 6;
 
 /** The date is under the first tick and each midnight. */
@@ -71,13 +71,19 @@ function optionsFor(drawing: Drawing, host: HTMLElement, zone: string): uPlot.Op
     axes: [
       {
         ...axis,
-        size: 40,
+        size: 44,
+        gap: 9,
         space: 80,
         values: (_plot, ticks, _axis, _space, step) => tickTexts(ticks, step, zone),
       },
       { ...axis, size: widthOfTexts, labelSize: drawing.yAxis.label ? 18 : 0, ...drawing.yAxis },
     ],
   };
+}
+
+function readoutOf(plot: uPlot, drawing: Drawing): Readout | undefined {
+  const { left = -1, top = -1 } = plot.cursor;
+  return left < 0 ? undefined : drawing.read(plot, left, top);
 }
 
 function zoomTo(span: Span): void {
@@ -125,8 +131,8 @@ export function Plot({ drawing, label }: { drawing: Drawing; label: string }) {
     const element = host.current;
     if (!element) return;
     const setCursor = (own: uPlot) => {
-      const { left = -1, top = -1 } = own.cursor;
-      const readout = left < 0 ? undefined : drawing.read(own, left, top);
+      const { left = 0 } = own.cursor;
+      const readout = readoutOf(own, drawing);
       const isOnRight = left > own.over.clientWidth / 2;
       show(readout && { ...readout, x: left + own.over.offsetLeft, isOnRight });
     };
@@ -148,12 +154,18 @@ export function Plot({ drawing, label }: { drawing: Drawing; label: string }) {
     return () => {
       sizes.disconnect();
       made.destroy();
+      show(undefined);
     };
   }, [drawing, zone]);
 
+  function follow(): void {
+    const link = plot.current && readoutOf(plot.current, drawing)?.link;
+    if (link) go(link);
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
     if (!plot.current || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === "Enter" && shown?.link) go(shown.link);
+    if (event.key === "Enter") follow();
     if (steer(plot.current, drawing, event)) event.preventDefault();
   }
 
@@ -165,7 +177,7 @@ export function Plot({ drawing, label }: { drawing: Drawing; label: string }) {
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes keys, as its role says
       tabIndex={0}
       onKeyDown={onKeyDown}
-      onClick={() => shown?.link && go(shown.link)}
+      onClick={follow}
       onBlur={() => plot.current?.setCursor({ left: -10, top: -10 })}
     >
       <div ref={host} style={{ height: `${drawing.height}px` }} />

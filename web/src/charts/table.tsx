@@ -1,12 +1,14 @@
 /** Rows that can be sorted, with bars in their cells or without. */
+import { Fragment } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { boundsOf, compareCells, type Field, fieldsOf, isNumeric, rolesOf } from "../core/answer";
 import type { Row } from "../core/api";
+import { DAY, lengthOf } from "../core/time";
 import { scaleOf } from "../core/units";
 import { CellText } from "../parts/cell";
 import type { ChartProps } from "./chart";
 
-const FIRST_ROWS = 25;
+const FIRST_ROWS = 20;
 const MORE_ROWS = 200;
 
 interface Order {
@@ -32,18 +34,23 @@ function Bar({ value, bounds }: { value: number; bounds: [number, number] }) {
     width: percent(Math.abs(value)),
   };
   return (
-    <span class="bar">
+    <td class="bar">
       <i style={style} />
-    </span>
+    </td>
   );
 }
 
-function Rows({ title, answer, hasBars }: ChartProps & { hasBars: boolean }) {
+function Rows({ title, answer, every, hasBars }: ChartProps & { hasBars: boolean }) {
   const [order, setOrder] = useState<Order>();
   const [count, setCount] = useState(FIRST_ROWS);
   const fields = useMemo(
-    () => fieldsOf(answer).map((field) => ({ ...field, scale: scaleOf(answer.rows, [field]) })),
-    [answer],
+    () =>
+      fieldsOf(answer).map((field) => ({
+        ...field,
+        scale: scaleOf(answer.rows, [field]),
+        isDate: field.type === "time" && lengthOf(every ?? "") >= DAY,
+      })),
+    [answer, every],
   );
   const leader = fields.find(({ name }) => name === order?.name);
   const rows = useMemo(() => sorted(answer.rows, leader, order?.isDescending), [answer, order]);
@@ -62,25 +69,23 @@ function Rows({ title, answer, hasBars }: ChartProps & { hasBars: boolean }) {
   const sortBy = ({ name, type }: Field) =>
     setOrder({ name, isDescending: name === order?.name ? !order.isDescending : type !== "text" });
   const direction = order?.isDescending ? "descending" : "ascending";
-  const classOf = (field: Field) =>
-    hasBar(field) ? "barred" : isNumeric(field) ? "number" : undefined;
+  const classOf = (field: Field) => (isNumeric(field) ? "number" : undefined);
   return (
     <>
       <div class="scrolls">
-        <table aria-label={title} style={{ "--bars": barred.length }}>
+        <table aria-label={title} style={{ "--bars": barred.length, "--columns": fields.length }}>
           <thead>
             <tr>
               {fields.map((field) => (
-                <th
-                  key={field.index}
-                  class={classOf(field)}
-                  aria-sort={field === leader ? direction : undefined}
-                >
-                  <button type="button" onClick={() => sortBy(field)}>
-                    {field.name}
-                    {field.scale.units && <small> ({field.scale.units})</small>}
-                  </button>
-                </th>
+                <Fragment key={field.index}>
+                  <th class={classOf(field)} aria-sort={field === leader ? direction : undefined}>
+                    <button type="button" onClick={() => sortBy(field)}>
+                      {field.name}
+                      {field.scale.units && <small> ({field.scale.units})</small>}
+                    </button>
+                  </th>
+                  {hasBar(field) && <td class="bar" />}
+                </Fragment>
               ))}
             </tr>
           </thead>
@@ -88,12 +93,16 @@ function Rows({ title, answer, hasBars }: ChartProps & { hasBars: boolean }) {
             {rows.slice(0, count).map((row, i) => (
               <tr key={i}>
                 {fields.map((field) => (
-                  <td key={field.index} class={classOf(field)}>
-                    <div>
-                      <CellText {...{ answer, row, field }} number={field.scale.number} />
-                      {hasBar(field) && <Bar value={Number(row[field.index])} bounds={bounds} />}
-                    </div>
-                  </td>
+                  <Fragment key={field.index}>
+                    <td class={classOf(field)}>
+                      <CellText
+                        {...{ answer, row, field }}
+                        number={field.scale.number}
+                        isDate={field.isDate}
+                      />
+                    </td>
+                    {hasBar(field) && <Bar value={Number(row[field.index])} bounds={bounds} />}
+                  </Fragment>
                 ))}
               </tr>
             ))}

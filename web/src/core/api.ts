@@ -88,11 +88,13 @@ export function serverUrl(): string {
   return new URL(".", location.origin + location.pathname).href;
 }
 
+const NOT_IN_HEADERS = /[^ -~]/g;
+
 // Always a GET. That carries no Origin, so it passes a proxy that changes Host.
 async function request(route: string, params: Params, signal?: AbortSignal): Promise<Response> {
   const secret = token.get();
   const reply = await fetch(`${serverUrl()}api/v1/${route}?${searchOf(params)}`, {
-    headers: secret ? { Authorization: `Bearer ${secret}` } : {},
+    headers: secret ? { Authorization: `Bearer ${secret.replace(NOT_IN_HEADERS, "?")}` } : {},
     signal,
   }).catch(() => {
     throw new Refusal("the server cannot be reached", "check that it is running", 0);

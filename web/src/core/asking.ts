@@ -44,10 +44,17 @@ async function intervalOf(quantity: string, signal: AbortSignal): Promise<number
 }
 
 /** Few enough to draw, and none shorter than the samples' interval. */
-export async function fitBuckets(question: Question, zone: string, signal: AbortSignal) {
+export async function fitBuckets(question: Question, { zone, centre }: Scene, signal: AbortSignal) {
   const { from, to, timezone } = question;
   const where = question.where?.filter((test) => /^(job|cluster)=/.test(test));
-  const quantities = new Set(question.value.map((value) => partsOf(value).quantity));
+  const mayBeSampled = ({ name }: { name: string }) =>
+    !["place", "label", "allocation"].includes(centre.offers.get(name)?.kind ?? "");
+  const quantities = new Set(
+    question.value
+      .map(partsOf)
+      .filter(mayBeSampled)
+      .map(({ quantity }) => quantity),
+  );
   const [[start, end] = [0, 0], ...each] = await Promise.all([
     spanOf({ from: `${from}`, to: `${to}` }, zone) ??
       extentOf({ where, from, to, timezone }, signal),
@@ -62,10 +69,18 @@ export async function fitBuckets(question: Question, zone: string, signal: Abort
 /** A panel of the page's own. Each value that has no answer is left out. */
 export interface Spec extends Pick<Panel, "name" | "title" | "about" | "charts"> {
   question: Question;
+  /** For a list that should be whole, and says so if it is not. */
+  mostRows?: number;
 }
 
-export function offersAny({ centre }: Scene, { question }: Spec): boolean {
-  return question.value.some((value) => centre.offers.has(partsOf(value).name));
+/** Whether the centre has what a value or a dimension names. */
+export function isOffered({ centre }: Scene, value: string): boolean {
+  const { name } = partsOf(value);
+  return name === "time" || centre.offers.has(name);
+}
+
+export function inScene(question: Question, { options }: Scene): Question {
+  return { ...question, ...options, where: [...(question.where ?? []), ...options.where] };
 }
 
 async function answerWhatItCan(question: Question, signal: AbortSignal) {
@@ -84,20 +99,24 @@ async function answerWhatItCan(question: Question, signal: AbortSignal) {
 
 /** Within the scene's range and cluster. */
 export async function answerSpec(spec: Spec, scene: Scene, signal: AbortSignal): Promise<Panel> {
-  const isKnown = (value: string) => {
-    const { name } = partsOf(value);
-    return name === "time" || scene.centre.offers.has(name);
-  };
-  const known = spec.question.value.filter(isKnown);
-  const wanted: Question = {
-    ...scene.options,
-    ...spec.question,
-    value: known.length ? known : spec.question.value,
-    where: [...(spec.question.where ?? []), ...scene.options.where],
-  };
-  const every = wanted.by?.includes("time")
-    ? (await fitBuckets(wanted, scene.zone, signal)).every
-    : null;
-  const { question, answer } = await answerWhatItCan({ ...wanted, every }, signal);
-  return { ...spec, question: wordsOf(question), every, answer };
+  const known = spec.question.value.filter((value) => isOffered(scene, value));
+  const wanted = inScene(
+    { ...spec.question, value: known.length ? known : spec.question.value },
+    scene,
+  );
+  const fit = wanted.by?.includes("time") ? await fitBuckets(wanted, scene, signal) : undefined;
+  try {
+    const { question, answer } = await answerWhatItCan(
+      { limit: spec.mostRows?.toString(), ...wanted, every: fit?.every },
+      signal,
+    );
+    const isCut = answer.rows.length === spec.mostRows;
+    const about = isCut
+      ? `Only the first ${spec.mostRows} rows. Narrow it to see the others.`
+      : spec.about;
+    return { ...spec, about, question: wordsOf(question), every: fit?.every, answer };
+  } catch (error) {
+    if (isUnanswerable(error)) return { ...spec, question: undefined, lacks: error };
+    throw error;
+  }
 }

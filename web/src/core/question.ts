@@ -64,3 +64,9 @@ export function partsOf(value: string) {
   const quantity = body.match(/rate\([^()]*\)|[^()]*(?=\)|$)/)?.[0] ?? body;
   return { alias, body, units, quantity, name: quantity.replace(/^rate\(|\)$/g, "") };
 }
+
+/** The least and the most in each bucket go with its mean, so that a long range hides no peak. */
+export function spreadOf(measure: string): string[] {
+  const { body, units } = partsOf(measure);
+  return ["min", "mean", "max"].map((each) => `${each}=${each}(${body})${units && `:${units}`}`);
+}

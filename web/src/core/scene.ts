@@ -5,7 +5,16 @@ import { type Analysis, type Caller, get, type Offer } from "./api";
 import { extentOf } from "./asking";
 import type { Place } from "./place";
 import { ALL_TIME, testsOf } from "./question";
-import { isCalendar, isZone, lengthOf, type Range, rangeOf, SECOND, type Span } from "./time";
+import {
+  isCalendar,
+  isoOf,
+  isZone,
+  lengthOf,
+  MINUTE,
+  type Range,
+  rangeOf,
+  type Span,
+} from "./time";
 
 export interface Centre {
   caller: Caller;
@@ -51,8 +60,9 @@ export async function loadCentre(signal: AbortSignal): Promise<Centre> {
 export async function findPast(cluster: string | null, signal: AbortSignal) {
   const where = testsOf({ cluster });
   if (await extentOf({ where, from: "-1h", to: "now" }, signal)) return undefined;
+  const minuteOf = (time: number) => Math.floor(time / MINUTE) * MINUTE;
   const extent = await extentOf({ where }, signal);
-  return extent && ([extent[0], extent[1] + SECOND] as Span);
+  return extent && ([minuteOf(extent[0]), minuteOf(extent[1]) + MINUTE] as Span);
 }
 
 /** A period such as "6h", up to now, or up to the end of data that is old. */
@@ -69,11 +79,14 @@ export function analysisAt({ path }: Place, { analyses }: Centre): Analysis | un
   return analyses.find(({ name }) => path === `report/${name}`);
 }
 
-/** For an address that has no range. A job has its own, and months call for more than hours. */
+/** For an address that has no range. A job has its own, and a bill starts with the last month. */
 function usualRange(centre: Centre, place: Place, period?: string, past?: Span): Range {
   if (place.params.get("job")) return {};
   const every = analysisAt(place, centre)?.parameters.find(({ name }) => name === "every");
-  return latest(period ?? (isCalendar(every?.default) ? "30d" : past ? "24h" : "6h"), past);
+  if (!isCalendar(every?.default)) return latest(period ?? (past ? "24h" : "6h"), past);
+  const end = new Date(past?.[1] ?? Date.now());
+  const lastMonth = isoOf(Date.UTC(end.getUTCFullYear(), end.getUTCMonth() - 1)).slice(0, 10);
+  return { from: lastMonth, to: past ? isoOf(past[1]) : "now" };
 }
 
 /** `period` is how far back the view looks by default, if it has a mind of its own. */

@@ -24,10 +24,6 @@ class Token extends Store<string | null> {
 
   signIn(secret: string, outlastsTab = false): void {
     this.rejection = null;
-    if (/[^ -~]/.test(secret)) {
-      this.forget("a token has only plain letters, digits and signs");
-      return;
-    }
     inTab.write(secret);
     if (outlastsTab) inBrowser.write(secret);
     this.set(secret);

@@ -6,9 +6,9 @@ import { change } from "../core/place";
 import { EACH_SAMPLE, partsOf, type Question, testOf } from "../core/question";
 import { useRemote } from "../core/remote";
 import { useScene } from "../core/scene";
-import { optionOf, Setting, useMembers } from "./filters";
 import { IconButton } from "./icon";
 import { type Option, Picker } from "./picker";
+import { optionOf, Setting, useMembers } from "./settings";
 
 const RELATIONS = { "=": "is", "!=": "is not", "~": "is like" };
 const PERIODS = [EACH_SAMPLE, "1m", "5m", "15m", "1h", "6h", "day", "week", "month"];
@@ -33,15 +33,12 @@ function Chip(props: { text: string; onRemove: () => void; children?: ComponentC
 
 function ValueEditor(props: { value: string; choices?: Choices; onEdit: (value: string) => void }) {
   const { value, choices, onEdit } = props;
-  const { alias, body, units, quantity } = partsOf(value);
+  const { alias, body, units } = partsOf(value);
   const bodies = new Set([body, ...(choices?.summaries[body] ?? [])]);
   const edit = (newBody: string, newUnits: string) =>
     onEdit(`${alias}${newBody}${newUnits && `:${newUnits}`}`);
-  function summarise(newBody: string): void {
-    const keepsUnits =
-      !/^(count|coverage)\(/.test(newBody) && partsOf(newBody).quantity === quantity;
-    edit(newBody, keepsUnits ? units : "");
-  }
+  const summarise = (newBody: string) =>
+    edit(newBody, /^(count|coverage)\(/.test(newBody) ? "" : units);
   return (
     <>
       {alias && <span>{alias}</span>}
@@ -96,18 +93,13 @@ export function Builder({ question, columns }: { question: Question; columns: st
   const [tested, setTested] = useState<string | null>(null);
   const { value, by = [], where = [], every, using } = question;
   const base = { value, by, where: [...where, ...options.where], using };
-  const choices = useRemote(base, (signal) => get<Choices>("choices", base, signal), {
-    refreshes: false,
-  });
+  const ask = (signal: AbortSignal) => get<Choices>("choices", base, signal);
+  const choices = useRemote(base, ask, { refreshes: false });
   const offering = (pick: (choices: Choices) => Option[]) => ({
-    source: [base, choices.isLoading, choices.fault?.message],
-    load: (): Promise<Option[]> => {
-      if (choices.fault) return Promise.reject(choices.fault);
-      // Until they have come, the list waits. Their coming changes its source.
-      return choices.isLoading || !choices.value
-        ? new Promise(() => {})
-        : Promise.resolve(pick(choices.value));
-    },
+    source: base,
+    load: async (signal: AbortSignal) =>
+      pick((!choices.isLoading && choices.value) || (await ask(signal))),
+    completes: true,
   });
   const named = (names: string[]) => names.map((text) => ({ text }));
 

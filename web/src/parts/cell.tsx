@@ -14,14 +14,19 @@ interface Props {
   row: Row;
   field: Field;
   number: (value: number) => string;
+  /** A midnight then stands for its day. */
+  isDate?: boolean;
 }
 
-export function CellText({ answer, row, field, number }: Props) {
+export function CellText({ answer, row, field, number, isDate }: Props) {
   const { zone, run } = useScene();
   const cell = row[field.index] ?? null;
   if (cell === null) return <span class="missing">–</span>;
   if (typeof cell === "number") return <span>{number(cell)}</span>;
-  if (field.type === "time") return <time dateTime={cell}>{wallTime(Date.parse(cell), zone)}</time>;
+  if (field.type === "time") {
+    const text = wallTime(Date.parse(cell), zone);
+    return <time dateTime={cell}>{isDate ? text.replace(" 00:00:00", "") : text}</time>;
+  }
   if (field.name === "state" || field.name === "job_state")
     return <span class={`badge ${TONES.get(cell) ?? ""}`}>{cell}</span>;
   const link = linkOfRow(answer, row, [field], run);

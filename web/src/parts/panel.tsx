@@ -1,8 +1,9 @@
 /** A card for one answer: its charts, its table, its notes, and ways to take it further. */
 import type { ComponentChildren } from "preact";
 import { kindsFor } from "../charts";
-import type { Panel } from "../core/api";
-import { answerSpec, offersAny, type Spec } from "../core/asking";
+import { rolesOf } from "../core/answer";
+import type { Answer, Panel } from "../core/api";
+import { answerSpec, isOffered, type Spec } from "../core/asking";
 import { saveCsv } from "../core/csv";
 import { change } from "../core/place";
 import { linkToAsk } from "../core/question";
@@ -48,6 +49,12 @@ export function Notes({ notes }: { notes: string[] }) {
 const SHOWS = "show.";
 const MOST_COLUMNS_IN_HALF = 5;
 
+function needsRoom(charts: string[], answer: Answer): boolean {
+  if (charts.some((chart) => ["heatmap", "racks", "figures"].includes(chart))) return true;
+  if (charts.includes("lines")) return rolesOf(answer).keys.length > 0;
+  return answer.columns.length > MOST_COLUMNS_IN_HALF;
+}
+
 interface PanelProps {
   panel: Panel;
   span?: Span;
@@ -75,9 +82,6 @@ export function PanelCard({ panel, span, beside, isWide, isBare }: PanelProps) {
 
   const kinds = kindsFor(answer, isBare ? panel.charts : [...panel.charts, "table"]);
   const kind = kinds.find((each) => each.name === place.params.get(SHOWS + name)) ?? kinds[0];
-  const needsRoom =
-    panel.charts.some((chart) => ["heatmap", "racks", "figures"].includes(chart)) ||
-    (!panel.charts.includes("lines") && answer.columns.length > MOST_COLUMNS_IN_HALF);
   const actions = (
     <>
       <Switch
@@ -87,13 +91,9 @@ export function PanelCard({ panel, span, beside, isWide, isBare }: PanelProps) {
         onChoose={(chosen) => change({ [SHOWS + name]: chosen === kinds[0]?.name ? null : chosen })}
       />
       {question && !isBare && (
-        <a
-          class="plain"
-          href={linkToAsk(question)}
-          title="Open its question in Ask"
-          aria-label="Open in Ask"
-        >
+        <a class="plain" href={linkToAsk(question)} title="Open its question in Ask">
           <Icon name="ask" />
+          Ask
         </a>
       )}
       <button type="button" class="plain" title="Save as CSV" onClick={() => saveCsv(name, answer)}>
@@ -103,7 +103,12 @@ export function PanelCard({ panel, span, beside, isWide, isBare }: PanelProps) {
     </>
   );
   return (
-    <Card title={title} about={about} isWide={isWide || needsRoom} actions={actions}>
+    <Card
+      title={title}
+      about={about}
+      isWide={isWide || needsRoom(panel.charts, answer)}
+      actions={actions}
+    >
       {kind && answer.rows.length ? (
         <kind.Chart {...{ title, answer, every, span, beside }} />
       ) : (
@@ -121,16 +126,28 @@ export function PanelCard({ panel, span, beside, isWide, isBare }: PanelProps) {
   );
 }
 
-function AskedPanel({ spec, isWide }: { spec: Spec; isWide?: boolean }) {
-  const scene = useScene();
-  const remote = useRemote([spec, scene.options], async (signal) => ({
-    span: spanOf(scene.range, scene.zone),
-    panel: await answerSpec(spec, scene, signal),
-  }));
-  return <Awaited remote={remote}>{(value) => <PanelCard {...value} isWide={isWide} />}</Awaited>;
+interface AskedProps extends Spec {
+  isWide?: boolean;
+  /** It is left out if the centre has none of its values, or they have no rows. */
+  isOptional?: boolean;
 }
 
-/** A panel of the page's own. It is left out if the centre has none of its values. */
-export function Asked({ isWide, ...spec }: Spec & { isWide?: boolean }) {
-  return offersAny(useScene(), spec) ? <AskedPanel spec={spec} isWide={isWide} /> : null;
+/** A panel of the page's own. */
+export function Asked({ isWide, isOptional, ...spec }: AskedProps) {
+  const scene = useScene();
+  const isWanted = !isOptional || spec.question.value.some((value) => isOffered(scene, value));
+  const remote = useRemote([spec, scene.options, isWanted], async (signal) => ({
+    span: spanOf(scene.range, scene.zone),
+    panel: isWanted ? await answerSpec(spec, scene, signal) : undefined,
+  }));
+  if (!isWanted) return null;
+  return (
+    <Awaited remote={remote}>
+      {({ panel, span }) =>
+        panel && (!isOptional || panel.answer?.rows.length) ? (
+          <PanelCard panel={panel} span={span} isWide={isWide} />
+        ) : null
+      }
+    </Awaited>
+  );
 }

@@ -16,6 +16,8 @@ interface Props {
   /** The options are fetched again when this changes, as JSON. */
   source?: unknown;
   load?: (signal: AbortSignal) => Promise<Option[]>;
+  /** Enter takes the first option that matches, and not the text as typed. */
+  completes?: boolean;
   takesFocus?: boolean;
   onPick: (text: string) => void;
 }
@@ -29,12 +31,13 @@ function matching(options: Option[], typed: string): Option[] {
   return found.sort((a, b) => Math.sign(place(a)) - Math.sign(place(b)));
 }
 
-export function Picker({ label, value, placeholder, source, load, takesFocus, onPick }: Props) {
+export function Picker(props: Props) {
+  const { label, value, placeholder, source, load, completes, takesFocus, onPick } = props;
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState<string | null>(null);
   const [isOpen, setOpen] = useState(false);
-  const [active, setActive] = useState(-1);
+  const [pointed, setActive] = useState(-1);
   const [isWanted, setWanted] = useState(false);
   const remote = useRemote(
     isWanted && [source],
@@ -43,6 +46,7 @@ export function Picker({ label, value, placeholder, source, load, takesFocus, on
   );
   const found = remote.isLoading ? [] : matching(remote.value ?? [], typed ?? "");
   const shown = found.slice(0, MOST_SHOWN);
+  const active = completes && typed ? Math.max(pointed, 0) : pointed;
   const isListed = isOpen && Boolean(load);
 
   useLayoutEffect(() => {

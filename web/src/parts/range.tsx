@@ -26,7 +26,7 @@ function rangeText({ range: { from, to }, zone, place }: Scene): string {
   if (from?.startsWith("-") && to === "now")
     return `Last ${PERIODS.get(from.slice(1)) ?? from.slice(1)}`;
   const [start = "", end = ""] = [from, to].map((edge) => edgeText(edge, zone).replace(/:00$/, ""));
-  if (!start || !end) return start ? `From ${start}` : `Until ${end}`;
+  if (!start || !end || to === "now") return start ? `From ${start}` : `Until ${end}`;
   return `${start} to ${start.slice(0, 10) === end.slice(0, 10) ? end.slice(11) : end}`;
 }
 

@@ -11,7 +11,6 @@ function onSubmit(event: SubmitEvent): void {
 }
 
 export function SignIn({ reason }: { reason?: string | null }) {
-  document.title = "Sign in · racklens";
   return (
     <main class="entrance">
       <form class="card" onSubmit={onSubmit}>

@@ -5,11 +5,11 @@ import { change, go } from "../core/place";
 import { refresh, useRemote } from "../core/remote";
 import { useScene } from "../core/scene";
 import { lengthOf } from "../core/time";
-import { useMembers } from "./filters";
 import { IconButton } from "./icon";
 import { linkOf } from "./links";
 import { Picker } from "./picker";
 import { RangePicker } from "./range";
+import { useMembers } from "./settings";
 
 const LIVE_PERIODS = ["5s", "30s", "5m"];
 

@@ -13,7 +13,7 @@ interface Check {
 
 interface Verdict {
   summary: string;
-  findings: (Check & { evidence: string; question: string[] })[];
+  findings: (Check & { evidence: string; question: string[]; further_questions?: string[][] })[];
   clear: Check[];
   skipped: (Check & { reason: string })[];
 }
@@ -23,11 +23,18 @@ function Findings({ summary, findings, clear, skipped }: Verdict) {
     <>
       <p>{sentence(summary)}</p>
       <ol class="findings">
-        {findings.map(({ cause, title, evidence, question }) => (
+        {findings.map(({ cause, title, evidence, question, further_questions = [] }) => (
           <li key={cause + title}>
             <h3>{title}</h3>
             <p>{sentence(evidence)}</p>
-            <a href={linkToAsk(question)}>See the evidence</a>
+            <nav aria-label={`Evidence of ${title}`}>
+              <a href={linkToAsk(question)}>See the evidence</a>
+              {further_questions.map((words, i) => (
+                <a key={words.join()} href={linkToAsk(words)} title={words.join(" ")}>
+                  part {i + 2}
+                </a>
+              ))}
+            </nav>
           </li>
         ))}
       </ol>

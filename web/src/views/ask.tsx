@@ -2,14 +2,14 @@ import { useState } from "preact/hooks";
 import { suggestCharts } from "../charts";
 import { Table } from "../charts/table";
 import { explain, query } from "../core/api";
-import { fitBuckets } from "../core/asking";
+import { fitBuckets, inScene, isOffered } from "../core/asking";
 import { linkTo, paramsIn } from "../core/place";
 import { commandOf, EACH_SAMPLE, partsOf, type Question, wordsOf } from "../core/question";
 import { useRemote } from "../core/remote";
 import { type Scene, useScene } from "../core/scene";
 import { spanOf } from "../core/time";
 import { Builder } from "../parts/builder";
-import { Heading } from "../parts/filters";
+import { Heading } from "../parts/heading";
 import { Card, Notes, PanelCard } from "../parts/panel";
 import { Plan } from "../parts/plan";
 import { Awaited } from "../parts/states";
@@ -45,18 +45,12 @@ function withPeaks(values: string[], { centre }: Scene): string[] {
 async function answerOf(asked: Question, scene: Scene, signal: AbortSignal) {
   const span = spanOf(scene.range, scene.zone);
   const [chosen] = [asked.every].flat();
-  const inScene = {
-    ...asked,
-    ...scene.options,
-    where: [...(asked.where ?? []), ...scene.options.where],
-  };
+  const whole = inScene(asked, scene);
   const fit =
-    asked.by?.includes("time") && !chosen
-      ? await fitBuckets(inScene, scene.zone, signal)
-      : undefined;
+    asked.by?.includes("time") && !chosen ? await fitBuckets(whole, scene, signal) : undefined;
   const every = fit?.every ?? (chosen === EACH_SAMPLE ? null : chosen);
   const value = fit?.mergesSamples ? withPeaks(asked.value, scene) : asked.value;
-  const question = { ...inScene, value, every };
+  const question = { ...whole, value, every };
   const [answer, plan] = await Promise.all([query(question, signal), explain(question, signal)]);
   const about =
     fit &&
@@ -92,10 +86,10 @@ function Command({ text }: { text: string }) {
 }
 
 function Examples() {
-  const { offers } = useScene().centre;
-  const isOffered = ({ value, by = [] }: Question) =>
-    [...value, ...by].every((word) => word === "time" || offers.has(partsOf(word).name));
-  const examples = EXAMPLES.filter(([, question]) => isOffered(question));
+  const scene = useScene();
+  const examples = EXAMPLES.filter(([, { value, by = [] }]) =>
+    [...value, ...by].every((word) => isOffered(scene, word)),
+  );
   return (
     <Card title="Start with a value" about="Only choices that have an answer are offered." isWide>
       <ul class="notes">
@@ -143,9 +137,9 @@ export function Ask() {
                   )}
                 </Card>
                 <Command text={commandOf(words)} />
-                {charts.includes("lines") && answer.rows.length > 0 && (
+                {!charts.includes("bars") && answer.rows.length > 0 && (
                   <Card title="Table" isWide>
-                    <Table title="Table" answer={answer} />
+                    <Table title="Table" answer={answer} every={panel.every} />
                   </Card>
                 )}
                 <Card title="Plan" isWide>

@@ -1,6 +1,7 @@
 /** A view is a file here, and a row in this table. Analyses need neither. */
 import type { ComponentType } from "preact";
-import type { Centre } from "../core/scene";
+import type { Place } from "../core/place";
+import { analysisAt, type Centre, isOfOneJob } from "../core/scene";
 import type { IconName } from "../parts/icon";
 import { Ask } from "./ask";
 import { Job } from "./job";
@@ -37,7 +38,8 @@ export const VIEWS: View[] = [
   { path: "report", title: "Analysis", View: Report },
 ];
 
-export function viewAt(path: string, centre: Centre): View | undefined {
-  const [name] = path.split("/");
+export function viewAt(place: Place, centre: Centre): View | undefined {
+  const analysis = analysisAt(place, centre);
+  const [name] = analysis && isOfOneJob(analysis) ? ["job"] : place.path.split("/");
   return VIEWS.find((view) => (name ? view.path === name : (view.suits?.(centre) ?? true)));
 }

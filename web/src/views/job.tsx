@@ -1,31 +1,89 @@
-import { testsOf } from "../core/question";
-import { useScene } from "../core/scene";
-import { JobFrame } from "../parts/job-frame";
+/** One job: its facts, a summary, and a tab for each analysis that needs a job. */
+import { linkTo } from "../core/place";
+import { spreadOf, testsOf } from "../core/question";
+import { useRemote } from "../core/remote";
+import { analysisAt, isOfOneJob, SceneContext, useScene } from "../core/scene";
+import { Heading } from "../parts/heading";
+import { FACTS, Facts, loadFacts } from "../parts/job-facts";
 import { Asked } from "../parts/panel";
+import { Awaited, Notice } from "../parts/states";
 import { Why } from "../parts/why";
 import { NodeList } from "./nodes";
+import { Panels } from "./report";
 
 const MEASURES = { memory_used: "Memory in use on its nodes", power: "Power of its nodes" };
 
-export function Job() {
-  const job = useScene().place.params.get("job") ?? "";
+function Summary({ job }: { job: string }) {
   const where = testsOf({ job });
   return (
-    <JobFrame>
+    <>
       <Why job={job} />
-      {Object.entries(MEASURES).map(([name, title]) => {
-        const value = ["min", "mean", "max"].map((summary) => `${summary}=${summary}(${name})`);
-        return (
-          <Asked
-            key={name}
-            name={name}
-            title={title}
-            charts={["lines"]}
-            question={{ value, by: ["time"], where }}
-          />
-        );
-      })}
+      {Object.entries(MEASURES).map(([name, title]) => (
+        <Asked
+          key={name}
+          name={name}
+          title={title}
+          charts={["lines"]}
+          question={{ value: spreadOf(name), by: ["time"], where }}
+          isOptional
+        />
+      ))}
       <NodeList title="Its nodes, while it ran" where={where} />
-    </JobFrame>
+    </>
   );
+}
+
+function Tabs({ job }: { job: string }) {
+  const { centre, place } = useScene();
+  const analyses = centre.analyses.filter((each) => isOfOneJob(each) && each.name !== FACTS);
+  const tabs = analyses.map(({ name, title }) => ({ path: `report/${name}`, title }));
+  return (
+    <nav class="tabs" aria-label="Views of the job">
+      {[{ path: "job", title: "Summary" }, ...tabs].map(({ path, title }) => (
+        <a
+          key={path}
+          href={linkTo(path, { job })}
+          aria-current={path === place.path ? "page" : undefined}
+        >
+          {title}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+function NoJob() {
+  const { owner } = useScene().centre;
+  return (
+    <Notice title={owner ? `You can see the jobs of ${owner}, and no others.` : "Which job?"}>
+      <a href={linkTo("jobs")}>Choose one from the list</a>
+    </Notice>
+  );
+}
+
+function OneJob({ job }: { job: string }) {
+  const scene = useScene();
+  const { centre, place, cluster, range } = scene;
+  const facts = useRemote([job, cluster], (signal) => loadFacts({ job, cluster }, signal));
+  const run = range.from || range.to ? undefined : facts.value?.run;
+  const analysis = analysisAt(place, centre);
+  return (
+    <SceneContext.Provider value={{ ...scene, run }}>
+      <Heading title={`Job ${job}`} />
+      <Awaited remote={facts}>{(value) => <Facts {...value} />}</Awaited>
+      {facts.fault && !facts.value ? (
+        <NoJob />
+      ) : (
+        <>
+          <Tabs job={job} />
+          {analysis ? <Panels key={analysis.name} analysis={analysis} /> : <Summary job={job} />}
+        </>
+      )}
+    </SceneContext.Provider>
+  );
+}
+
+export function Job() {
+  const job = useScene().place.params.get("job");
+  return job ? <OneJob key={job} job={job} /> : <NoJob />;
 }

@@ -1,7 +1,8 @@
 import { testsOf } from "../core/question";
 import { useScene } from "../core/scene";
-import { Filter, Heading } from "../parts/filters";
+import { Heading } from "../parts/heading";
 import { Asked } from "../parts/panel";
+import { Filter } from "../parts/settings";
 
 const MOST_JOBS = 2000;
 const FACTS = [
@@ -11,16 +12,24 @@ const FACTS = [
   "state=last(job_state)",
   "start=min(time)",
   "elapsed",
-  "nodes=count(node)",
 ];
 
 /** Two clusters may each have a job of one name. */
 export function JobList({ title, where }: { title: string; where: string[] }) {
   const by = useScene().centre.offers.has("cluster") ? ["cluster", "job"] : ["job"];
-  const question = { value: FACTS, by, where, sort: "-start", limit: `${MOST_JOBS}` };
-  const about = `The latest ${MOST_JOBS} at most. Times count only within the range.`;
+  // Beneath a test of nodes, only those would be counted.
+  const isOnNodes = where.some((test) => test.startsWith("node="));
+  const value = isOnNodes ? FACTS : [...FACTS, "nodes=count(node)"];
   return (
-    <Asked name="jobs" title={title} about={about} charts={["table"]} question={question} isWide />
+    <Asked
+      name="jobs"
+      title={title}
+      about="A job that reaches beyond the range has the start and length of its part within it."
+      charts={["table"]}
+      question={{ value, by, where, sort: "-start" }}
+      mostRows={MOST_JOBS}
+      isWide
+    />
   );
 }
 

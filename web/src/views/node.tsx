@@ -1,34 +1,41 @@
-import { partsOf, testsOf } from "../core/question";
+import { spreadOf, testsOf } from "../core/question";
 import { useScene } from "../core/scene";
-import { Filter, Heading, Measure } from "../parts/filters";
+import { Heading } from "../parts/heading";
 import { Asked } from "../parts/panel";
+import { Filter, Measure } from "../parts/settings";
 import { Notice } from "../parts/states";
 import { JobList } from "./jobs";
 
-const USUAL = new Map([
-  ["power", "Power"],
-  ["memory_used", "Memory in use"],
-  ["load_average", "Load average"],
-  ["cpu_temperature", "CPU temperature"],
-  ["gpu_utilization", "GPU utilisation"],
-  ["rate(bytes_written)", "Writing"],
-]);
+const USUAL = {
+  power: { title: "Power", value: spreadOf("power") },
+  memory: { title: "Memory in use", value: spreadOf("memory_used") },
+  load: { title: "Load average", value: spreadOf("load_average") },
+  temperature: { title: "CPU temperature", value: spreadOf("cpu_temperature") },
+  gpus: { title: "GPU utilisation", value: spreadOf("gpu_utilization:percent") },
+  files: {
+    title: "File traffic, at its peaks",
+    value: ["read=max(sum(rate(bytes_read)))", "written=max(sum(rate(bytes_written)))"],
+  },
+};
 
-/** The least and the most in each bucket go with its mean, so a long range hides no peak. */
-function Metric(props: { metric: string; title: string; where: string[]; isWide?: boolean }) {
-  const { metric, where, ...card } = props;
-  const { body, units } = partsOf(metric);
-  const value = ["min", "mean", "max"].map(
-    (summary) => `${summary}=${summary}(${body})${units && `:${units}`}`,
-  );
+function Charts({ where, metric }: { where: string[]; metric: string | null }) {
+  const overTime = (value: string[]) => ({
+    charts: ["lines"],
+    question: { value, by: ["time"], where },
+  });
   return (
-    <Asked {...card} name={body} charts={["lines"]} question={{ value, by: ["time"], where }} />
+    <>
+      {metric && <Asked name="metric" title={metric} {...overTime(spreadOf(metric))} isWide />}
+      {Object.entries(USUAL).map(([name, { title, value }]) => (
+        <Asked key={name} name={name} title={title} {...overTime(value)} isOptional />
+      ))}
+    </>
   );
 }
 
 export function Node() {
   const { centre, place } = useScene();
-  const [node, metric] = [place.params.get("node"), place.params.get("metric")];
+  const node = place.params.get("node");
   const where = testsOf({ node });
   const about = centre.owner && `Only while the jobs of ${centre.owner} ran on it.`;
   return (
@@ -37,12 +44,11 @@ export function Node() {
         <Filter name="node" />
         <Measure name="metric" placeholder="any other" where={where} />
       </Heading>
-      {!node && <Notice title="Choose a node." />}
-      {node && metric && <Metric metric={metric} title={metric} where={where} isWide />}
-      {node &&
-        [...USUAL].map(([name, title]) => (
-          <Metric key={name} metric={name} title={title} where={where} />
-        ))}
+      {node ? (
+        <Charts where={where} metric={place.params.get("metric")} />
+      ) : (
+        <Notice title="Which node?" />
+      )}
       {node && centre.offers.has("job") && <JobList title="Jobs on it" where={where} />}
     </>
   );

@@ -1,20 +1,31 @@
+import { isOffered } from "../core/asking";
 import { testsOf } from "../core/question";
 import { useScene } from "../core/scene";
-import { Filter, Heading } from "../parts/filters";
+import { Heading } from "../parts/heading";
 import { Asked } from "../parts/panel";
+import { Filter } from "../parts/settings";
 
 const MEASURES = [
   "power",
   "peak_memory=max(memory_used)",
   "load_average",
   "peak_cpu_temperature=max(cpu_temperature)",
-  "jobs=count(job)",
 ];
 
-export function NodeList({ title, where }: { title: string; where: string[] }) {
-  const { offers } = useScene().centre;
-  const by = offers.has("rack") ? ["rack", "node"] : ["node"];
-  const question = { value: MEASURES, by, where };
+export function NodeList({
+  title,
+  where,
+  more = [],
+}: {
+  title: string;
+  where: string[];
+  more?: string[];
+}) {
+  const scene = useScene();
+  const by = isOffered(scene, "rack") ? ["rack", "node"] : ["node"];
+  // With nothing measured, they can still be listed.
+  const measures = [...MEASURES, ...more].filter((value) => isOffered(scene, value));
+  const question = { value: measures.length ? measures : by, by: measures.length ? by : [], where };
   return <Asked name="nodes" title={title} charts={["bars"]} question={question} isWide />;
 }
 
@@ -27,7 +38,11 @@ export function Nodes() {
         <Filter name="rack" />
         <Filter name="node" about="a list or a hostlist, such as n[01-16]" />
       </Heading>
-      <NodeList title="Means and peaks" where={testsOf({ rack, node: params.get("node") })} />
+      <NodeList
+        title="Means and peaks"
+        more={["jobs=count(job)"]}
+        where={testsOf({ rack, node: params.get("node") })}
+      />
     </>
   );
 }

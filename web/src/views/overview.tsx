@@ -1,5 +1,5 @@
 import { useScene } from "../core/scene";
-import { Heading } from "../parts/filters";
+import { Heading } from "../parts/heading";
 import { Asked } from "../parts/panel";
 import { Notice } from "../parts/states";
 
@@ -14,12 +14,12 @@ const TOTALS = [
 ];
 
 const OVER_TIME = {
-  power: { title: "Power of all nodes", value: ["mean=sum(power)", "peak=max(sum(power))"] },
+  power: { title: "Power of all nodes", value: ["mean=sum(power)", "max=max(sum(power))"] },
   cores: { title: "Cores held by jobs", value: ["cores"] },
   memory: { title: "Memory in use on a node", value: ["mean=memory_used", "max=max(memory_used)"] },
   files: {
-    title: "File traffic",
-    value: ["read=sum(rate(bytes_read))", "written=sum(rate(bytes_written))"],
+    title: "File traffic, at its peaks",
+    value: ["read=max(sum(rate(bytes_read)))", "written=max(sum(rate(bytes_written)))"],
   },
 };
 
@@ -53,22 +53,26 @@ export function Overview() {
           title={title}
           charts={["lines"]}
           question={{ value, by: ["time"] }}
+          isOptional
         />
       ))}
-      {["job", "user"].map((name) => (
-        <Asked
-          key={name}
-          name={`${name}s`}
-          title={`Largest ${name}s`}
-          charts={["bars"]}
-          question={{
-            value: ["node_time:h", "energy:kWh"],
-            by: [name],
-            sort: "-node_time",
-            limit: "10",
-          }}
-        />
-      ))}
+      {["job", "user"]
+        .filter((name) => centre.offers.has(name))
+        .map((name) => (
+          <Asked
+            key={name}
+            name={`${name}s`}
+            title={`Largest ${name}s`}
+            charts={["bars"]}
+            isOptional
+            question={{
+              value: ["node_time:h", "energy:kWh"],
+              by: [name],
+              sort: "-node_time",
+              limit: "10",
+            }}
+          />
+        ))}
     </>
   );
 }

@@ -5,9 +5,9 @@ import { questionOf } from "../core/question";
 import { useRemote } from "../core/remote";
 import { analysisAt, isOfOneJob, useScene } from "../core/scene";
 import { spanOf } from "../core/time";
-import { Filter, Heading, Measure, Setting } from "../parts/filters";
-import { JobFrame } from "../parts/job-frame";
+import { Heading } from "../parts/heading";
 import { PanelCard } from "../parts/panel";
+import { Filter, Measure, Setting } from "../parts/settings";
 import { Awaited, Notice } from "../parts/states";
 
 function Control({ parameter, panels }: { parameter: Parameter; panels?: Panel[] }) {
@@ -25,16 +25,10 @@ function isShown({ name, kind, default: usual }: Parameter, analysis: Analysis):
   return kind === "option" ? name === "every" && usual !== null : name !== "cluster";
 }
 
-function Panels({ analysis }: { analysis: Analysis }) {
+export function Panels({ analysis }: { analysis: Analysis }) {
   const { place, range, zone } = useScene();
-  const given = {
-    ...paramsIn(
-      place,
-      analysis.parameters.map(({ name }) => name),
-    ),
-    from: range.from,
-    to: range.to,
-  };
+  const names = analysis.parameters.map(({ name }) => name);
+  const given = { ...paramsIn(place, names), ...range };
   const remote = useRemote(given, async (signal) => ({
     span: spanOf(range, zone),
     panels: await report(analysis.name, given, signal),
@@ -44,16 +38,9 @@ function Panels({ analysis }: { analysis: Analysis }) {
     .map((each) => <Control key={each.name} parameter={each} panels={remote.value?.panels} />);
   return (
     <>
-      {isOfOneJob(analysis) ? (
-        <div class="heading">
-          <p class="about">{analysis.about}</p>
-          <div class="settings">{controls}</div>
-        </div>
-      ) : (
-        <Heading title={analysis.title} about={analysis.about}>
-          {controls}
-        </Heading>
-      )}
+      <Heading title={isOfOneJob(analysis) ? undefined : analysis.title} about={analysis.about}>
+        {controls}
+      </Heading>
       <Awaited remote={remote}>
         {({ panels, span }) =>
           panels.map((panel) => (
@@ -75,6 +62,5 @@ export function Report() {
   const { centre, place } = useScene();
   const analysis = analysisAt(place, centre);
   if (!analysis) return <Notice title="This server has no such analysis." />;
-  const panels = <Panels key={analysis.name} analysis={analysis} />;
-  return isOfOneJob(analysis) ? <JobFrame>{panels}</JobFrame> : panels;
+  return <Panels key={analysis.name} analysis={analysis} />;
 }

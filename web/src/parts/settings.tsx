@@ -1,5 +1,4 @@
 /** The boxes above a view. Each edits one parameter of the address. */
-import type { ComponentChildren } from "preact";
 import { type Choices, get, type Offer } from "../core/api";
 import { membersOf } from "../core/asking";
 import { change } from "../core/place";
@@ -57,21 +56,4 @@ export function Measure({ by, where, ...props }: Props & { by?: string[]; where?
     return values.filter(({ kind }) => kind === "gauge").map(optionOf);
   }
   return <Setting {...props} source={[by, where]} load={load} />;
-}
-
-export function Heading(props: {
-  title: string;
-  about?: string | null;
-  children?: ComponentChildren;
-}) {
-  document.title = `${props.title} · racklens`;
-  return (
-    <header class="heading">
-      <div>
-        <h1>{props.title}</h1>
-        {props.about && <p class="about">{props.about}</p>}
-      </div>
-      <div class="settings">{props.children}</div>
-    </header>
-  );
 }
