@@ -28,25 +28,44 @@ static const rl_node *node_of(rl_arena *arena, json_t *json, rl_location where) 
     return node;
 }
 
-rl_status rl_analysis_load(rl_analysis *out, rl_arena *arena, const char *name, const char *path,
-                           rl_stopper stopper, rl_error *err) {
-    rl_module *module = RL_NEW(arena, rl_module);
-    rl_worker *worker = NULL;
+struct rl_loading {
+    rl_module module;
+    rl_worker *worker;
+    rl_error fault;
+};
+
+rl_loading *rl_begin_loading(rl_arena *arena, const char *path, rl_stopper stopper) {
+    rl_loading *l = RL_NEW(arena, rl_loading);
+    rl_status status = rl_module_read(&l->module, arena, path, &l->fault);
+    rl_worker_options options = {l->module, stopper, .is_urgent = true};
+    if (status == RL_OK)
+        status = rl_worker_start(&l->worker, &options, &l->fault);
+    if (status == RL_OK)
+        status = rl_worker_send(l->worker, json_pack("{ss}", "do", "describe"), &l->fault);
+    l->fault.status = status;
+    return l;
+}
+
+static rl_status read_description(rl_analysis *out, rl_arena *arena, rl_loading *l,
+                                  const char *name, rl_error *err) {
     json_t *reply = NULL;
-    rl_status status = rl_module_read(module, arena, path, err);
+    rl_status status = rl_worker_receive(&reply, l->worker, err);
+    if (status != RL_OK)
+        return status;
+    json_t *description = json_object_get(reply, "analysis");
+    if (!description)
+        return rl_worker_garbled(l->worker, err);
+    const rl_node *root = node_of(arena, description, (rl_location){.file = l->module.file});
+    return rl_analysis_read(out, arena, name, &l->module, root, err);
+}
+
+rl_status rl_finish_loading(rl_analysis *out, rl_arena *arena, rl_loading *loading,
+                            const char *name, rl_error *err) {
+    rl_status status = loading->fault.status;
     if (status == RL_OK)
-        status = rl_worker_start(&worker, &(rl_worker_options){*module, stopper, true}, err);
-    if (status == RL_OK)
-        status = rl_worker_send(worker, json_pack("{ss}", "do", "describe"), err);
-    if (status == RL_OK)
-        status = rl_worker_receive(&reply, worker, err);
-    json_t *description = status == RL_OK ? json_object_get(reply, "analysis") : NULL;
-    if (status == RL_OK)
-        status =
-            description
-                ? rl_analysis_read(out, arena, name, module,
-                                   node_of(arena, description, (rl_location){.file = path}), err)
-                : rl_worker_garbled(worker, err);
-    rl_worker_stop(worker);
+        status = read_description(out, arena, loading, name, err);
+    else
+        *err = loading->fault;
+    rl_worker_stop(loading->worker);
     return status;
 }

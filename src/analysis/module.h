@@ -5,9 +5,14 @@
 #include "analysis/internal.h"
 #include "format/paths.h"
 
-/* description.c. Loads the module in a worker, and asks what it is. The texts are borrowed. */
-RL_MUST_CHECK rl_status rl_analysis_load(rl_analysis *out, rl_arena *arena, const char *name,
-                                         const char *path, rl_stopper stopper, rl_error *err);
+/* description.c. A module that a worker is loading, in order to say what it is. */
+typedef struct rl_loading rl_loading;
+
+/* Does not wait, and leaves any failure to the second, which must follow. The texts are borrowed.
+ */
+rl_loading *rl_begin_loading(rl_arena *arena, const char *path, rl_stopper stopper);
+RL_MUST_CHECK rl_status rl_finish_loading(rl_analysis *out, rl_arena *arena, rl_loading *loading,
+                                          const char *name, rl_error *err);
 
 /* computing.c. In place of rl_plan_panel, and gives the panel's rows too. */
 RL_MUST_CHECK rl_status rl_compute_panel(rl_planned *out, rl_report *report, const rl_panel *panel,

@@ -11,6 +11,8 @@
 /* The files of share/analyses, embedded by the build: a name, then its text, and at last NULL. */
 extern const char *const rl_builtin_analyses[];
 
+enum { MOST_LOADING = 8 };
+
 /* The names of a site's analyses, by the kind of their files. */
 typedef struct own_files {
     rl_strings yaml, python;
@@ -57,18 +59,20 @@ static rl_strings all_names(rl_arena *arena, own_files own) {
     return names;
 }
 
-static rl_status open_named(rl_analysis *out, rl_arena *arena, rl_shelf_place place, own_files own,
-                            const char *name, rl_error *err) {
-    bool is_module = rl_strings_has(own.python, name);
-    bool is_yaml = rl_strings_has(own.yaml, name);
-    if (is_module && is_yaml)
-        return rl_fail(err, RL_ERR_INPUT, &(rl_location){.file = place.folder},
-                       "both %s.yaml and %s.py are called '%s'", name, name, name);
-    if (is_module)
-        return rl_analysis_load(out, arena, name, rl_format(arena, "%s/%s.py", place.folder, name),
-                                place.stopper, err);
-    if (is_yaml) {
-        const char *path = rl_format(arena, "%s/%s.yaml", place.folder, name);
+/* NULL unless that analysis is a module. */
+static rl_loading *begin(rl_arena *arena, rl_shelf_place place, own_files own, const char *name) {
+    if (!rl_strings_has(own.python, name) || rl_strings_has(own.yaml, name))
+        return NULL;
+    return rl_begin_loading(arena, rl_format(arena, "%s/%s.py", place.folder, name), place.stopper);
+}
+
+static rl_status read_yaml(rl_analysis *out, rl_arena *arena, const char *folder, own_files own,
+                           const char *name, rl_error *err) {
+    if (rl_strings_has(own.yaml, name)) {
+        const char *path = rl_format(arena, "%s/%s.yaml", folder, name);
+        if (rl_strings_has(own.python, name))
+            return rl_fail(err, RL_ERR_INPUT, &(rl_location){.file = path},
+                           "both %s.yaml and %s.py are called '%s'", name, name, name);
         rl_slice yaml;
         rl_status status = rl_small_file_read(&yaml, arena, path, err);
         return status == RL_OK ? rl_analysis_parse(out, arena, name, yaml, path, err) : status;
@@ -88,18 +92,31 @@ rl_status rl_shelf_open(rl_analysis *out, rl_arena *arena, rl_shelf_place place,
                         rl_error *err) {
     own_files own;
     rl_status status = list_folder(&own, arena, place.folder, err);
-    return status == RL_OK ? open_named(out, arena, place, own, name, err) : status;
+    if (status != RL_OK)
+        return status;
+    rl_loading *loading = begin(arena, place, own, name);
+    return loading ? rl_finish_loading(out, arena, loading, name, err)
+                   : read_yaml(out, arena, place.folder, own, name, err);
 }
 
+/* Some modules load side by side, and so those that hang do not add up their waits. */
 rl_status rl_shelf_open_all(rl_shelf *out, rl_arena *arena, rl_shelf_place place, rl_error *err) {
     *out = (rl_shelf){0};
     own_files own;
     rl_status status = list_folder(&own, arena, place.folder, err);
+    if (status != RL_OK)
+        return status;
     rl_strings names = all_names(arena, own);
-    for (size_t i = 0; status == RL_OK && i < names.count; i++) {
+    rl_loading **loadings = RL_NEW_ARRAY(arena, rl_loading *, names.count);
+    for (size_t i = 0, begun = 0, at_work = 0; i < names.count; i++) {
+        for (; begun < names.count && at_work < MOST_LOADING; begun++)
+            at_work += (loadings[begun] = begin(arena, place, own, names.items[begun])) != NULL;
         rl_analysis analysis;
         rl_error fault;
-        if (open_named(&analysis, arena, place, own, names.items[i], &fault) == RL_OK)
+        const char *name = names.items[i];
+        at_work -= loadings[i] != NULL;
+        if ((loadings[i] ? rl_finish_loading(&analysis, arena, loadings[i], name, &fault)
+                         : read_yaml(&analysis, arena, place.folder, own, name, &fault)) == RL_OK)
             RL_PUSH(arena, &out->analyses, analysis);
         else if (fault.status == RL_ERR_CANCELLED)
             status = rl_fail(err, RL_ERR_CANCELLED, NULL, "cancelled");

@@ -39,9 +39,9 @@ struct rl_worker {
 rl_status rl_module_read(rl_module *out, rl_arena *arena, const char *path, rl_error *err) {
     *out = (rl_module){.file = path};
     rl_status status = rl_small_file_read(&out->text, arena, path, err);
-    size_t valid = rl_utf8_valid_length(out->text);
-    if (status != RL_OK || valid == out->text.length)
+    if (status != RL_OK || rl_utf8_is_valid(out->text))
         return status;
+    size_t valid = rl_utf8_valid_length(out->text);
     rl_location where = {path, .line = 1};
     for (size_t i = 0; i < valid; i++)
         where.line += out->text.data[i] == '\n';
@@ -74,15 +74,19 @@ static outcome await(rl_worker *worker, short events) {
         int64_t began_us = steady_us();
         if (stopper.should_stop && stopper.should_stop(stopper.context))
             return CANCELLED;
-        if (began_us > worker->deadline_us)
-            return OVERDUE;
-        is_ready = poll(&(struct pollfd){worker->process.socket, events, 0}, 1, NAP_MS) > 0;
+        bool is_late = began_us > worker->deadline_us;
+        struct pollfd socket = {.fd = worker->process.socket, .events = events};
+        is_ready = poll(&socket, 1, is_late ? 0 : NAP_MS) > 0;
         worker->waited_us += steady_us() - began_us;
+        if (is_late && !is_ready)
+            return OVERDUE;
     }
     return READY;
 }
 
 static void set_deadline(rl_worker *worker) {
+    if (worker->options.is_urgent && worker->deadline_us)
+        return;
     int64_t left_us = WAITS_IN_ALL * worker->patience_us - worker->waited_us;
     worker->deadline_us =
         steady_us() + (left_us < worker->patience_us ? left_us : worker->patience_us);

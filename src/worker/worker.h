@@ -24,7 +24,8 @@ typedef struct rl_worker rl_worker;
 typedef struct rl_worker_options {
     rl_module module;   /* borrowed for as long as the worker */
     rl_stopper stopper; /* asked during every wait; true fails it with RL_ERR_CANCELLED */
-    bool is_urgent;     /* others wait on it, so it gets less time */
+    /* Others wait on it, so it has a short time from its start, whoever is listening meanwhile. */
+    bool is_urgent;
 } rl_worker_options;
 
 RL_MUST_CHECK rl_status rl_worker_start(rl_worker **out, const rl_worker_options *options,

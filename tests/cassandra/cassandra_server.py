@@ -1,4 +1,4 @@
-"""A real Cassandra on loopback, with passwords, optional TLS and no JMX.
+"""A real Cassandra on loopback, with passwords, optional mutual TLS and no JMX.
 
 Run as a script, it starts one in FOLDER, prints its address, and stops it at Ctrl-C.
 """
@@ -140,6 +140,7 @@ class Cassandra:
             "client_encryption_options": {
                 "enabled": True,
                 "optional": True,
+                "require_client_auth": True,
                 "ssl_context_factory": {
                     "class_name": "org.apache.cassandra.security.PEMBasedSslContextFactory",
                     "parameters": {"private_key": "".join(keys), "trusted_certificates": keys[1]},

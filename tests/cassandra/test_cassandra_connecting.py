@@ -36,23 +36,27 @@ def test_the_password_comes_from_the_environment_and_is_never_shown(
 
 @pytest.mark.cassandra
 def test_tls(racklens, cassandra, catalog_of, tmp_path):
-    def catalog(host, options):
-        return catalog_of(server=f"{cassandra.address.replace(HOST, host)}?{options}", **LOCAL)
+    """The server takes its own certificate as a client's."""
+    ours, other = cassandra.certificate, make_certificate(tmp_path / "other")
+    client = f"sslcert={ours}&sslkey={ours.with_suffix('.key')}"
 
-    ours, other = f"sslrootcert={cassandra.certificate}", make_certificate(tmp_path / "other")
-    encrypted = (
-        "SELECT ssl_enabled FROM system_views.clients WHERE username = 'ann' ALLOW FILTERING"
-    )
-    server = f"{cassandra.address}?sslmode=require"
-    seen = catalog_of(
-        server=server, query=encrypted, columns={"ssl_enabled": {"domain": "cluster"}}
-    )
-    assert "true" in racklens.ok(*ASK, seen).split()
-    assert racklens.ok(*ASK, catalog("localhost", ours)) == ANSWER
-    assert racklens.ok(*ASK, catalog(HOST, f"{ours}&sslmode=verify-ca")) == ANSWER
-    assert "IP address mismatch" in racklens.refused(*ASK, catalog(HOST, ours))
-    error = racklens.refused(*ASK, catalog("localhost", f"sslrootcert={other}"))
-    assert "certificate verify failed" in error
+    def catalog(host, options, keys=LOCAL):
+        return catalog_of(server=f"{cassandra.address.replace(HOST, host)}?{options}", **keys)
+
+    clients = {
+        "query": "SELECT ssl_enabled FROM system_views.clients",
+        "columns": {"ssl_enabled": {"domain": "cluster"}},
+    }
+    assert "true" in racklens.ok(*ASK, catalog(HOST, f"{client}&sslmode=require", clients)).split()
+    trusting = f"{client}&sslrootcert={ours}"
+    assert racklens.ok(*ASK, catalog("localhost", trusting)) == ANSWER
+    assert racklens.ok(*ASK, catalog(HOST, f"{trusting}&sslmode=verify-ca")) == ANSWER
+    for host, options, message in [
+        (HOST, trusting, "IP address mismatch"),
+        ("localhost", f"{client}&sslrootcert={other}", "certificate verify failed"),
+        ("localhost", f"sslrootcert={ours}", "cannot reach Cassandra"),
+    ]:
+        assert message in racklens.refused(*ASK, catalog(host, options))
 
 
 @pytest.mark.cassandra

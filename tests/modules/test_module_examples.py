@@ -9,6 +9,7 @@ import pytest
 from module_support import EXAMPLES, TESTS, rows, units
 
 START_S = 1709294400
+ODD_NODES = ("odd-nodes", "metric=cpu_temperature", "--analyses", EXAMPLES)
 
 
 def degrees(node, job):
@@ -43,7 +44,7 @@ def simulated(write_catalog):
 
 
 def test_it_finds_the_nodes_that_differ_job_after_job(report, simulated):
-    panels = report("odd-nodes", "top=2", "--analyses", EXAMPLES, catalog=simulated)
+    panels = report(*ODD_NODES, "top=2", catalog=simulated)
     assert rows(panels["nodes"]) == [["n2", 6, 4, 75], ["n4", -2, 4, 100]]
     assert units(panels["nodes"]) == {"excess": "K", "on_that_side": "percent"}
     assert rows(panels["evidence"])[0] == ["n2", "1", 66, 60]
@@ -51,7 +52,7 @@ def test_it_finds_the_nodes_that_differ_job_after_job(report, simulated):
 
 
 def test_it_says_when_there_are_too_few_jobs(racklens, simulated):
-    words = ("report", "odd-nodes", "least_jobs=5", "--analyses", EXAMPLES, "--catalog", simulated)
+    words = ("report", *ODD_NODES, "least_jobs=5", "--catalog", simulated)
     assert "no node was measured in 5 jobs" in racklens.refused(*words)
 
 

@@ -62,6 +62,19 @@ def test_one_that_hangs_is_stopped_at_its_line(folder, failure, racklens):
     assert "waste" in listing.stdout and "hangs.py" in listing.stderr
 
 
+def test_a_listing_loads_modules_side_by_side(folder, racklens):
+    """Each of a pair waits for the other to begin, and there are more than load at once."""
+    for i in range(10):
+        meet = f"""
+            open(__file__ + ".begun", "w").close()
+            while not os.path.exists("{folder}/m{i ^ 1}.py.begun"): __import__("time").sleep(0.01)
+            @panel("It")
+            def it(request): pass
+        """
+        write(folder / f"m{i}.py", meet)
+    assert {f"m{i}" for i in range(10)} <= set(racklens.ok("report").split())
+
+
 def test_what_it_prints_goes_only_to_the_log(folder, racklens, centre, report, tmp_path):
     prints = "import sys; print('out' * 100_000); print('err', sys.stdin.read(), file=sys.stderr)"
     one_panel(folder / "prints.py", f"{prints}\n{saying('1')}")

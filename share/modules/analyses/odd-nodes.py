@@ -12,7 +12,7 @@ from typing import NamedTuple
 from racklens import NoAnswerError
 from racklens.modules import Column, Count, Measure, Request, Table, panel
 
-metric = Measure("cpu_temperature", about="any that is sampled on nodes")
+metric = Measure("power", about="any that is sampled on nodes, such as cpu_temperature")
 least_jobs = Count(3, about="in which a node must have been compared")
 top = Count(10, about="how many nodes")
 

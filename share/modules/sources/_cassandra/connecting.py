@@ -113,8 +113,10 @@ def cause_of(error: BaseException) -> str:
     if isinstance(error, NoHostAvailable):
         causes = (f"{host}: {cause_of(cause)}" for host, cause in error.errors.items())
         return "; ".join(causes) or "no node is up"
+    if isinstance(error, cassandra.OperationTimedOut):
+        return "timed out"
     found = re.search(r'message="(.*)"|Last error: (.*)', str(error), re.DOTALL)
-    return " ".join((found[1] or found[2] if found else str(error) or "timed out").split())
+    return " ".join((found[1] or found[2] if found else str(error)).split())
 
 
 def failure_for(error: BaseException) -> Error:
