@@ -3,6 +3,7 @@
 import os
 import sys
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
@@ -40,8 +41,11 @@ def is_gone(pid: int) -> bool:
 
 
 def children_of(pid: int) -> list[str]:
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [child for each in lists for child in each.read_text().split()]
+    children = []
+    for thread in os.listdir(f"/proc/{pid}/task"):
+        with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+            children += Path(f"/proc/{pid}/task/{thread}/children").read_text().split()
+    return children
 
 
 class ModuleServer(Server):
