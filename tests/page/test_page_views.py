@@ -209,6 +209,15 @@ def test_clusters_live_refresh_and_a_server_that_goes_away(visitor, empty):
     assert visitor.column("Answer", "node") == ["w1", "w2"]
 
 
+def test_old_data_comes_to_life(visitor, empty):
+    assert empty.write("mem,host=old free=1i 1700000000").status == 204
+    visitor.open(empty, "ask?value=memory_free&by=node")
+    assert visitor.column("Answer", "node") == ["old"]
+    assert empty.write(f"mem,host=new free=1i {int(time.time()) - 9}").status == 204
+    visitor.press("Refresh now")
+    expect(visitor.card("Answer").get_by_role("link")).to_have_text(["new"])
+
+
 def test_the_theme_follows_the_system_until_one_is_chosen(visitor, centre):
     body, light, dark = visitor.page.locator("body"), "rgb(243, 245, 248)", "rgb(15, 18, 25)"
     visitor.open(centre, "ask")

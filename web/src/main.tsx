@@ -2,9 +2,10 @@ import { render } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
 import { Refusal } from "./core/api";
 import { linkTo, type Place, place } from "./core/place";
-import { useRemote } from "./core/remote";
+import { type Remote, useRemote } from "./core/remote";
 import { type Centre, findPast, loadCentre, SceneContext, sceneOf } from "./core/scene";
 import { useStore } from "./core/store";
+import type { Span } from "./core/time";
 import { token } from "./core/token";
 import { Sidebar } from "./parts/sidebar";
 import { SignIn } from "./parts/sign-in";
@@ -30,9 +31,12 @@ function Shell({ centre }: { centre: Centre }) {
   const main = useRef<HTMLElement>(null);
   const view = viewAt(here, centre);
   const cluster = here.params.get("cluster");
-  const age = useRemote(cluster, async (signal) => ({ past: await findPast(cluster, signal) }), {
-    refreshes: false,
-  });
+  // Old data may come to life, as when a user's next job starts. Live data is taken to stay so.
+  const age: Remote<{ past?: Span }> = useRemote(cluster, async (signal) =>
+    !age.isLoading && age.value && !age.value.past
+      ? age.value
+      : { past: await findPast(cluster, signal) },
+  );
   const scene = sceneOf(centre, here, view?.period, age.value?.past);
   const isReady = !age.isLoading || here.params.has("from") || here.params.has("to");
 

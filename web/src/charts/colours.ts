@@ -32,8 +32,9 @@ export function rampColour(theme: Theme, share: number): { fill: string; ink: st
     return Math.round(low + (high - low) * (position - below));
   };
   const [red, green, blue] = [channel(1), channel(3), channel(5)];
-  const isLight = 0.3 * red + 0.59 * green + 0.11 * blue > 125;
-  return { fill: `rgb(${red} ${green} ${blue})`, ink: isLight ? "#14161c" : "#fff" };
+  const linear = (level: number) => (level / 255) ** 2.2;
+  const luminance = 0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue);
+  return { fill: `rgb(${red} ${green} ${blue})`, ink: luminance > 0.18 ? "#000" : "#fff" };
 }
 
 export function shareOf(value: number, [least, most]: [number, number]): number {

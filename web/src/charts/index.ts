@@ -1,15 +1,16 @@
 /** The kinds of chart that a panel can name. */
 import type { ComponentType } from "preact";
-import { grouped, rolesOf } from "../core/answer";
+import { rolesOf } from "../core/answer";
 import type { Answer } from "../core/api";
 import type { ChartProps } from "./chart";
 import { Figures } from "./figures";
 import { Heatmap } from "./heatmap";
 import { Lines } from "./lines";
 import { Racks } from "./racks";
+import { rowsByKeys } from "./series";
 import { Bars, Table } from "./table";
 
-export interface Kind {
+interface Kind {
   name: string;
   label: string;
   Chart: ComponentType<ChartProps>;
@@ -61,6 +62,5 @@ const FEW_SERIES = 10;
 export function suggestCharts(answer: Answer): string[] {
   const { time, keys } = rolesOf(answer);
   if (!time?.key) return keys.length ? ["bars", "racks", "table"] : ["figures"];
-  const series = grouped(answer.rows, (row) => keys.map(({ index }) => row[index]).join("\0"));
-  return series.size > FEW_SERIES ? ["heatmap", "lines"] : ["lines", "heatmap"];
+  return rowsByKeys(answer, keys).length > FEW_SERIES ? ["heatmap", "lines"] : ["lines", "heatmap"];
 }

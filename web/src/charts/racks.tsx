@@ -12,14 +12,18 @@ import { rampColour, shareOf } from "./colours";
 import { Ramp } from "./ramp";
 import { labelOf } from "./series";
 
-const MOST_JOBS = 8;
+/** A large room shows fewer jobs in each rack, so that it can be taken in at a glance. */
+function mostJobs(racks: number): number {
+  return racks > 16 ? 3 : 8;
+}
 
 function listsJobsByRack(answer: Answer | undefined): answer is Answer {
   return ["rack", "job"].every((key) => answer?.columns.some(({ name }) => name === key));
 }
 
 /** Those with the most nodes in it come first. */
-function Jobs({ jobs, rack, keys }: { jobs: Answer; rack: Row; keys: Field[] }) {
+function Jobs(props: { jobs: Answer; rack: Row; keys: Field[]; most: number }) {
+  const { jobs, rack, keys, most } = props;
   const nodesOf = (row: Row) => Number(cellOf(jobs, row, "nodes"));
   const isInRack = (row: Row) =>
     keys.every(({ name, index }) => (cellOf(jobs, row, name) ?? rack[index]) === rack[index]);
@@ -27,7 +31,7 @@ function Jobs({ jobs, rack, keys }: { jobs: Answer; rack: Row; keys: Field[] }) 
   const jobKey = rolesOf(jobs).keys.filter(({ name }) => name === "job");
   return (
     <ul>
-      {own.slice(0, MOST_JOBS).map((row) => {
+      {own.slice(0, most).map((row) => {
         const about = ["application", "user"].flatMap((name) => cellOf(jobs, row, name) ?? []);
         const nodes = nodesOf(row) ? [`${nodesOf(row)} of this rack's nodes`] : [];
         return (
@@ -37,7 +41,7 @@ function Jobs({ jobs, rack, keys }: { jobs: Answer; rack: Row; keys: Field[] }) 
           </li>
         );
       })}
-      {own.length > MOST_JOBS && <li class="rest">and {own.length - MOST_JOBS} more</li>}
+      {own.length > most && <li class="rest">and {own.length - most} more</li>}
       {!own.length && <li class="rest">no jobs</li>}
     </ul>
   );
@@ -68,7 +72,9 @@ export function Racks({ answer, beside }: ChartProps) {
                 <span>{labelOf(row, keys)}</span>{" "}
                 <b>{value === null ? "no data" : scale.text(value)}</b>
               </a>
-              {jobs && <Jobs jobs={jobs} rack={row} keys={keys} />}
+              {jobs && (
+                <Jobs jobs={jobs} rack={row} keys={keys} most={mostJobs(answer.rows.length)} />
+              )}
             </li>
           );
         })}

@@ -20,26 +20,31 @@ export function labelOf(row: Row, keys: Field[]): string {
   return keys.map(text).join(" · ");
 }
 
+/** The rows of each combination of the keys. */
+export function rowsByKeys({ rows }: Answer, keys: Field[]): Row[][] {
+  const [only] = keys;
+  const keyOf = (row: Row) =>
+    keys.length === 1 && only ? row[only.index] : keys.map(({ index }) => row[index]).join("\0");
+  return [...grouped(rows, keyOf).values()];
+}
+
 /** One for each combination of the keys, in their order, with only the rows that have a value. */
 export function seriesOf(answer: Answer, time: Field, keys: Field[], measure: Field): Series[] {
-  const points = answer.rows.flatMap((row) => {
-    const [at, value] = [Date.parse(`${row[time.index]}`), numberAt(row, measure)];
-    return value === null || Number.isNaN(at) ? [] : { row, at, value };
-  });
-  points.sort((a, b) => a.at - b.at);
+  const texts = new Set(answer.rows.map((row) => row[time.index]));
+  const instants = new Map([...texts].map((text) => [text, Date.parse(`${text}`)]));
+  const timeOf = (row: Row) => instants.get(row[time.index]) ?? 0;
+  const isPoint = (row: Row) => row[time.index] !== null && numberAt(row, measure) !== null;
   const byKeys = (a: Series, b: Series) =>
     keys.reduce((order, { index }) => order || compareCells(a.row[index], b.row[index]), 0);
-  return [...grouped(points, ({ row }) => keys.map(({ index }) => row[index]).join("\0")).values()]
-    .map((own) => {
-      const row = own[0]?.row ?? [];
-      return {
-        label: keys.length ? labelOf(row, keys) : measure.name,
-        row,
-        times: own.map(({ at }) => at),
-        values: own.map(({ value }) => value),
-      };
-    })
-    .sort(byKeys);
+  const all = rowsByKeys(answer, keys).flatMap((rows) => {
+    const points = rows.filter(isPoint).sort((a, b) => timeOf(a) - timeOf(b));
+    const [row] = points;
+    if (!row) return [];
+    const label = keys.length ? labelOf(row, keys) : measure.name;
+    const values = points.map((point) => numberAt(point, measure) ?? 0);
+    return { label, row, times: points.map(timeOf), values };
+  });
+  return all.sort(byKeys);
 }
 
 export interface Pace {
@@ -61,7 +66,9 @@ export function paceOf(all: Series[], every: string | null | undefined): Pace {
 }
 
 export function timesOf(all: Series[]): number[] {
-  return [...new Set(all.flatMap(({ times }) => times))].sort((a, b) => a - b);
+  const seen = new Set<number>();
+  for (const { times } of all) for (const time of times) seen.add(time);
+  return [...seen].sort((a, b) => a - b);
 }
 
 /** As uPlot takes them: null breaks a line, and undefined is only another series' time. */

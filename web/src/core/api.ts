@@ -97,7 +97,11 @@ async function request(route: string, params: Params, signal?: AbortSignal): Pro
     headers: secret ? { Authorization: `Bearer ${secret.replace(NOT_IN_HEADERS, "?")}` } : {},
     signal,
   }).catch(() => {
-    throw new Refusal("the server cannot be reached", "check that it is running", 0);
+    throw new Refusal(
+      "the server cannot be reached",
+      "check that it is running, or reload the page",
+      0,
+    );
   });
   if (reply.ok) return reply;
   const fault: Partial<Fault> = await reply.json().catch(() => ({}));

@@ -10,7 +10,7 @@ const WIDTHS = "1s 2s 5s 10s 15s 30s 1m 2m 5m 10m 15m 30m 1h 2h 3h 6h 12h 1d 7d 
 /** A measured interval is a little over its nominal one as often as under. */
 const SLACK = 1.05;
 
-export function ifAnswerable<T>(asked: Promise<T>): Promise<T | undefined> {
+function ifAnswerable<T>(asked: Promise<T>): Promise<T | undefined> {
   return asked.catch((error) => (isUnanswerable(error) ? undefined : Promise.reject(error)));
 }
 

@@ -1,8 +1,8 @@
 /** Times as milliseconds since 1970, and as a question writes them. */
 
-export const SECOND = 1000;
+const SECOND = 1000;
 export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
+const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 export type Span = [from: number, to: number];
@@ -86,16 +86,4 @@ export function spanOf({ from, to }: Range, zone: string): Span | undefined {
 export function stretched([from, to]: Span, factor: number): Span {
   const more = ((to - from) * (factor - 1)) / 2;
   return [from - more, to + more];
-}
-
-/** "2 h 5 min" */
-export function durationText(ms: number): string {
-  const whole = (unit: number, within = Infinity) => Math.floor((ms % within) / unit);
-  const [first, second] =
-    ms >= DAY
-      ? [`${whole(DAY)} d`, `${whole(HOUR, DAY)} h`]
-      : ms >= HOUR
-        ? [`${whole(HOUR)} h`, `${whole(MINUTE, HOUR)} min`]
-        : [`${whole(MINUTE)} min`, `${whole(SECOND, MINUTE)} s`];
-  return [first, second].filter((part) => !part.startsWith("0 ")).join(" ") || "0 s";
 }

@@ -9,7 +9,7 @@ function powers(base: number, symbols: string): Ladder {
   return symbols.split(" ").map((symbol, i) => [symbol, base ** i]);
 }
 
-/** Only a dimension's own units are resized. Those that a question asked for stay as they are. */
+/** Only these plain units are resized, since anyone who asked for GiB or kWh meant it. */
 const LADDERS = new Map<string, Ladder>([
   ["B", powers(1024, "B KiB MiB GiB TiB PiB")],
   ["B/s", powers(1000, "B/s kB/s MB/s GB/s TB/s")],

@@ -2,10 +2,12 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import { useMemo } from "preact/hooks";
 
-const BOX_WIDTH = 216;
+const BOX_WIDTH = 196;
 const LINE_HEIGHT = 15;
-const LINE_LETTERS = 32;
+const LINE_LETTERS = 29;
 const PADDING = 8;
+/** A wide plan shrinks this far to fit, and then scrolls. */
+const LEAST_SCALE = 0.7;
 
 type Point = { x: number; y: number };
 
@@ -44,9 +46,12 @@ function diagramOf(words: string) {
     for (const input of inputs) graph.setEdge(input, id, {});
   }
   layout(graph);
-  const { width, height } = graph.graph();
+  const { width = 0, height = 0 } = graph.graph();
   return {
-    size: { width, height },
+    size: {
+      viewBox: `0 0 ${width} ${height}`,
+      style: { maxWidth: `${width}px`, minWidth: `${width * LEAST_SCALE}px` },
+    },
     boxes: steps.map((step) => ({ ...step, box: graph.node(step.id) })),
     arrows: graph.edges().map((edge) => pathOf(graph.edge(edge).points)),
   };
@@ -62,7 +67,8 @@ export function Plan({ words }: { words: string }) {
           <li key={line}>{line}</li>
         ))}
       </ul>
-      <div class="scrolls">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keys scroll it */}
+      <div class="scrolls" tabIndex={0}>
         <svg class="plan" {...size} aria-label="The steps of the plan">
           <marker id="head" refX="6" refY="3.5" markerWidth="7" markerHeight="7" orient="auto">
             <polygon points="0 0 7 3.5 0 7" />
@@ -70,10 +76,16 @@ export function Plan({ words }: { words: string }) {
           {arrows.map((path) => (
             <path key={path} d={path} marker-end="url(#head)" />
           ))}
-          {boxes.map(({ id, inputs, lines, box: { x, y, height } }, i) => (
+          {boxes.map(({ id, lines, box: { x, y, height } }, i) => (
             <g
               key={id}
-              class={i === boxes.length - 1 ? "last" : inputs.length ? undefined : "first"}
+              class={
+                i === boxes.length - 1
+                  ? "last"
+                  : lines[0]?.startsWith("read ")
+                    ? "reads"
+                    : undefined
+              }
               transform={`translate(${x} ${y - height / 2})`}
             >
               <rect x={-BOX_WIDTH / 2} width={BOX_WIDTH} height={height} rx="6" />

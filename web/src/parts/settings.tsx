@@ -44,7 +44,8 @@ export function useMembers(name: string) {
 export function Filter({ name, about }: Pick<Props, "name" | "about">) {
   const { centre, place } = useScene();
   const members = useMembers(name);
-  if (!centre.offers.has(name) && !place.params.has(name)) return null;
+  const isOfUse = centre.offers.has(name) && !centre.caller.scope.startsWith(`read:${name}=`);
+  if (!isOfUse && !place.params.has(name)) return null;
   return <Setting name={name} about={about} placeholder="any" {...members} />;
 }
 
