@@ -29,7 +29,7 @@ const { metafile } = buildSync({
   bundle: true,
   minify: true,
   legalComments: "none",
-  target: ["chrome111", "firefox115", "safari16.4"],
+  target: ["chrome120", "firefox117", "safari17.2"],
   metafile: true,
   logLevel: "warning",
 });
