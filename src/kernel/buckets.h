@@ -2,7 +2,7 @@
 #ifndef RL_KERNEL_BUCKETS_H
 #define RL_KERNEL_BUCKETS_H
 
-#include "kernel/flow.h"
+#include "kernel/totals.h"
 
 typedef struct rl_gate_span {
     int64_t from, to;        /* the second is not included */
@@ -19,20 +19,12 @@ typedef struct rl_bucketing {
     /* If not NULL, has for each of the flow's keys the spans, in order of their starts, outside
      * which its samples do not count. */
     const rl_gate_spans *gates;
-    size_t most_totals;
+    size_t most_bytes; /* for each thread's totals */
 } rl_bucketing;
-
-typedef struct rl_bucket_total {
-    int64_t start;
-    uint32_t group; /* its number among the `groups` */
-    uint32_t is_used;
-    int64_t count; /* of samples that have a value */
-    double sum, min, max;
-} rl_bucket_total;
 
 typedef struct rl_bucket_totals {
     rl_key_index groups;
-    RL_ARRAY(rl_bucket_total) totals; /* one for each group and bucket that has samples */
+    RL_ARRAY(rl_keyed_total) totals; /* one for each group and bucket that has samples */
 } rl_bucket_totals;
 
 /* It lasts as long as the workspace. NULL after failing, or if there are too many totals. */

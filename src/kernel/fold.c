@@ -1,142 +1,142 @@
 #include "kernel/fold.h"
 
 #include "kernel/cursor.h"
+#include "kernel/totals.h"
 
 #include <stdlib.h>
 
-typedef struct total {
-    int64_t rows, count;
-    double sum, min, max;
-} total;
-
-static const total NOTHING = {.min = INFINITY, .max = -INFINITY};
-
-typedef struct partial {
-    total total;
-    uint32_t key, taken;
-} partial;
-
 typedef struct folding {
     const rl_fold *fold;
+    rl_key_index groups;
+    uint32_t *group_of; /* each of the flow's keys */
     pthread_mutex_t lock;
-    partial *partials;
-    size_t count, capacity;
+    rl_totals empty, all;
 } folding;
 
-/* One thread's totals for the series that it has had since their key last differed. */
+/* One thread's. A series' time is cut into cells: its ticks, or else its buckets, or else all of
+ * it. Rows are added up by segment, segments by cell, and cells in the table. */
 typedef struct folder {
-    folding *shared;
-    uint32_t key;
-    total *totals;     /* by taken key */
+    const rl_fold *fold;
+    uint32_t group;
+    rl_totals table;
+
+    rl_bucket cell, bucket;
+    rl_total *in_cell; /* by taken key */
     uint32_t *touched; /* those that have rows */
     size_t touched_count;
 
     rl_segment *segment; /* NULL if the overlay lacks the series' key, or there is none */
-    total in_segment;
+    rl_total in_segment;
 } folder;
 
-static inline void add_value(total *t, double value) {
-    t->rows++;
-    if (isnan(value))
-        return;
-    t->count++;
-    t->sum += value;
-    t->min = value < t->min ? value : t->min;
-    t->max = value > t->max ? value : t->max;
-}
-
-/* Each sum must wait for the last, so several are kept side by side. A NaN shows in the result. */
-static void add_values(total *t, const double *values, size_t count) {
-    enum { LANES = 4 };
-    double sums[LANES] = {0};
-    double least[LANES] = {t->min, t->min, t->min, t->min};
-    double most[LANES] = {t->max, t->max, t->max, t->max};
-    size_t done = 0;
-    for (; done + LANES <= count; done += LANES)
-        for (size_t i = 0; i < LANES; i++) {
-            double value = values[done + i];
-            sums[i] += value;
-            least[i] = value < least[i] ? value : least[i];
-            most[i] = value > most[i] ? value : most[i];
-        }
-    total all = *t;
-    double sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    if (isnan(sum)) {
-        done = 0;
-    } else {
-        all = (total){t->rows + (int64_t)done, t->count + (int64_t)done, t->sum + sum, t->min,
-                      t->max};
-        for (size_t i = 0; i < LANES; i++) {
-            all.min = least[i] < all.min ? least[i] : all.min;
-            all.max = most[i] > all.max ? most[i] : all.max;
-        }
-    }
-    for (; done < count; done++)
-        add_value(&all, values[done]);
-    *t = all;
-}
+/* Moving through time */
 
 static void give(folder *f, uint32_t taken, double share) {
-    total *to = &f->totals[taken];
-    const total *part = &f->in_segment;
-    if (!to->rows) {
-        *to = NOTHING;
+    if (!f->in_cell[taken].rows) {
+        f->in_cell[taken] = RL_NO_TOTAL;
         f->touched[f->touched_count++] = taken;
     }
-    to->rows += part->rows;
-    if (!part->count)
-        return;
-    to->count += part->count;
-    to->sum += part->sum * share;
-    to->min = part->min * share < to->min ? part->min * share : to->min;
-    to->max = part->max * share > to->max ? part->max * share : to->max;
+    rl_total_merge(&f->in_cell[taken], &f->in_segment, share);
 }
 
 static void close_segment(folder *f) {
-    const rl_fold *fold = f->shared->fold;
-    const rl_overlay *overlay = fold->overlay;
+    const rl_overlay *overlay = f->fold->overlay;
     if (!f->in_segment.rows)
         return;
     if (f->segment) {
         atomic_store_explicit(&f->segment->is_reached, true, memory_order_relaxed);
         for (size_t i = f->segment[0].first_member; i < f->segment[1].first_member; i++)
-            give(f, overlay->members[i].taken, fold->takes_share ? overlay->members[i].share : 1);
+            give(f, overlay->members[i].taken,
+                 f->fold->takes_share ? overlay->members[i].share : 1);
     } else if (!overlay || overlay->shape.keeps_unmatched) {
         give(f, overlay ? overlay->nothing : 0, 1);
     }
-    f->in_segment = NOTHING;
+    f->in_segment = RL_NO_TOTAL;
 }
 
-/* Moves on to the segment that holds `time`, and gives its end. The last one has none. */
-static int64_t enter_segment(folder *f, int64_t time) {
+static void close_cell(folder *f) {
+    close_segment(f);
+    int64_t number = f->fold->is_by_tick ? f->cell.number : f->bucket.number;
+    for (size_t i = 0; i < f->touched_count; i++) {
+        rl_total *own = &f->in_cell[f->touched[i]];
+        if (f->fold->tick && own->count > 1) {
+            own->sum = own->min = own->max = own->sum / (double)own->count;
+            own->count = 1;
+        }
+        rl_keyed_total *to =
+            rl_totals_find(&f->table, (rl_total_key){number, f->group, f->touched[i]});
+        if (to) {
+            to->start = f->bucket.start;
+            rl_total_merge(&to->total, own, 1);
+        }
+        own->rows = 0;
+    }
+    f->touched_count = 0;
+}
+
+static void open_cell(folder *f, int64_t time) {
+    const rl_fold *fold = f->fold;
+    if (fold->tick) {
+        f->cell = rl_bucket_at(&(rl_ruler){.width = fold->tick}, time + fold->tick / 2);
+        f->cell.end -= fold->tick / 2;
+        time = f->cell.start < fold->from  ? fold->from
+               : f->cell.start >= fold->to ? fold->to - 1
+                                           : f->cell.start;
+    }
+    if (fold->ruler && (time < f->bucket.start || time >= f->bucket.end))
+        f->bucket = rl_bucket_at(fold->ruler, time);
+    if (!fold->tick)
+        f->cell.end = fold->ruler ? f->bucket.end : INT64_MAX;
+}
+
+/* Moves on to the cell and the segment that hold `time`, and gives the first of their ends. The
+ * last segment has none. */
+static int64_t enter(folder *f, int64_t time) {
+    if (time >= f->cell.end) {
+        close_cell(f);
+        open_cell(f, time);
+    }
     if (!f->segment)
-        return INT64_MAX;
-    int64_t forever = f->shared->fold->overlay->shape.forever;
+        return f->cell.end;
+    int64_t forever = f->fold->overlay->shape.forever;
     for (; f->segment->to <= time && f->segment->to < forever; f->segment++)
         close_segment(f);
-    return f->segment->to < forever ? f->segment->to : INT64_MAX;
+    return f->segment->to < forever && f->segment->to < f->cell.end ? f->segment->to : f->cell.end;
 }
 
-/* The first of the times from `first` on that is at or after `end`, or their count. */
-static size_t find_end(const int64_t *times, size_t first, size_t count, int64_t end) {
-    if (first == count || times[count - 1] < end)
-        return count;
-    for (size_t left = count - first; left > 1; left -= left / 2)
-        first += times[first + left / 2 - 1] < end ? left / 2 : 0;
-    return first;
+/* Adding rows */
+
+/* Adds those from `first` on whose times are before `end`, and gives the one after them. */
+static size_t add_until(folder *f, const rl_batch *batch, size_t first, int64_t end) {
+    enum { FEW = 8 };
+    const double *values = batch->slots[f->fold->slot];
+    const int64_t *times = batch->times;
+    size_t count = batch->count;
+    if (count - first <= FEW || times[first + FEW] >= end) {
+        for (; first < count && times[first] < end; first++)
+            rl_total_add(&f->in_segment, values[first]);
+        return first;
+    }
+    size_t last = times[count - 1] < end ? count : first;
+    for (size_t left = count - last; left > 1; left -= left / 2)
+        last += times[last + left / 2 - 1] < end ? left / 2 : 0;
+    rl_total_add_all(&f->in_segment, values + first, last - first);
+    return last;
 }
 
 static void fold_samples(folder *f, const rl_batch *batch) {
-    const double *values = batch->slots[f->shared->fold->slot];
-    for (size_t i = 0, end; i < batch->count; i = end) {
-        end = find_end(batch->times, i + 1, batch->count, enter_segment(f, batch->times[i]));
-        add_values(&f->in_segment, values + i, end - i);
+    for (size_t i = 0; i < batch->count;) {
+        int64_t edge = enter(f, batch->times[i]);
+        rl_total_add(&f->in_segment, batch->slots[f->fold->slot][i++]);
+        i = add_until(f, batch, i, edge);
     }
 }
 
 /* As rl_amount_within spells it in SQL. */
 static double amount_within(const rl_fold *fold, const rl_batch *batch, size_t row, int64_t from,
                             int64_t to) {
+    if (fold->takes_seconds)
+        return (double)(to - from) / RL_SECOND_US;
     double value = batch->slots[fold->slot][row];
     if (!fold->is_amount)
         return value;
@@ -149,114 +149,119 @@ static double amount_within(const rl_fold *fold, const rl_batch *batch, size_t r
     return value * ((double)(to - from) / length);
 }
 
-static void cut_step(folder *f, const rl_batch *batch, size_t row) {
-    const rl_fold *fold = f->shared->fold;
+/* Gives the end of the cell or segment that it ends in. */
+static int64_t cut_step(folder *f, const rl_batch *batch, size_t row) {
+    const rl_fold *fold = f->fold;
     int64_t from = batch->starts[row] > fold->from ? batch->starts[row] : fold->from;
     int64_t end = batch->times[row] < fold->to ? batch->times[row] : fold->to;
+    int64_t edge = 0;
     do {
-        int64_t to = enter_segment(f, from);
-        to = to < end ? to : end;
-        add_value(&f->in_segment, amount_within(fold, batch, row, from, to));
+        edge = enter(f, from);
+        int64_t to = edge < end ? edge : end;
+        rl_total_add(&f->in_segment, amount_within(fold, batch, row, from, to));
         from = to;
     } while (from < end);
+    return edge < fold->to ? edge : fold->to;
 }
 
-/* After one step that may need cutting, most of those that follow lie whole in its last segment. */
+/* After one step that may need cutting, most of those that follow lie whole where it ended. */
 static void fold_steps(folder *f, const rl_batch *batch) {
-    const rl_fold *fold = f->shared->fold;
-    const double *values = batch->slots[fold->slot];
     for (size_t i = 0; i < batch->count;) {
-        cut_step(f, batch, i++);
-        int64_t end = f->segment && f->segment->to < fold->to ? f->segment->to : fold->to;
-        size_t whole = find_end(batch->times, i, batch->count, end + 1) - i;
-        add_values(&f->in_segment, values + i, whole);
-        i += whole;
+        int64_t edge = cut_step(f, batch, i++);
+        if (!f->fold->takes_seconds)
+            i = add_until(f, batch, i, edge + 1);
     }
 }
 
-static void hand_in(folder *f) {
-    folding *shared = f->shared;
-    pthread_mutex_lock(&shared->lock);
-    bool has_room = rl_workspace_grow(shared->fold->flow->stock->workspace,
-                                      (void *)&shared->partials, &shared->capacity,
-                                      shared->count + f->touched_count, sizeof *shared->partials);
-    for (size_t i = 0; has_room && i < f->touched_count; i++) {
-        total t = f->totals[f->touched[i]];
-        if (!t.count)
-            t.sum = t.min = t.max = NAN;
-        shared->partials[shared->count++] = (partial){t, f->key, f->touched[i]};
-        f->totals[f->touched[i]].rows = 0;
-    }
-    pthread_mutex_unlock(&shared->lock);
-    f->touched_count = 0;
-}
-
-static void begin_series(folder *f, const rl_flow_series *series) {
-    const rl_fold *fold = f->shared->fold;
-    const rl_key_part *key = rl_key_index_get(fold->flow->keys, series->key);
-    const rl_key_part *last_key = rl_key_index_get(fold->flow->keys, f->key);
-    RL_EACH (part, fold->by)
-        if (f->touched_count && !rl_key_equal(&key[*part], &last_key[*part], 1))
-            hand_in(f);
-    f->key = series->key;
-
+static void begin_series(folder *f, const folding *shared, const rl_flow_series *series) {
+    rl_overlay *overlay = f->fold->overlay;
     rl_key_part on[RL_KEY_MOST_PARTS];
-    rl_key_pick(on, key, fold->on);
-    rl_overlay *overlay = fold->overlay;
+    rl_key_pick(on, rl_key_index_get(f->fold->flow->keys, series->key), f->fold->on);
     size_t number = overlay ? rl_key_index_find(&overlay->keys, on) : RL_KEY_ABSENT;
     f->segment =
         number == RL_KEY_ABSENT ? NULL : &overlay->segments[overlay->first_segment[number]];
+    f->group = shared->group_of[series->key];
+    f->cell.end = INT64_MIN;
 }
 
+/* Once the table is full the rows are still read, since the operations' tallies count on that. */
 static void fold_series(void *context, rl_flow_cursor *cursor) {
-    folder f = {.shared = context, .in_segment = NOTHING};
-    const rl_fold *fold = f.shared->fold;
-    rl_workspace *workspace = fold->flow->stock->workspace;
-    size_t groups = fold->overlay ? fold->overlay->taken.count : 1;
-    f.totals = rl_workspace_calloc(workspace, groups, sizeof *f.totals);
-    f.touched = rl_workspace_calloc(workspace, groups, sizeof *f.touched);
+    folding *shared = context;
+    folder f = {shared->fold, .table = shared->empty, .in_segment = RL_NO_TOTAL};
+    size_t members = f.fold->overlay ? f.fold->overlay->taken.count : 1;
+    f.in_cell = rl_workspace_calloc(f.table.workspace, members, sizeof *f.in_cell);
+    f.touched = rl_workspace_calloc(f.table.workspace, members, sizeof *f.touched);
     for (const rl_flow_series *series;
-         f.totals && f.touched && (series = rl_flow_cursor_advance(cursor));) {
-        begin_series(&f, series);
+         f.in_cell && f.touched && (series = rl_flow_cursor_advance(cursor));) {
+        begin_series(&f, shared, series);
         for (const rl_batch *batch; (batch = rl_flow_cursor_next(cursor));)
-            (fold->of_steps ? fold_steps : fold_samples)(&f, batch);
-        close_segment(&f);
+            if (!f.table.is_full)
+                (f.fold->of_steps ? fold_steps : fold_samples)(&f, batch);
+        close_cell(&f);
     }
-    if (f.totals && f.touched)
-        hand_in(&f);
-    free(f.totals);
+    pthread_mutex_lock(&shared->lock);
+    rl_totals_absorb(&shared->all, &f.table);
+    pthread_mutex_unlock(&shared->lock);
+    free(f.in_cell);
     free(f.touched);
 }
 
+/* The results */
+
+static const rl_results *results_of(folding *shared) {
+    const rl_fold *fold = shared->fold;
+    rl_totals *all = &shared->all;
+    rl_totals_pack(all);
+    for (size_t i = 0; i < all->count; i++) {
+        rl_keyed_total *each = &all->slots[i];
+        each->key.number = fold->is_by_tick ? each->key.number * fold->tick : 0;
+        if (!each->total.count)
+            each->total.sum = each->total.min = each->total.max = NAN;
+    }
+    rl_arena *arena = &all->workspace->arena;
+    rl_results *results = RL_NEW(arena, rl_results);
+    *results =
+        (rl_results){.rows = all->slots, .row_count = all->count, .row_size = sizeof *all->slots};
+    rl_results_add_key(arena, results, offsetof(rl_keyed_total, key.group), &shared->groups, NULL);
+    if (fold->overlay)
+        rl_results_add_key(arena, results, offsetof(rl_keyed_total, key.taken),
+                           &fold->overlay->taken, fold->overlay->taken_types);
+    rl_results_add(arena, results, offsetof(rl_keyed_total, key.number), RL_VECTOR_WHOLE);
+    rl_results_add(arena, results, offsetof(rl_keyed_total, start), RL_VECTOR_WHOLE);
+    rl_results_add(arena, results, offsetof(rl_keyed_total, total.rows), RL_VECTOR_WHOLE);
+    rl_results_add(arena, results, offsetof(rl_keyed_total, total.count), RL_VECTOR_WHOLE);
+    rl_results_add(arena, results, offsetof(rl_keyed_total, total.sum), RL_VECTOR_REAL);
+    rl_results_add(arena, results, offsetof(rl_keyed_total, total.min), RL_VECTOR_REAL);
+    rl_results_add(arena, results, offsetof(rl_keyed_total, total.max), RL_VECTOR_REAL);
+    return results;
+}
+
 static void release(void *object) {
-    free(((folding *)object)->partials);
+    folding *shared = object;
+    rl_key_index_release(&shared->groups);
+    free(shared->all.slots);
 }
 
 const rl_results *rl_fold_run(const rl_fold *fold) {
     rl_workspace *workspace = fold->flow->stock->workspace;
+    bool is_by_time = fold->ruler || fold->is_by_tick;
+    size_t room = is_by_time ? rl_workspace_memory_left(workspace) / workspace->threads : SIZE_MAX;
     folding *shared = rl_workspace_object(workspace, sizeof *shared, release);
-    *shared = (folding){.fold = fold, .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool ok = rl_flow_pass(fold->flow, RL_PASS_WHOLLY, fold_series, shared);
+    *shared =
+        (folding){fold, .lock = PTHREAD_MUTEX_INITIALIZER, .empty = {workspace, room, is_by_time}};
+    shared->all = shared->empty;
+    bool is_done = (shared->group_of = rl_number_groups(&shared->groups, fold->flow, fold->by)) &&
+                   rl_flow_pass(fold->flow, RL_PASS_WHOLLY, fold_series, shared) &&
+                   !shared->all.is_full;
     pthread_mutex_destroy(&shared->lock);
-    if (!ok)
+    if (!is_done) {
+        free(shared->all.slots);
+        shared->all.slots = NULL;
         return NULL;
-
-    rl_arena *arena = &workspace->arena;
-    rl_results *results = RL_NEW(arena, rl_results);
-    *results = (rl_results){
-        .rows = shared->partials, .row_count = shared->count, .row_size = sizeof(partial)};
-    RL_EACH (part, fold->by)
-        RL_PUSH(arena, &results->columns,
-                {RL_VECTOR_TEXT, offsetof(partial, key), fold->flow->keys, *part, false});
-    if (fold->overlay) {
-        fold->overlay->is_reached_known = true;
-        rl_results_add_key(arena, results, offsetof(partial, taken), &fold->overlay->taken,
-                           fold->overlay->taken_types);
     }
-    rl_results_add(arena, results, offsetof(partial, total.rows), RL_VECTOR_WHOLE);
-    rl_results_add(arena, results, offsetof(partial, total.count), RL_VECTOR_WHOLE);
-    rl_results_add(arena, results, offsetof(partial, total.sum), RL_VECTOR_REAL);
-    rl_results_add(arena, results, offsetof(partial, total.min), RL_VECTOR_REAL);
-    rl_results_add(arena, results, offsetof(partial, total.max), RL_VECTOR_REAL);
-    return results;
+    if (is_by_time)
+        workspace->memory_used += shared->all.slot_count * sizeof *shared->all.slots;
+    if (fold->overlay)
+        fold->overlay->is_reached_known = true;
+    return results_of(shared);
 }

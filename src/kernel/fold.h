@@ -6,6 +6,7 @@
 #define RL_KERNEL_FOLD_H
 
 #include "kernel/overlay.h"
+#include "kernel/ruler.h"
 
 #define RL_NO_SLOT SIZE_MAX
 
@@ -25,10 +26,20 @@ typedef struct rl_fold {
     /* Each part of a step has what accrues in it, as plan/step.h says, rather than the whole. */
     bool is_amount;
     size_t tilt_slot;
+    bool takes_seconds; /* each part of a step has its length in place of a value */
+
+    /* If not NULL, the totals are by its buckets too. Steps are cut at their edges. */
+    const rl_ruler *ruler;
+    /* If not 0, each sample moves to the nearest multiple of this, the later on a tie. Those of one
+     * series and member that meet there count as their mean, and lie in that tick's bucket. A tick
+     * outside `from` and `to` has the nearest bucket within. */
+    int64_t tick;
+    bool is_by_tick;
 } rl_fold;
 
-/* Partial totals, several perhaps for one group: key, taken columns, the number of rows, and the
- * count, sum, minimum and maximum of their values. NULL after failing. */
+/* Totals, several perhaps for one group: key, taken columns, tick, bucket's start, the number of
+ * rows, and the count, sum, minimum and maximum of their values. NULL after failing, or if totals
+ * by time would pass the memory limit. */
 const rl_results *rl_fold_run(const rl_fold *fold);
 
 #endif

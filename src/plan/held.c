@@ -17,7 +17,8 @@ static rl_strings still_there(rl_stage *stage, const rl_step *step, rl_strings n
 
 /* An edited plan may drop its times, or give their names to other columns. */
 static bool has_usual_roles(const rl_step *step, rl_held rows) {
-    rl_strings roles = RL_NAMES("_time", "_start", "_end", "_from", "_to", "_share", "_rows");
+    rl_strings roles =
+        RL_NAMES("_time", "_start", "_end", "_from", "_to", "_share", "_rows", "_bucket");
     RL_EACH (role, roles)
         if (rl_strings_has(rows.key, *role) || rl_strings_has(rows.values, *role) ||
             rl_strings_has(rows.taken, *role))
@@ -28,7 +29,9 @@ static bool has_usual_roles(const rl_step *step, rl_held rows) {
 }
 
 static rl_held if_plain(rl_held rows) {
-    return rows.is_clipped || rows.overlay || rows.is_portioned ? (rl_held){0} : rows;
+    return rows.is_clipped || rows.overlay || rows.is_portioned || rl_held_is_placed(rows)
+               ? (rl_held){0}
+               : rows;
 }
 
 static bool has_all_columns(const rl_step *step, rl_held rows) {

@@ -22,9 +22,18 @@ struct rl_held {
     rl_overlay *overlay;
     rl_positions on;
     rl_strings taken;
-    bool is_portioned, takes_share, is_amount;
+    bool is_portioned, takes_share, is_amount, takes_seconds;
     size_t tilt_slot;
+    int64_t tick_us;
+    bool is_averaged; /* in each tick, and each of the flow's keys has one series */
+    const rl_ruler *ruler;
+    bool is_ruled_in_range; /* a tick outside the plan's range has the nearest bucket within */
 };
+
+/* Whether the fold is to move or cut the rows in time, so that they can no longer be joined. */
+static inline bool rl_held_is_placed(rl_held rows) {
+    return rows.tick_us || rows.ruler;
+}
 
 /* What is known of a step. */
 typedef struct rl_holding {
@@ -32,7 +41,7 @@ typedef struct rl_holding {
     bool is_known;
     rl_held rows;
     rl_overlay *overlay; /* a join's */
-    bool is_emitted;     /* its relation reads from the kernels, so is not worth keeping */
+    bool is_emitted;     /* the kernels have its rows, so its relation is not worth keeping */
 
     /* Of spans, once a read that keeps near them has asked: */
     bool has_extent;

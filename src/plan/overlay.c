@@ -95,7 +95,7 @@ const char *rl_overlay_link(rl_stage *stage, const rl_step *step) {
 rl_held rl_held_to_join(rl_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     rows.on = rl_held_parts(stage, &rows, rl_step_list(stage->arena, step, "on"));
-    return rows.overlay || rows.is_portioned ? (rl_held){0} : rows;
+    return rows.overlay || rows.is_portioned || rl_held_is_placed(rows) ? (rl_held){0} : rows;
 }
 
 rl_held rl_held_joined(rl_stage *stage, const rl_step *step, rl_held rows) {

@@ -44,10 +44,9 @@ bool rl_plan_has_range(const rl_plan *plan) {
     return plan->from_us != -RL_FOREVER || plan->to_us != RL_FOREVER;
 }
 
-static bool read_time(int64_t *out, const rl_plan *plan, const char *key, const rl_zone *zone,
-                      rl_error *err) {
+static bool read_time(int64_t *out, const rl_plan *plan, const char *key, rl_error *err) {
     const char *text = rl_json_text(plan->json, key);
-    return !text || rl_time_parse(out, rl_slice_of(text), zone, RL_EPOCH_BY_SIZE) ||
+    return !text || rl_time_parse(out, rl_slice_of(text), plan->zone, RL_EPOCH_BY_SIZE) ||
            rl_step_fault(err, "'%s' is not a time: '%s'", key, text);
 }
 
@@ -64,12 +63,11 @@ static bool read_settings(rl_plan *plan, rl_error *err) {
     if (json_integer_value(version) != RL_PLAN_VERSION)
         return rl_step_fault(err, "this racklens reads plans of version %d, not %lld",
                              RL_PLAN_VERSION, json_integer_value(version));
-    const rl_zone *zone = NULL;
     return rl_check_parameters(plan->json, plan_keys, NULL, plan, err) &&
-           rl_zone_load(&zone, &plan->arena, rl_plan_timezone(plan), err) == RL_OK &&
-           read_time(&plan->now_us, plan, "now", zone, err) &&
-           read_time(&plan->from_us, plan, "from", zone, err) &&
-           read_time(&plan->to_us, plan, "to", zone, err) &&
+           rl_zone_load(&plan->zone, &plan->arena, rl_plan_timezone(plan), err) == RL_OK &&
+           read_time(&plan->now_us, plan, "now", err) &&
+           read_time(&plan->from_us, plan, "from", err) &&
+           read_time(&plan->to_us, plan, "to", err) &&
            read_duration(&plan->max_gap_us, plan->json, "max_gap", err) &&
            (plan->from_us < plan->to_us || rl_step_fault(err, "'from' is not before 'to'"));
 }

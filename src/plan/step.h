@@ -128,6 +128,7 @@ struct rl_plan {
     const char *folder; /* where relative paths start, or NULL */
     RL_ARRAY(rl_plan_dataset *) datasets;
     rl_steps steps; /* the last is the answer */
+    const rl_zone *zone;
     int64_t now_us;
     int64_t from_us, to_us; /* RL_FOREVER from zero where not given */
     int64_t max_gap_us;     /* 0 if not given */

@@ -2,8 +2,8 @@
 #include "engine/direct/internal.h"
 #include "plan/read.h"
 
-/* More totals than this, or than the memory allows, are better left to DuckDB. */
-enum { MOST_TOTALS = 1 << 19, BYTES_PER_TOTAL = 512 };
+/* Totals that take more than this, or than the memory allows, are better left to DuckDB. */
+enum { MOST_BYTES_OF_TOTALS = 64 << 20 };
 
 typedef struct attempt {
     rl_session session;
@@ -62,11 +62,11 @@ static const rl_bucket_totals *add_up(attempt *a, const rl_direct_value *value) 
         if (are_alike(earlier, value))
             return earlier->totals;
     rl_held rows = rl_held_of(stage, value->samples);
-    size_t room = stage->kernels->workspace->memory_limit / BYTES_PER_TOTAL;
+    size_t room = stage->kernels->workspace->memory_limit / 2;
     rl_bucketing how = {.slot = rl_held_slot(&rows, "_value"),
                         .by = rl_held_parts(stage, &rows, value->keys),
                         .width = value->width_us,
-                        .most_totals = room < MOST_TOTALS ? room : MOST_TOTALS};
+                        .most_bytes = room < MOST_BYTES_OF_TOTALS ? room : MOST_BYTES_OF_TOTALS};
     rl_direct_gate gate = {0};
     if (rows.flow && value->gate)
         gate = rl_direct_gate_of(stage, value->gate, rows,

@@ -47,7 +47,7 @@ static double parameter(const rl_step *step, const char *name, double otherwise)
     return number ? json_number_value(number) : otherwise;
 }
 
-static double summarise(const char *summary, const rl_bucket_total *total) {
+static double summarise(const char *summary, const rl_total *total) {
     if (*summary == 'c')
         return (double)total->count;
     if (!total->count)
@@ -97,17 +97,18 @@ static bool add_value(table *t, size_t position) {
     const char *summary = rl_step_text(value->summary, "summary");
     const rl_key_index *own = &value->totals->groups;
     size_t *groups = RL_NEW_ARRAY(t->arena, size_t, own->count); /* each plus 1, once it is met */
-    RL_EACH (total, value->totals->totals) {
-        if (!groups[total->group]) {
-            const rl_key_part *key = rl_key_index_get(own, total->group);
-            groups[total->group] = rl_key_index_add(&t->groups, key) + 1;
-            if (!groups[total->group] || (value->is_matched && lacks_a_part(key, own->width)))
+    RL_EACH (each, value->totals->totals) {
+        size_t *group = &groups[each->key.group];
+        if (!*group) {
+            const rl_key_part *key = rl_key_index_get(own, each->key.group);
+            *group = rl_key_index_add(&t->groups, key) + 1;
+            if (!*group || (value->is_matched && lacks_a_part(key, own->width)))
                 return false;
         }
-        row *at = row_at(t, groups[total->group] - 1, total->start);
-        if (!at || isinf(total->sum) || isnan(total->sum))
+        row *at = row_at(t, *group - 1, each->start);
+        if (!at || !isfinite(each->total.sum))
             return false;
-        at->values[position] = summarise(summary, total);
+        at->values[position] = summarise(summary, &each->total);
     }
     for (size_t i = value->conversions.count; i-- > 0;)
         convert(t, position, value->conversions.items[i]);

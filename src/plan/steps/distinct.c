@@ -1,5 +1,6 @@
 /* The distinct combinations of some columns. With "of", each combination of those columns also
  * drops the rows that it has a fuller form of, as "once" does in plan/join.h. */
+#include "plan/held.h"
 #include "plan/join.h"
 
 static const rl_parameter parameters[] = {
@@ -27,7 +28,7 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     rl_strings of = rl_step_list(stage->arena, step, "of");
     const char *query =
         rl_sql(stage, "SELECT DISTINCT %s FROM %s", rl_output(stage, step, "", (rl_strings){0}),
-               rl_input(stage, step, 0));
+               rl_members_of(stage, step->inputs.items[0], step->columns));
     if (!of.count)
         return query;
     return rl_fullest(stage, rl_keep(stage, step, "all", query), of,

@@ -1,6 +1,6 @@
 /* Puts rows in time buckets. An instant is in one; a stretch is cut into a row for each that it
  * touches. "every" is a duration, aligned to the epoch, or a period of the plan's calendar. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"every", RL_PARAMETER_TEXT, true},
@@ -30,14 +30,32 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_text(step, "every"));
 }
 
+static rl_ruler ruler_of(const rl_plan *plan, const rl_step *step) {
+    const char *every = rl_step_text(step, "every");
+    rl_ruler ruler = {.zone = plan->zone};
+    if (!rl_period_parse(&ruler.period, every) && !rl_duration_parse(&ruler.width, every))
+        ruler.width = 0;
+    return ruler;
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_of(stage, step->inputs.items[0]);
+    rows.is_ruled_in_range = rl_step_flag(step, "in_range");
+    if (rows.ruler || rows.is_averaged || (rows.of_steps && rows.is_portioned) ||
+        (rows.is_ruled_in_range && !rows.tick_us))
+        return (rl_held){0};
+    rl_ruler *ruler = RL_NEW(stage->arena, rl_ruler);
+    *ruler = ruler_of(stage->plan, step);
+    rows.ruler = ruler;
+    return rows;
+}
+
 /* Buckets are numbered in order. RL_SQL_PERIOD goes from a time to its bucket's number, and
  * RL_SQL_PERIOD_START back. */
 static const char *translate(rl_stage *stage, const rl_step *step, rl_phrase way, const char *x) {
-    const char *every = rl_step_text(step, "every");
-    rl_period period;
-    int64_t width_us = 0;
-    if (rl_period_parse(&period, every) || !rl_duration_parse(&width_us, every))
-        return rl_say(stage, way, x, rl_string(stage, every),
+    int64_t width_us = ruler_of(stage->plan, step).width;
+    if (!width_us)
+        return rl_say(stage, way, x, rl_string(stage, rl_step_text(step, "every")),
                       rl_string(stage, rl_plan_timezone(stage->plan)));
     const char *width = rl_integer(stage, width_us);
     return way == RL_SQL_PERIOD ? rl_say(stage, RL_SQL_FLOOR_DIVIDE, x, width)
@@ -82,4 +100,5 @@ const rl_step_kind rl_step_explode_span = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -56,7 +56,7 @@ static const char *time_held(rl_stage *stage, rl_strings of, rl_stretch part) {
 static rl_held hold(rl_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     rl_strings of = rl_step_list(stage->arena, step, "of");
-    if (rows.is_portioned || rl_step_flag(step, "shorten") || of.count > 1 ||
+    if (rows.is_portioned || rows.tick_us || rl_step_flag(step, "shorten") || of.count > 1 ||
         (of.count && !rl_equal(of.items[0], "span")))
         return (rl_held){0};
     rows.is_portioned = true;

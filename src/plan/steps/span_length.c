@@ -1,6 +1,6 @@
 /* What a span supplies: its length in seconds as _value, times a column or the size of a list, or
  * the seconds from a column to its start. A row that has none is dropped. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {
     {"times", RL_PARAMETER_COLUMN, false},
@@ -24,6 +24,17 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_text(step, "times")           ? ", times what is held"
                      : rl_step_text(step, "times_members") ? ", times the size of the list"
                                                            : "");
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_of(stage, step->inputs.items[0]);
+    for (const rl_parameter *parameter = parameters; parameter->name; parameter++)
+        if (rl_step_text(step, parameter->name))
+            return (rl_held){0};
+    if (rows.is_portioned)
+        return (rl_held){0};
+    rows.is_portioned = rows.takes_seconds = true;
+    return rows;
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {
@@ -53,4 +64,5 @@ const rl_step_kind rl_step_span_length = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -69,31 +69,80 @@ static const char *aggregate(rl_stage *stage, const rl_step *step) {
     return rl_sql(stage, "%s(%s)", rl_equal(summary, "mean") ? "avg" : summary, of);
 }
 
+/* Those of `by` that must be in the flow's key. */
+static rl_strings own_columns(rl_stage *stage, rl_held rows, rl_strings by) {
+    rl_strings own = {0};
+    RL_EACH (column, by)
+        if (!rl_strings_has(rows.taken, *column) && !(rows.tick_us && rl_equal(*column, "_time")) &&
+            !(rows.ruler && rl_equal(*column, "_bucket")))
+            RL_PUSH(stage->arena, &own, *column);
+    return own;
+}
+
+static bool has_all(rl_strings by, rl_strings columns) {
+    RL_EACH (column, columns)
+        if (!*column || !rl_strings_has(by, *column))
+            return false;
+    return true;
+}
+
+/* The mean of each series in each tick is left to the fold. So is a sum over no more than one
+ * series, which changes nothing. */
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_strings by = rl_step_list(stage->arena, step, "by");
+    if (!rl_strings_has(by, "_time") || rl_step_text(step, "of") || rl_step_text(step, "into"))
+        return (rl_held){0};
+    rl_held rows = rl_held_of(stage, step->inputs.items[0]);
+    if (!rows.tick_us || !has_all(by, rows.taken) ||
+        !rl_equal(rl_step_text(step, "summary"), rows.is_averaged ? "sum" : "mean"))
+        return (rl_held){0};
+    if (rows.is_averaged)
+        return has_all(by, rows.key) ? rows : (rl_held){0};
+
+    rl_strings on = {0};
+    RL_EACH (part, rows.on)
+        RL_PUSH(stage->arena, &on, rows.key.items[*part]);
+    rl_strings own = own_columns(stage, rows, by);
+    rl_positions parts = rl_held_parts(stage, &rows, own);
+    if (!has_all(own, on))
+        return (rl_held){0};
+    rows.flow = rl_flow_regroup(rows.flow, parts);
+    rows.key = own;
+    rows.on = rl_held_parts(stage, &rows, on);
+    rows.is_averaged = true;
+    return rows;
+}
+
 /* A relation with the kernels' partial totals, or NULL if they cannot make them. */
 static const char *fold(rl_stage *stage, const rl_step *step, rl_strings by) {
     const char *of = column_for(step, "of");
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
-    rl_strings own = {0};
-    RL_EACH (column, by)
-        if (!rl_strings_has(rows.taken, *column))
-            RL_PUSH(stage->arena, &own, *column);
+    rl_strings own = own_columns(stage, rows, by);
+    bool is_bounded = rows.is_clipped || rows.is_ruled_in_range;
     rl_fold fold = {.slot = rl_held_slot(&rows, of),
                     .by = rl_held_parts(stage, &rows, own),
                     .overlay = rows.overlay,
                     .on = rows.on,
                     .takes_share = rows.takes_share,
                     .of_steps = rows.of_steps,
-                    .from = rows.is_clipped ? stage->plan->from_us : -RL_FOREVER,
-                    .to = rows.is_clipped ? stage->plan->to_us : RL_FOREVER,
+                    .from = is_bounded ? stage->plan->from_us : -RL_FOREVER,
+                    .to = is_bounded ? stage->plan->to_us : RL_FOREVER,
                     .is_amount = rows.is_amount,
-                    .tilt_slot = rows.tilt_slot};
+                    .tilt_slot = rows.tilt_slot,
+                    .takes_seconds = rows.takes_seconds,
+                    .ruler = rows.ruler,
+                    .tick = rows.tick_us,
+                    .is_by_tick = rows.tick_us && rl_strings_has(by, "_time")};
     fold.flow = rows.flow;
-    if (!rows.flow || (rows.is_portioned && !rl_equal(of, "_value")))
+    if (!rows.flow || (rows.is_portioned && !rl_equal(of, "_value")) ||
+        (rows.tick_us && !rows.is_averaged))
         return NULL;
+    const rl_results *totals = rl_fold_run(&fold);
     rl_strings names =
         rl_strings_concat(stage->arena, rl_strings_concat(stage->arena, own, rows.taken),
-                          RL_NAMES("_rows", "_count", "_sum", "_min", "_max"));
-    return rl_held_results(stage, rl_fold_run(&fold), names);
+                          RL_NAMES(fold.is_by_tick ? "_time" : NULL, fold.ruler ? "_bucket" : NULL,
+                                   "_rows", "_count", "_sum", "_min", "_max"));
+    return totals ? rl_held_results(stage, totals, names) : NULL;
 }
 
 static const char *of_totals(const char *summary) {
@@ -114,7 +163,9 @@ static const char *write(rl_stage *stage, const rl_step *step) {
     const char *totals = rl_subtotals_of(stage, step->inputs.items[0]);
     if (!totals && rl_combines_totals(step))
         totals = rl_stored_totals(stage, step->inputs.items[0]);
-    if (!totals && combined)
+    if (rl_held_of(stage, step).flow)
+        stage->kernels->steps[step->index].is_emitted = true;
+    else if (!totals && combined)
         totals = fold(stage, step, by);
     const char *from = totals ? totals : rl_input(stage, step, 0);
     if (rl_equal(rl_step_text(step, "summary"), "last"))
@@ -138,4 +189,5 @@ const rl_step_kind rl_step_summary = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
 };

@@ -1,6 +1,6 @@
 /* Moves each sample to the nearest multiple of its clock's interval, the later on a tie, so that
  * series on slightly different clocks can be added. */
-#include "plan/stage.h"
+#include "plan/held.h"
 
 static const rl_parameter parameters[] = {{"clock", RL_PARAMETER_CLOCK, true}, {0}};
 
@@ -14,10 +14,23 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_text(step, "clock"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static int64_t tick_us(rl_stage *stage, const rl_step *step) {
     rl_plan_dataset *clock = rl_plan_find_dataset(stage->plan, rl_step_text(step, "clock"));
     int64_t interval_us = stage->engine->interval_us(stage, clock);
-    const char *interval = rl_integer(stage, interval_us ? interval_us : 1);
+    return interval_us ? interval_us : 1;
+}
+
+static rl_held hold(rl_stage *stage, const rl_step *step) {
+    rl_held rows = rl_held_of(stage, step->inputs.items[0]);
+    if (rl_held_is_placed(rows))
+        return (rl_held){0};
+    rows.tick_us = tick_us(stage, step);
+    return rows;
+}
+
+static const char *write(rl_stage *stage, const rl_step *step) {
+    int64_t interval_us = tick_us(stage, step);
+    const char *interval = rl_integer(stage, interval_us);
     const char *shifted = rl_sql(stage, "r._time + %s", rl_integer(stage, interval_us / 2));
     return rl_map(
         stage, step,
@@ -34,4 +47,6 @@ const rl_step_kind rl_step_tick = {
     .derive = derive,
     .describe = describe,
     .write = write,
+    .hold = hold,
+    .orders = RL_FIRST_INPUT,
 };
