@@ -4,6 +4,9 @@
 
 #include "analysis/report.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 /* Both are RL_FOREVER from zero where there is no bound. */
 typedef struct rl_time_range {
     int64_t from_us, to_us;
@@ -13,8 +16,21 @@ typedef struct rl_planned {
     rl_panel_plan shown;
     rl_plan *plan;
     rl_strings notes;    /* on the values that were left out */
+    size_t run;          /* of its plan */
     rl_cursor *computed; /* by a module, in place of a plan; or NULL */
 } rl_planned;
+
+/* A question that some panels in a row share. */
+typedef struct rl_question_run {
+    rl_report *report;
+    rl_plan *plan;
+    bool needs_sql, is_begun, has_thread;
+    atomic_bool is_dropped;
+    pthread_t thread;
+    rl_status status;
+    rl_answer *answer;
+    rl_error err;
+} rl_question_run;
 
 typedef struct rl_known_interval {
     const char *dataset;
@@ -30,10 +46,20 @@ struct rl_report {
     bool has_extent;
     RL_ARRAY(rl_known_interval) intervals;
     RL_ARRAY(rl_planned) panels;
-    rl_answer *answer; /* to the latest question */
-    rl_strings answered;
+    RL_ARRAY(rl_question_run) runs;
+    size_t at_once;
     struct rl_computing *computing; /* see module.h */
 };
+
+/* answers.c */
+
+/* For when the panels are planned. */
+void rl_list_runs(rl_report *report);
+/* The answer lasts until another run's is asked for. */
+RL_MUST_CHECK rl_status rl_answer_of(rl_answer **out, rl_report *report, size_t number,
+                                     rl_error *err);
+/* Ends the others, and frees their answers. */
+void rl_keep_runs(rl_report *report, size_t first, size_t count);
 
 /* arguments.c */
 

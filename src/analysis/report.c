@@ -48,6 +48,7 @@ rl_status rl_report_open(rl_report **out, const rl_report_order *order, rl_error
     if (status == RL_OK)
         status = plan_panels(report, err);
     rl_end_computing(report);
+    rl_list_runs(report);
     report->order.catalog = NULL;
     *out = status == RL_OK ? report : NULL;
     if (status != RL_OK)
@@ -58,7 +59,7 @@ rl_status rl_report_open(rl_report **out, const rl_report_order *order, rl_error
 void rl_report_close(rl_report *report) {
     if (!report)
         return;
-    rl_answer_destroy(report->answer);
+    rl_keep_runs(report, 0, 0);
     RL_EACH (planned, report->panels)
         rl_plan_destroy(planned->plan);
     rl_arena_release(&report->arena);
@@ -70,27 +71,6 @@ const rl_analysis *rl_report_analysis(const rl_report *report) {
 
 const rl_panel_plan *rl_report_panel(const rl_report *report, size_t index) {
     return index < report->panels.count ? &report->panels.items[index].shown : NULL;
-}
-
-static bool are_same(rl_strings a, rl_strings b) {
-    for (size_t i = 0; i < a.count && a.count == b.count; i++)
-        if (!rl_equal(a.items[i], b.items[i]))
-            return false;
-    return a.count == b.count;
-}
-
-static rl_status ask(rl_report *report, const rl_planned *planned, rl_error *err) {
-    rl_strings words = planned->shown.words;
-    if (report->answer && are_same(report->answered, words))
-        return RL_OK;
-    rl_engine_options options = report->order.engine;
-    options.only_cursor = true;
-    RL_EACH (other, report->panels)
-        if (other->shown.sql && are_same(other->shown.words, words))
-            options.only_cursor = false;
-    rl_answer_destroy(report->answer);
-    report->answered = words;
-    return rl_engine_run(&report->answer, planned->plan, &options, err);
 }
 
 static void describe_columns(rl_cursor *rows, const rl_panel *panel) {
@@ -108,11 +88,11 @@ rl_status rl_report_answer(rl_cursor **rows, rl_strings *notes, rl_report *repor
     if (planned->computed)
         return rl_computed_answer(rows, notes, planned, err);
     const char *sql = planned->shown.sql;
-    rl_status status = ask(report, planned, err);
+    rl_answer *answer = NULL;
+    rl_status status = rl_answer_of(&answer, report, planned->run, err);
     if (status != RL_OK)
         return status;
-    status = sql ? rl_answer_select(rows, report->answer, sql, err)
-                 : rl_answer_cursor(rows, report->answer, err);
+    status = sql ? rl_answer_select(rows, answer, sql, err) : rl_answer_cursor(rows, answer, err);
     if (status == RL_ERR_INPUT)
         rl_error_locate(err, &planned->shown.panel->where);
     if (status != RL_OK)
@@ -120,7 +100,7 @@ rl_status rl_report_answer(rl_cursor **rows, rl_strings *notes, rl_report *repor
     describe_columns(*rows, planned->shown.panel);
     *notes = rl_strings_concat(&report->arena, planned->notes, (rl_strings){0});
     const char *note = NULL;
-    for (size_t i = 0; (note = rl_answer_note(report->answer, i)); i++)
+    for (size_t i = 0; (note = rl_answer_note(answer, i)); i++)
         RL_PUSH(&report->arena, notes, note);
     return RL_OK;
 }

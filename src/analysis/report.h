@@ -16,6 +16,9 @@ typedef struct rl_report_order {
     bool needs_one_panel;
     const rl_principal *principal; /* may be NULL */
     rl_engine_options engine;
+    /* Questions may run side by side, and share its limit on memory. `watch` must allow for that.
+     */
+    bool asks_together;
 } rl_report_order;
 
 /* Checks the arguments and plans every panel, which may read data to fit the buckets of time. Fails

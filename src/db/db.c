@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "db/cell_functions.h"
 #include "db/internal.h"
+#include "sql/quote.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -123,7 +124,7 @@ static rl_status set_up_session(rl_db *db, rl_error *err) {
 
     /* Progress is measured only while the bar is on, but it need not be drawn. */
     rl_status status = rl_db_execute(db, "SET enable_progress_bar_print = false", err);
-    if (status == RL_OK && db->options.watch)
+    if (status == RL_OK && db->options.watch && !db->options.only_cancels)
         status = rl_db_execute(db, "SET enable_progress_bar = true", err);
     if (status == RL_OK)
         status = set_up_kernels(db, err);
@@ -137,6 +138,12 @@ static void set_up_kernels_alone(rl_db *db) {
     if (db->options.threads <= 0)
         db->options.threads = count < MOST_THREADS_ALONE ? count : MOST_THREADS_ALONE;
     set_up_workspace(db, db->options.memory ? db->options.memory : BYTES_ALONE);
+}
+
+/* Only a database that is attached can be dropped whole. */
+static rl_status attach_work(rl_db *db, rl_error *err) {
+    rl_status status = rl_db_execute(db, "ATTACH ':memory:' AS work", err);
+    return status == RL_OK ? rl_db_execute(db, "USE work", err) : status;
 }
 
 static rl_status start_duckdb(rl_db *db, rl_error *err) {
@@ -155,12 +162,27 @@ static rl_status start_duckdb(rl_db *db, rl_error *err) {
     return RL_OK;
 }
 
+static rl_status restart_duckdb(rl_db *db, rl_error *err) {
+    const char *settings[] = {
+        rl_format(&db->arena, "SET temp_directory = %s",
+                  rl_sql_string(&db->arena, db->spill_folder)),
+        rl_format(&db->arena, "SET memory_limit = '%zu bytes'", db->options.memory / 2),
+        db->options.threads > 0 ? rl_format(&db->arena, "SET threads = %d", db->options.threads)
+                                : "RESET threads"};
+    rl_status status = RL_OK;
+    for (size_t i = 0; status == RL_OK && i < RL_COUNT_OF(settings); i++)
+        status = rl_db_execute(db, settings[i], err);
+    return status == RL_OK ? set_up_session(db, err) : status;
+}
+
 static rl_status start(rl_db *db, rl_error *err) {
     rl_status status = create_spill_folder(db, err);
     if (status == RL_OK && db->options.has_no_sql)
         set_up_kernels_alone(db);
     else if (status == RL_OK)
-        status = start_duckdb(db, err);
+        status = db->database ? restart_duckdb(db, err) : start_duckdb(db, err);
+    if (status == RL_OK && db->options.spares)
+        status = attach_work(db, err);
     if (status != RL_OK)
         return status;
     if (db->options.watch && !rl_db_start_watcher(db))
@@ -170,11 +192,12 @@ static rl_status start(rl_db *db, rl_error *err) {
 
 rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err) {
     *out = NULL;
-    rl_db *db = calloc(1, sizeof *db);
-    if (!db)
+    rl_db_options own = options ? *options : (rl_db_options){0};
+    own.spares = own.memory && !own.has_no_sql ? own.spares : NULL;
+    rl_db *db = own.spares ? rl_db_spares_take(own.spares) : NULL;
+    if (!db && !(db = calloc(1, sizeof *db)))
         return rl_db_fail_memory(err);
-    if (options)
-        db->options = *options;
+    db->options = own;
     pthread_mutex_init(&db->zone_cache.lock, NULL);
 
     rl_status status = start(db, err);
@@ -185,13 +208,30 @@ rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err)
     return status;
 }
 
+/* Drops every table, view and cached file, and ends DuckDB's threads. It refuses to give up a
+ * temporary folder that it has used, and so is not kept after spilling. */
+static bool empty_duckdb(rl_db *db) {
+    static const char statements[] =
+        "SET temp_directory = ''; DETACH work; SET enable_external_file_cache = false;"
+        "RESET enable_external_file_cache; SET threads = 1";
+    return duckdb_connect(db->database, &db->connection) == DuckDBSuccess &&
+           duckdb_query(db->connection, statements, NULL) == DuckDBSuccess;
+}
+
+static void close_duckdb(rl_db *db) {
+    duckdb_disconnect(&db->connection);
+    duckdb_close(&db->database);
+}
+
 void rl_db_destroy(rl_db *db) {
     if (!db)
         return;
     rl_db_stop_watcher(db);
     rl_db_close_cursors(db);
     duckdb_disconnect(&db->connection);
-    duckdb_close(&db->database);
+    rl_db_spares *spares = db->options.spares;
+    if (!spares || !db->database || !empty_duckdb(db))
+        close_duckdb(db);
 
     /* Only now are DuckDB's threads gone, which may have been using the rest. */
     if (db->spill_folder)
@@ -200,6 +240,12 @@ void rl_db_destroy(rl_db *db) {
     pthread_mutex_destroy(&db->zone_cache.lock);
     rl_arena_release(&db->zone_cache.arena);
     rl_arena_release(&db->arena);
+    /* Our functions know it by its address. */
+    *db = (rl_db){.database = db->database, .connection = db->connection, .lasting = db->lasting};
+    if (db->database && rl_db_spares_keep(spares, db))
+        return;
+    close_duckdb(db);
+    rl_arena_release(&db->lasting);
     free(db);
 }
 

@@ -30,6 +30,7 @@
 struct ArrowArrayStream;
 
 typedef struct rl_db rl_db;
+typedef struct rl_db_spares rl_db_spares;
 typedef struct rl_flow rl_flow;
 typedef struct rl_workspace rl_workspace;
 
@@ -40,12 +41,19 @@ typedef struct rl_db_options {
      * that statement and every later one with RL_ERR_CANCELLED. May be NULL. */
     bool (*watch)(void *context, double done);
     void *context;
+    bool only_cancels; /* `watch` needs no `done`, which takes time to measure */
     /* Bytes, half for DuckDB and half for the kernels, past which each uses the disk. With 0 DuckDB
      * has its default, 80% of what the process may use, and the kernels half as much. */
     size_t memory;
     /* Only the kernels' workspace and the watcher, which start at once. Every statement fails. */
     bool has_no_sql;
+    rl_db_spares *spares; /* may be NULL; used only with a limit on `memory` */
 } rl_db_options;
+
+/* Keeps a few destroyed databases, emptied, to start others from. Threads may share it, and it must
+ * outlast those databases. NULL if memory ran out, which the second accepts. */
+rl_db_spares *rl_db_spares_create(void);
+void rl_db_spares_destroy(rl_db_spares *spares);
 
 RL_MUST_CHECK rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err);
 /* Also removes whatever it spilled to disk. Accepts NULL. */
@@ -63,6 +71,9 @@ int64_t rl_db_take_doubt(rl_db *db, rl_doubt doubt);
 RL_MUST_CHECK rl_status rl_db_execute(rl_db *db, const char *sql, rl_error *err);
 /* The same, for a statement whose rows may be stored in any order. */
 RL_MUST_CHECK rl_status rl_db_execute_unordered(rl_db *db, const char *sql, rl_error *err);
+/* Makes a view once a statement names it, and that statement then has its faults. `name` is new,
+ * and needs no quotes. */
+void rl_db_define_view(rl_db *db, const char *name, const char *query);
 /* Every cell of a small result as text, row after row; NULL for NULL. */
 RL_MUST_CHECK rl_status rl_db_ask(rl_strings *out, rl_arena *arena, rl_db *db, const char *sql,
                                   rl_error *err);
@@ -71,10 +82,10 @@ RL_MUST_CHECK rl_status rl_db_ask(rl_strings *out, rl_arena *arena, rl_db *db, c
 RL_MUST_CHECK rl_status rl_db_subquery(const char **out, rl_arena *arena, rl_db *db,
                                        const char *sql, rl_error *err);
 
-/* Lives as long as `db`. */
 /* For a scan whose progress DuckDB cannot see: from 0 to 1, and 0 again when it ends. */
 void rl_db_report_progress(rl_db *db, double done);
 
+/* Lives as long as `db`. */
 rl_workspace *rl_db_workspace(rl_db *db);
 /* Fails if any kernel has. So does every later statement. */
 RL_MUST_CHECK rl_status rl_db_check_kernels(rl_db *db, rl_error *err);

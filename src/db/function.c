@@ -38,7 +38,7 @@ static void declare(duckdb_scalar_function scalar, duckdb_type id,
 }
 
 static bool add_overload(duckdb_scalar_function_set set, rl_db *db, const rl_function *function) {
-    registration *registered = RL_NEW(&db->arena, registration);
+    registration *registered = RL_NEW(&db->lasting, registration);
     *registered = (registration){db, function};
 
     duckdb_scalar_function scalar = duckdb_create_scalar_function();

@@ -2,6 +2,7 @@
 #ifndef RL_DB_INTERNAL_H
 #define RL_DB_INTERNAL_H
 
+#include "base/index.h"
 #include "db/function.h"
 #include "kernel/stock.h"
 
@@ -27,9 +28,22 @@ typedef struct rl_watcher {
     bool is_running, must_stop;
 } rl_watcher;
 
+typedef struct rl_view {
+    const char *query;
+    bool is_made;
+} rl_view;
+
+typedef struct rl_views {
+    rl_index names;
+    RL_ARRAY(rl_view) all;
+    bool is_making;
+} rl_views;
+
 struct rl_db {
     duckdb_database database;
     duckdb_connection connection;
+    rl_arena lasting; /* as long as the database; a spare keeps only these three */
+
     rl_db_options options; /* `threads` is what DuckDB uses, never 0 */
     rl_arena arena;        /* the calling thread's */
     const char *spill_folder;
@@ -40,6 +54,7 @@ struct rl_db {
     /* DuckDB takes any failure of our functions for bad input; this says that it was not. */
     atomic_bool out_of_memory;
 
+    rl_views views;
     size_t appended_tables;
     _Atomic int64_t doubtful_us[RL_DOUBT_COUNT]; /* a local time of each kind, or 0 */
 
@@ -54,6 +69,14 @@ RL_MUST_CHECK rl_status rl_db_query(duckdb_result *out, rl_db *db, const char *s
 /* The result's next chunk, which the caller destroys, or NULL after the last. */
 RL_MUST_CHECK rl_status rl_db_fetch(duckdb_data_chunk *out, rl_db *db, duckdb_result *result,
                                     rl_error *err);
+
+/* Those that `sql` names. */
+RL_MUST_CHECK rl_status rl_db_make_views(rl_db *db, const char *sql, rl_error *err);
+
+/* NULL if there is none. */
+rl_db *rl_db_spares_take(rl_db_spares *spares);
+/* False if there is no room. */
+bool rl_db_spares_keep(rl_db_spares *spares, rl_db *db);
 
 /* Each fills in `err` and returns its status. `message` is DuckDB's, and may be NULL. */
 rl_status rl_db_fail(rl_error *err, duckdb_error_type type, const char *message);

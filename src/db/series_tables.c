@@ -269,7 +269,7 @@ bool rl_db_register_offer_table(rl_db *db, const char *name, duckdb_table_functi
 }
 
 static bool register_table(rl_db *db, const char *name, rl_offer_kind kind) {
-    binding *pattern = RL_NEW(&db->arena, binding);
+    binding *pattern = RL_NEW(&db->lasting, binding);
     *pattern = (binding){.db = db, .kind = kind};
 
     duckdb_table_function function = duckdb_create_table_function();

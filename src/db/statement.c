@@ -59,6 +59,8 @@ static rl_status result_failure(rl_db *db, duckdb_result *result, rl_error *err)
 /* `sql` is known to be one statement at most. After a failure too, the caller destroys `out`. */
 static rl_status run(duckdb_result *out, rl_db *db, const char *sql, rl_error *err) {
     rl_status status = db->options.has_no_sql ? refuse_sql(err) : rl_db_check_kernels(db, err);
+    if (status == RL_OK)
+        status = rl_db_make_views(db, sql, err);
     if (status != RL_OK)
         return status;
     db->out_of_memory = false;

@@ -18,8 +18,13 @@ static rl_status create(rl_answer **out, const rl_engine_options *options, bool 
     answer->options = options ? *options : (rl_engine_options){0};
     answer->activity = "starting";
     answer->tasks = 1;
-    rl_db_options db_options = {answer->options.threads, answer->options.watch ? watch : NULL,
-                                answer, answer->options.memory, has_no_sql};
+    rl_db_options db_options = {.threads = answer->options.threads,
+                                .watch = answer->options.watch ? watch : NULL,
+                                .context = answer,
+                                .only_cancels = answer->options.only_cancels,
+                                .memory = answer->options.memory,
+                                .has_no_sql = has_no_sql,
+                                .spares = answer->options.spares};
     rl_status status = rl_db_create(&answer->db, &db_options, err);
     *out = status == RL_OK ? answer : NULL;
     if (status != RL_OK)

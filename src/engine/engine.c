@@ -93,6 +93,7 @@ static void run_step(rl_session *session, const rl_step *step, bool is_kept) {
     rl_session_announce(session, words);
     if (session->rehearses)
         rl_text_add(&session->script, "-- %s: %s\n", rl_relation(stage, step), step->kind->op);
+    session->is_eager = rl_strings_has(RL_NAMES("sql", "respell"), step->kind->op);
     (session->make ? session->make : rl_session_make)(session, step, is_kept);
     if (session->status != RL_OK)
         explain_failure(session, step);

@@ -29,10 +29,12 @@ typedef struct rl_engine_options {
     size_t memory;    /* in bytes, past which the work goes to disk; 0 for most of the machine's */
     rl_cache_choice cache;
     rl_spark_choice spark;
+    struct rl_db_spares *spares; /* see db/db.h; may be NULL */
     /* Polled from another thread about 20 times a second, until the answer is destroyed; `progress`
      * is NULL once the answer is ready. Returning false cancels. May be NULL. */
     bool (*watch)(void *context, const rl_progress *progress);
     void *context;
+    bool only_cancels; /* `watch` shows no progress, so that need not be exact */
 } rl_engine_options;
 
 /* Records in `plan` the intervals that it measures. The answer does not borrow the plan. */

@@ -15,7 +15,11 @@ void rl_session_keep(rl_session *session, const char *name, const char *query, r
     const char *statement = rl_say(&session->stage, how, name, query);
     if (session->rehearses)
         rl_text_add(&session->script, "%s;\n\n", statement);
-    if (!session->is_dry)
+    if (session->is_dry)
+        return;
+    if (how == RL_SQL_CREATE_VIEW && !session->is_eager)
+        rl_db_define_view(session->answer->db, name, query);
+    else
         rl_session_execute(session, statement);
 }
 

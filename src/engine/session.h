@@ -40,6 +40,7 @@ typedef struct rl_session {
     /* In place of making an opened dataset's relation; may be NULL. */
     void (*load)(struct rl_session *session, rl_opened *opened);
 
+    bool is_eager;  /* a view is made at once, so that its faults are its own step's */
     bool rehearses; /* statements go into the script... */
     bool is_dry;    /* ...and for now nowhere else */
     rl_text script;

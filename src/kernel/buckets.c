@@ -32,11 +32,8 @@ static bool add_rows(rl_totals *t, summing *s, uint32_t group, const int64_t *ti
                 return false;
             at->start = number * width;
         }
-        rl_total total = at->total;
-        do
-            rl_total_add(&total, values[i++]);
-        while (i < count && times[i] < end);
-        at->total = total;
+        rl_total_add(&at->total, values[i++]);
+        i = rl_total_add_until(&at->total, times, values, i, count, end);
     }
     return true;
 }

@@ -106,22 +106,9 @@ static int64_t enter(folder *f, int64_t time) {
 
 /* Adding rows */
 
-/* Adds those from `first` on whose times are before `end`, and gives the one after them. */
 static size_t add_until(folder *f, const rl_batch *batch, size_t first, int64_t end) {
-    enum { FEW = 8 };
-    const double *values = batch->slots[f->fold->slot];
-    const int64_t *times = batch->times;
-    size_t count = batch->count;
-    if (count - first <= FEW || times[first + FEW] >= end) {
-        for (; first < count && times[first] < end; first++)
-            rl_total_add(&f->in_segment, values[first]);
-        return first;
-    }
-    size_t last = times[count - 1] < end ? count : first;
-    for (size_t left = count - last; left > 1; left -= left / 2)
-        last += times[last + left / 2 - 1] < end ? left / 2 : 0;
-    rl_total_add_all(&f->in_segment, values + first, last - first);
-    return last;
+    return rl_total_add_until(&f->in_segment, batch->times, batch->slots[f->fold->slot], first,
+                              batch->count, end);
 }
 
 static void fold_samples(folder *f, const rl_batch *batch) {

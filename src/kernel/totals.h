@@ -23,6 +23,23 @@ static inline void rl_total_add(rl_total *total, double value) {
 
 void rl_total_add_all(rl_total *total, const double *values, size_t count);
 
+/* Adds the values from `first` on whose times, which are in order, are before `end`. Gives the
+ * position after them. */
+static inline size_t rl_total_add_until(rl_total *total, const int64_t *times, const double *values,
+                                        size_t first, size_t count, int64_t end) {
+    enum { FEW = 8 };
+    if (count - first <= FEW || times[first + FEW] >= end) {
+        for (; first < count && times[first] < end; first++)
+            rl_total_add(total, values[first]);
+        return first;
+    }
+    size_t last = times[count - 1] < end ? count : first;
+    for (size_t left = count - last; left > 1; left -= left / 2)
+        last += times[last + left / 2 - 1] < end ? left / 2 : 0;
+    rl_total_add_all(total, values + first, last - first);
+    return last;
+}
+
 /* With each of the part's values times `share`. */
 static inline void rl_total_merge(rl_total *total, const rl_total *part, double share) {
     total->rows += part->rows;

@@ -61,6 +61,24 @@ bool rl_decode_split(uint64_t *out, size_t count, rl_slice bytes, size_t size) {
 }
 
 /* A block is its least difference, the widths of its parts, and then those, packed. */
+/* Gives the last sum. Times at a steady interval have no width. */
+static uint64_t add_deltas(uint64_t *out, size_t count, const char *bytes, unsigned width,
+                           uint64_t value, uint64_t least) {
+    if (!width) {
+        for (size_t i = 0; i < count; i++)
+            out[i] = value += least;
+    } else if (width <= WIDEST_IN_ONE_LOAD) {
+        uint64_t mask = (UINT64_C(1) << width) - 1;
+        for (size_t i = 0, bit = 0; i < count; i++, bit += width)
+            out[i] = value += least + (word_at(bytes + bit / 8) >> bit % 8 & mask);
+    } else {
+        unpack(out, count, bytes, width);
+        for (size_t i = 0; i < count; i++)
+            out[i] = value += least + out[i];
+    }
+    return value;
+}
+
 bool rl_decode_deltas(uint64_t *out, size_t count, rl_slice bytes) {
     rl_thrift t = {.rest = bytes};
     uint64_t block_length = rl_thrift_varint(&t);
@@ -82,9 +100,8 @@ bool rl_decode_deltas(uint64_t *out, size_t count, rl_slice bytes) {
             if (width > 64 || t.failed)
                 return false;
             size_t end = done + smaller(part_length, count - done);
-            unpack(out + done, end - done, packed.data, width);
-            for (; done < end; done++)
-                out[done] = value += least + out[done];
+            value = add_deltas(out + done, end - done, packed.data, width, value, least);
+            done = end;
         }
     }
     return !t.failed;

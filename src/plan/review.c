@@ -76,17 +76,20 @@ static const char *respell(rl_stage *stage, const char *name, size_t last) {
 
 /* Gives the cause, with an example, if some of the names in `lost` are in `other` respelled. */
 static const char *find_respelling(rl_stage *stage, const char *lost, const char *other) {
-    for (size_t i = 0; i < RL_COUNT_OF(spellings); i++) {
+    const char *cause = NULL;
+    /* From the last, since names that it cannot match, none can. */
+    for (size_t i = RL_COUNT_OF(spellings); i-- > 0;) {
         const char **pair = stage->engine->ask(
             stage, 2,
             rl_sql(stage,
                    "SELECT a.k, b.k FROM (%s) a JOIN (%s) b ON %s = %s ORDER BY 1, 2 LIMIT 1", lost,
                    other, respell(stage, "a.k", i), respell(stage, "b.k", i)));
-        if (pair[0] && pair[1])
-            return rl_sql(stage, "the names differ by %s ('%s' and '%s')", spellings[i].cause,
-                          pair[0], pair[1]);
+        if (!pair[0] || !pair[1])
+            break;
+        cause = rl_sql(stage, "the names differ by %s ('%s' and '%s')", spellings[i].cause, pair[0],
+                       pair[1]);
     }
-    return NULL;
+    return cause;
 }
 
 static void review_key(rl_stage *stage, const rl_step *step, const char *key) {

@@ -72,8 +72,10 @@ rl_engine_options rl_asking_options(rl_request *request) {
     return (rl_engine_options){.only_cursor = true,
                                .threads = options->threads,
                                .memory = (size_t)options->limits.query_bytes,
+                               .spares = request->server->spares,
                                .watch = is_wanted,
-                               .context = request};
+                               .context = request,
+                               .only_cancels = true};
 }
 
 rl_answer *rl_asking_run(rl_request *request, rl_plan *plan) {

@@ -59,6 +59,7 @@ rl_report *rl_reporting_open(rl_request *request, const char *analysis, rl_repor
     order.catalog = catalog->content;
     order.principal = principal;
     order.engine = rl_asking_options(request);
+    order.asks_together = true;
     rl_report *report = NULL;
     rl_error err;
     rl_status status = rl_report_open(&report, &order, &err);

@@ -1,5 +1,6 @@
 #include "base/index.h"
 #include "catalog/catalog.h"
+#include "db/db.h"
 #include "server/clock.h"
 #include "server/daemon.h"
 #include "server/scraper.h"
@@ -193,6 +194,7 @@ rl_status rl_server_start(rl_server **out, const rl_server_options *options, rl_
     server->arena = arena;
     server->options = *options;
     server->listener.socket = -1;
+    server->spares = rl_db_spares_create();
     server->keyring = server->catalog = (rl_latest){.lock = PTHREAD_MUTEX_INITIALIZER};
 
     sigset_t all;
@@ -225,6 +227,7 @@ void rl_server_stop(rl_server *server) {
     rl_scraper_stop(server->scraper);
     for (size_t i = 0; i < RL_LANE_COUNT; i++)
         rl_pool_destroy(server->lanes[i]);
+    rl_db_spares_destroy(server->spares);
     rl_connections_destroy(server->connections);
     rl_listener_close(&server->listener);
     rl_latest_release(&server->keyring);

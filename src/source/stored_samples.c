@@ -4,6 +4,7 @@
 #include "source/stored.h"
 #include "store/slab_pieces.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum { MOST_TOTALLED_SERIES = 1 << 20 };
@@ -12,9 +13,11 @@ typedef struct loading {
     const rl_stored_source *source;
     int64_t offset_us;
     rl_positions keys, values; /* among the source's columns */
+    /* Those that the stock does without, unless a counter reaches 2^53. */
+    rl_positions residues;
     rl_stock *stock;
     atomic_size_t claimed;
-    atomic_bool has_given_up;
+    atomic_bool has_given_up, needs_residues;
 } loading;
 
 /* One thread's. */
@@ -24,6 +27,13 @@ typedef struct loader {
     const rl_slab_rows *rows;
     rl_room values;
 } loader;
+
+static bool is_among(const loading *l, rl_positions columns, const rl_store_field *field) {
+    RL_EACH (column, columns)
+        if (l->source->fields[*column] == field)
+            return true;
+    return false;
+}
 
 static rl_key_part key_part(const loader *t, const rl_slab_series *series, size_t column) {
     const rl_stored_source *source = t->shared->source;
@@ -44,18 +54,28 @@ static bool number_series(uint32_t *out, const loader *t, const rl_slab_series *
            (!l->stock->only_totals || *out < MOST_TOTALLED_SERIES);
 }
 
+static bool are_exact(const double *values, size_t count) {
+    int beyond = 0;
+    for (size_t i = 0; i < count; i++)
+        beyond |= fabs(values[i]) >= 0x1p53;
+    return !beyond;
+}
+
 static bool read_values(double *out, const loader *t) {
-    const rl_stored_source *source = t->shared->source;
+    loading *l = t->shared;
+    const rl_stored_source *source = l->source;
     const rl_store_field *last = NULL;
     rl_slab_cells cells = {0};
-    RL_EACH (column, t->shared->values) {
+    RL_EACH (column, l->values) {
         if (source->fields[*column] != last &&
             rl_slab_column(&cells, t->reader, last = source->fields[*column], NULL) != RL_OK)
             return false;
         rl_stored_numbers(out, &source->columns.items[*column], t->rows, cells);
+        if (is_among(l, l->residues, last) && !are_exact(out, t->rows->count))
+            l->needs_residues = true;
         out += t->rows->count;
     }
-    return true;
+    return !l->needs_residues;
 }
 
 /* For what the stock cannot take as it lies. */
@@ -118,24 +138,33 @@ static void *load_slabs(void *context) {
     return NULL;
 }
 
-static bool sort_columns(loading *l, rl_arena *arena) {
+/* `slots` says where each number is in the stock, as rl_flow_select takes it. */
+static bool sort_columns(loading *l, rl_positions *slots, rl_arena *arena, bool keeps_residues) {
     const rl_stored_source *s = l->source;
     for (size_t i = 0; i < s->columns.count; i++) {
         rl_type type = s->supply.types.items[i];
-        if (type == RL_TYPE_NUMBER)
+        if (!keeps_residues && s->columns.items[i].reading == RL_READ_RESIDUE &&
+            is_among(l, l->values, s->fields[i])) {
+            RL_PUSH(arena, slots, RL_ZEROS);
+            RL_PUSH(arena, &l->residues, i);
+        } else if (type == RL_TYPE_NUMBER) {
+            RL_PUSH(arena, slots, l->values.count);
             RL_PUSH(arena, &l->values, i);
-        else if (type == RL_TYPE_TEXT && s->fields[i]->role == RL_FIELD_KEY)
+        } else if (type == RL_TYPE_TEXT && s->fields[i]->role == RL_FIELD_KEY) {
             RL_PUSH(arena, &l->keys, i);
-        else if (type != RL_TYPE_TIME || s->fields[i]->role != RL_FIELD_CLOCK)
+        } else if (type != RL_TYPE_TIME || s->fields[i]->role != RL_FIELD_CLOCK) {
             return false;
+        }
     }
     return l->keys.count <= RL_KEY_MOST_PARTS && l->values.count <= RL_STOCK_MOST_TOTALLED;
 }
 
-const rl_flow *rl_stored_hold(const rl_stored_source *source, int64_t offset_us, bool only_totals) {
+static const rl_flow *load(const rl_stored_source *source, int64_t offset_us, bool only_totals,
+                           bool keeps_residues) {
     rl_workspace *workspace = rl_db_workspace(source->db);
     loading l = {source, .offset_us = offset_us};
-    if (!sort_columns(&l, &workspace->arena))
+    rl_positions slots = {0};
+    if (!sort_columns(&l, &slots, &workspace->arena, keeps_residues))
         return NULL;
     l.stock = rl_stock_create(workspace, l.keys.count, l.values.count);
     if (only_totals)
@@ -144,7 +173,12 @@ const rl_flow *rl_stored_hold(const rl_stored_source *source, int64_t offset_us,
                        &l);
     rl_db_report_progress(source->db, 0);
     if (!l.has_given_up && rl_stock_finish(l.stock))
-        return rl_flow_create(l.stock);
+        return only_totals ? rl_flow_create(l.stock)
+                           : rl_flow_select(rl_flow_create(l.stock), slots);
     rl_stock_abandon(l.stock);
-    return NULL;
+    return l.needs_residues ? load(source, offset_us, only_totals, true) : NULL;
+}
+
+const rl_flow *rl_stored_hold(const rl_stored_source *source, int64_t offset_us, bool only_totals) {
+    return load(source, offset_us, only_totals, only_totals);
 }

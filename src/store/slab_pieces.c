@@ -53,6 +53,16 @@ static bool number_texts(rl_parquet_page *page, rl_piece_reader *r) {
     return true;
 }
 
+enum { STRIDE = 16 };
+
+/* A short range of time wants few of a series' rows. */
+static bool go_nowhere(const uint32_t *places) {
+    uint32_t common = RL_NOWHERE;
+    for (size_t i = 0; i < STRIDE; i++)
+        common &= places[i];
+    return common == RL_NOWHERE;
+}
+
 static void place_page(rl_slab_cells out, const rl_parquet_page *page, uint8_t type,
                        const uint32_t *places) {
     if (!places && !page->is_present) {
@@ -61,6 +71,8 @@ static void place_page(rl_slab_cells out, const rl_parquet_page *page, uint8_t t
         return;
     }
     for (size_t row = 0; row < page->rows; row++) {
+        while (places && row % STRIDE == 0 && row + STRIDE < page->rows && go_nowhere(places + row))
+            row += STRIDE;
         size_t place = places ? places[row] : row;
         if (place != RL_NOWHERE && (!page->is_present || page->is_present[row])) {
             out.types[place] = type;

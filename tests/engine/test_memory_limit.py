@@ -52,6 +52,16 @@ def test_the_answer_is_exact_past_the_limit(racklens, catalog):
     ]
 
 
+def test_totals_by_time_that_do_not_fit_are_left_to_sql(racklens, catalog):
+    """There are 200,000, and the kernels have room for a third of those."""
+    words = ["energy", "--by=job,node,time", "--every=2s", "--memory=100MB", "--threads=2"]
+    totals = "SELECT node, count(*) AS n, round(sum(energy), 1) FROM answer GROUP BY 1 ORDER BY 1"
+    rows = racklens.query(catalog, *words, "--sql", totals)
+    assert [(node, int(count), float(energy)) for node, count, energy in rows] == [
+        (f"n{node}", 50_001, (100_005**2 - 5**2) / 2) for node in range(4)
+    ]
+
+
 @pytest.mark.parametrize("size", ["lots", "4", "99MB", "-1GB"])
 def test_a_size_needs_a_unit_and_a_floor(racklens, catalog, size):
     result = racklens.run("query", "--catalog", catalog, "power", "--memory", size)
