@@ -97,7 +97,7 @@ const rl_bucket_totals *rl_bucketing_run(const rl_bucketing *bucketing) {
     summing *s = rl_workspace_object(workspace, sizeof *s, release);
     *s = (summing){.bucketing = bucketing,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .empty = {workspace, bucketing->most_bytes, bucketing->width > 1}};
+                   .empty = {workspace, bucketing->most_bytes, .is_dense = bucketing->width > 1}};
     s->all = s->empty;
     if (!(s->groups = rl_number_groups(&s->result.groups, bucketing->flow, bucketing->by)) ||
         !rl_flow_pass(bucketing->flow, RL_PASS_WHOLLY, add_series, s) || s->all.is_full)

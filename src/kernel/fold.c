@@ -234,8 +234,8 @@ const rl_results *rl_fold_run(const rl_fold *fold) {
     bool is_by_time = fold->ruler || fold->is_by_tick;
     size_t room = is_by_time ? rl_workspace_memory_left(workspace) / workspace->threads : SIZE_MAX;
     folding *shared = rl_workspace_object(workspace, sizeof *shared, release);
-    *shared =
-        (folding){fold, .lock = PTHREAD_MUTEX_INITIALIZER, .empty = {workspace, room, is_by_time}};
+    *shared = (folding){fold, .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .empty = {workspace, room, .is_dense = is_by_time}};
     shared->all = shared->empty;
     bool is_done = (shared->group_of = rl_number_groups(&shared->groups, fold->flow, fold->by)) &&
                    rl_flow_pass(fold->flow, RL_PASS_WHOLLY, fold_series, shared) &&

@@ -53,7 +53,7 @@ def test_the_answer_is_exact_past_the_limit(racklens, catalog):
 
 
 def test_totals_by_time_that_do_not_fit_are_left_to_sql(racklens, catalog):
-    """There are 200,000, and the kernels have room for a third of those."""
+    """There are 200,000, and the kernels have room for fewer."""
     words = ["energy", "--by=job,node,time", "--every=2s", "--memory=100MB", "--threads=2"]
     totals = "SELECT node, count(*) AS n, round(sum(energy), 1) FROM answer GROUP BY 1 ORDER BY 1"
     rows = racklens.query(catalog, *words, "--sql", totals)

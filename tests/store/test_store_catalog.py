@@ -52,6 +52,15 @@ def test_new_columns_and_changed_types_alter_no_old_value(store, serve):
     assert [row[1] for row in server.rows("extra3", "--by", "time")] == [1]
 
 
+def test_a_counter_stays_exact_once_it_passes_what_a_double_holds(store, serve):
+    server = serve()
+    for node, first in [("n1", 5), ("n2", 2**53 - 2), ("n3", 2**63)]:
+        for step in range(3):
+            line = f"node_filesystem,host={node},filesystem=f open={first + 3 * step}u {T0 + step}"
+            assert server.write(line).status == 204
+    assert server.rows("file_opens", "--by", "node") == [["n1", 6], ["n2", 6], ["n3", 6]]
+
+
 ODD = [
     "..",
     "../../escape",
