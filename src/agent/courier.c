@@ -15,7 +15,7 @@ struct rl_courier {
     pthread_mutex_t lock; /* over this group, and never held during a request */
     pthread_cond_t changed;
     rl_spool *spool;
-    int64_t due_us; /* by rl_steady_now */
+    int64_t due_us; /* by rl_steady_us */
     bool is_finishing, has_finished;
 
     char own_tag[LONGEST_HOST_TAG]; /* set once, by the first sample, which wakes the thread */
@@ -158,7 +158,7 @@ static void back_off(rl_courier *c) {
         rl_say("samples must wait: %s", c->outcome.reason.message);
     c->said_status = c->outcome.http_status;
     c->failures++;
-    c->due_us = rl_steady_now() + rl_pace_backoff(c->pace, c->failures, c->outcome.retry_after_us);
+    c->due_us = rl_steady_us() + rl_pace_backoff(c->pace, c->failures, c->outcome.retry_after_us);
 }
 
 /* Empties the spool, or else sets the time of the next try. */
@@ -230,14 +230,14 @@ void rl_courier_take(rl_courier *courier, rl_slice sample) {
         memcpy(courier->own_tag, tag.data, tag.length);
     rl_spool_put(courier->spool, sample);
     if (courier->due_us == RL_NEVER) {
-        courier->due_us = rl_steady_now() + rl_pace_delay(courier->pace);
+        courier->due_us = rl_steady_us() + rl_pace_delay(courier->pace);
         pthread_cond_broadcast(&courier->changed);
     }
     pthread_mutex_unlock(&courier->lock);
 }
 
 size_t rl_courier_finish(rl_courier *courier, int64_t patience_us) {
-    int64_t deadline_us = rl_steady_now() + patience_us;
+    int64_t deadline_us = rl_steady_us() + patience_us;
     pthread_mutex_lock(&courier->lock);
     courier->is_finishing = true;
     pthread_cond_broadcast(&courier->changed);

@@ -31,6 +31,12 @@ bool rl_times_in_range(const int64_t *times_us, size_t count) {
     return signs >> 63 == 0;
 }
 
+int64_t rl_steady_us(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * RL_SECOND_US + now.tv_nsec / 1000;
+}
+
 int64_t rl_time_now(void) {
     struct timespec now = {0};
     timespec_get(&now, TIME_UTC);

@@ -47,6 +47,12 @@ bool rl_span_split(rl_slice out[2], rl_slice text);
  * in another zone. Returns `out`. */
 char *rl_time_format(char out[RL_TIME_TEXT_SIZE], int64_t time_us, const rl_zone *zone);
 int64_t rl_time_now(void);
+/* For deadlines, which a change of the wall clock must not move. It is CLOCK_MONOTONIC. */
+int64_t rl_steady_us(void);
+
+static inline double rl_steady_s(void) {
+    return (double)rl_steady_us() / RL_SECOND_US;
+}
 
 /* One or more of NUMBER UNIT, as in 90s, 1.5h, "5 min" or 1h30m; a bare number is seconds. The
  * units are us, ms, s, m or min, h, d and w, or the same spelled out. Never negative, and at most

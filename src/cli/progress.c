@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include "base/time.h"
 #include "cli/engine.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
@@ -7,7 +8,6 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <time.h>
 
 enum { BAR_WIDTH = 20, DEFAULT_WIDTH = 80 };
 
@@ -21,12 +21,6 @@ static struct {
     bool is_wanted, is_drawn;
     double began_s, next_draw_s;
 } meter = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static double now_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* Stops short of the last column, since a line that wraps cannot be wiped. */
 static void draw(const rl_progress *progress, double elapsed_s) {
@@ -45,7 +39,7 @@ static void draw(const rl_progress *progress, double elapsed_s) {
 }
 
 void rl_progress_show(const rl_progress *progress) {
-    double time_s = now_s();
+    double time_s = rl_steady_s();
     pthread_mutex_lock(&meter.lock);
     if (progress && meter.is_wanted && time_s >= meter.next_draw_s) {
         draw(progress, time_s - meter.began_s);
@@ -64,7 +58,7 @@ static bool watch(void *context, const rl_progress *progress) {
 rl_engine_options rl_progress_begin(const rl_invocation *call) {
     pthread_mutex_lock(&meter.lock);
     meter.is_wanted = !call->quiet && rl_terminal_is_capable(stderr);
-    meter.began_s = now_s();
+    meter.began_s = rl_steady_s();
     meter.next_draw_s = meter.began_s + SILENCE_S;
     pthread_mutex_unlock(&meter.lock);
     if (call->engine)

@@ -39,7 +39,7 @@ static int spawn(pid_t *out, const char *const *words, int output_fd) {
 static bool read_to_end(rl_text *out, int fd, int64_t deadline_us) {
     char piece[4096];
     while (out->length < LARGEST_OUTPUT) {
-        int64_t left_ms = (deadline_us - rl_steady_now()) / 1000;
+        int64_t left_ms = (deadline_us - rl_steady_us()) / 1000;
         if (left_ms < 0 || poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, (int)left_ms) < 1)
             return false;
         ssize_t length = read(fd, piece, sizeof piece);
@@ -58,7 +58,7 @@ rl_status rl_child_run(rl_text *out, const char *const *words, int64_t timeout_u
     pid_t child = 0;
     int cause = spawn(&child, words, ends[1]);
     close(ends[1]);
-    bool is_whole = !cause && read_to_end(out, ends[0], rl_steady_now() + timeout_us);
+    bool is_whole = !cause && read_to_end(out, ends[0], rl_steady_us() + timeout_us);
     close(ends[0]);
     if (cause)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot run %s: %s", words[0], strerror(cause));

@@ -2,9 +2,9 @@
 
 #include "base/time.h"
 #include "base/utf8.h"
+#include "collect/runner.h"
 #include "collect/sampler.h"
 #include "collect/thread.h"
-#include "collect/worker.h"
 
 #include <limits.h>
 #include <string.h>
@@ -17,10 +17,10 @@
 
 typedef enum news { FAILED, FELL_SHORT, HUNG, RECOVERED, NEWS_COUNT } news;
 
-/* What the collector knows of one sampler. Its times are by rl_steady_now. */
+/* What the collector knows of one sampler. Its times are by rl_steady_us. */
 typedef struct post {
     const rl_sampler *sampler;
-    rl_worker *worker;
+    rl_runner *runner;
     int64_t period_us;     /* between its samples */
     int64_t shelf_life_us; /* readings that took longer are too far from the time that they bear */
     int64_t round;         /* the period, counted from 1970, in which it was last asked */
@@ -102,7 +102,7 @@ static rl_status add_post(rl_collector *collector, const rl_sampler *sampler, rl
     p.shelf_life_us = larger(p.period_us / 2, LEAST_SHELF_LIFE_US);
     rl_probe *probe = rl_probe_create(sampler, options->root ? options->root : "",
                                       options->cluster ? options->cluster : "", options->node);
-    rl_status status = rl_worker_create(&p.worker, probe, err);
+    rl_status status = rl_runner_create(&p.runner, probe, err);
     if (status == RL_OK)
         RL_PUSH(&collector->arena, &collector->posts, p);
     return status;
@@ -130,7 +130,7 @@ void rl_collector_destroy(rl_collector *collector) {
     if (!collector)
         return;
     RL_EACH (p, collector->posts)
-        rl_worker_destroy(p->worker);
+        rl_runner_destroy(p->runner);
     rl_arena_release(&collector->arena);
 }
 
@@ -179,8 +179,8 @@ static void gather(rl_text *out, rl_collector *collector, post *p, int64_t deadl
     rl_work work = {0};
     if (!p->owes)
         return;
-    p->owes = !rl_worker_await(&work, p->worker, deadline_us);
-    int64_t taken_us = (p->owes ? rl_steady_now() : work.ended_us) - p->asked_us;
+    p->owes = !rl_runner_await(&work, p->runner, deadline_us);
+    int64_t taken_us = (p->owes ? rl_steady_us() : work.ended_us) - p->asked_us;
     p->is_slow = p->owes || taken_us >= collector->patience_us;
     if (taken_us >= p->shelf_life_us) {
         say_once(collector, p, HUNG, rl_duration_format(shown, p->shelf_life_us));
@@ -198,7 +198,7 @@ static bool is_due(const post *p, int64_t time_us, int64_t now_us) {
 }
 
 void rl_collector_sample(rl_text *out, rl_collector *collector, int64_t time_us) {
-    int64_t now_us = rl_steady_now();
+    int64_t now_us = rl_steady_us();
     RL_EACH (p, collector->posts) {
         gather(out, collector, p, now_us);
         if (!is_due(p, time_us, now_us))
@@ -206,7 +206,7 @@ void rl_collector_sample(rl_text *out, rl_collector *collector, int64_t time_us)
         p->owes = true;
         p->round = time_us / p->period_us;
         p->asked_us = now_us;
-        rl_worker_ask(p->worker, time_us);
+        rl_runner_ask(p->runner, time_us);
     }
     RL_EACH (p, collector->posts)
         if (!p->is_slow)

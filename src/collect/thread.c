@@ -17,12 +17,6 @@ rl_status rl_thread_start(pthread_t *out, void *(*run)(void *context), void *con
     return RL_OK;
 }
 
-int64_t rl_steady_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * RL_SECOND_US + now.tv_nsec / 1000;
-}
-
 void rl_steady_cond_init(pthread_cond_t *cond) {
     pthread_condattr_t steady;
     pthread_condattr_init(&steady);
@@ -35,5 +29,5 @@ bool rl_steady_cond_wait(pthread_cond_t *cond, pthread_mutex_t *lock, int64_t de
     if (deadline_us == RL_NEVER)
         return !pthread_cond_wait(cond, lock);
     struct timespec deadline = {deadline_us / RL_SECOND_US, deadline_us % RL_SECOND_US * 1000};
-    return rl_steady_now() < deadline_us && !pthread_cond_timedwait(cond, lock, &deadline);
+    return rl_steady_us() < deadline_us && !pthread_cond_timedwait(cond, lock, &deadline);
 }

@@ -3,8 +3,6 @@
 #include "base/secret.h"
 #include "sql/quote.h"
 
-#include <time.h>
-
 rl_database_kind rl_database_kind_named(const char *format) {
     return rl_equal(format, "sqlite")      ? RL_SQLITE
            : rl_equal(format, "postgres")  ? RL_POSTGRES
@@ -99,10 +97,4 @@ const char *rl_database_names(rl_database *database, rl_fields fields) {
     RL_EACH (field, fields)
         RL_PUSH(&database->arena, &names, rl_sql_name(&database->arena, field->name));
     return rl_join(&database->arena, names, ", ");
-}
-
-double rl_monotonic_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

@@ -77,6 +77,5 @@ RL_MUST_CHECK rl_status rl_database_ask(rl_strings *out, rl_database *database, 
                                         const char *sql, rl_error *err);
 /* "a", "b" */
 const char *rl_database_names(rl_database *database, rl_fields fields);
-double rl_monotonic_s(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "database/libpq.h"
 
 #include "base/secret.h"
+#include "base/time.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -104,13 +105,13 @@ static long connect_timeout_s(PGconn *connection) {
 static rl_status await_connection(rl_database *database, rl_error *err) {
     PGconn *connection = database->handle;
     long timeout_s = connect_timeout_s(connection);
-    double began_s = rl_monotonic_s();
+    double began_s = rl_steady_s();
     PostgresPollingStatusType state =
         PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
     while (state != PGRES_POLLING_OK && state != PGRES_POLLING_FAILED) {
         if (rl_database_poll(database, err) != RL_OK)
             return RL_ERR_CANCELLED;
-        if (timeout_s > 0 && rl_monotonic_s() - began_s > (double)timeout_s)
+        if (timeout_s > 0 && rl_steady_s() - began_s > (double)timeout_s)
             return rl_fail(err, RL_ERR_SYSTEM, NULL,
                            "PostgreSQL: no answer from %s, port %s, in %ld s", PQhost(connection),
                            PQport(connection), timeout_s);

@@ -1,6 +1,6 @@
 #include "server/asking.h"
 
-#include "server/clock.h"
+#include "base/time.h"
 #include "server/reply.h"
 
 static const char NARROW_IT[] = "narrow it with --from, --to or --where";

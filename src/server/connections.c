@@ -1,6 +1,6 @@
 #include "server/connections.h"
 
-#include "server/clock.h"
+#include "base/time.h"
 
 #include <errno.h>
 #include <fcntl.h>

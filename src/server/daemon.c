@@ -1,7 +1,7 @@
 #include "server/daemon.h"
 
 #include "base/ascii.h"
-#include "server/clock.h"
+#include "base/time.h"
 #include "server/gate.h"
 #include "server/routes.h"
 

@@ -3,9 +3,9 @@
  * soon stops counting as that, so a target that hangs delays the rest by a moment only. */
 #include "server/scraper.h"
 
+#include "base/time.h"
 #include "ingest/points.h"
 #include "net/http.h"
-#include "server/clock.h"
 
 #include <stdlib.h>
 

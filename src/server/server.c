@@ -1,7 +1,7 @@
 #include "base/index.h"
+#include "base/time.h"
 #include "catalog/catalog.h"
 #include "db/db.h"
-#include "server/clock.h"
 #include "server/daemon.h"
 #include "server/scraper.h"
 #include "server/state.h"

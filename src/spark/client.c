@@ -1,12 +1,12 @@
 /* The numbers of the fields are those in Spark's spark/connect/base.proto and relations.proto. */
 #include "spark/client.h"
 
+#include "base/time.h"
 #include "spark/channel.h"
 #include "spark/protobuf.h"
 
 #include <string.h>
 #include <sys/random.h>
-#include <time.h>
 
 enum { REQUEST_SESSION = 1, REQUEST_USER = 2, REQUEST_SERVER_SESSION = 8, USER_ID = 1 };
 enum { EXECUTE_PLAN = 3, PLAN_ROOT = 1, RELATION_SQL = 10, SQL_QUERY = 1 };
@@ -24,12 +24,6 @@ struct rl_spark {
     /* The server's name for it. A server that has restarted, and so lost it, refuses this. */
     const char *server_session;
 };
-
-static double now_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* Requests */
 
@@ -117,7 +111,7 @@ static rl_status explain_refusal(const rl_spark *spark, rl_rpc *rpc, rl_error *e
 /* Waiting */
 
 static void await_briefly(const rl_spark *spark, const rl_rpc *rpc) {
-    for (double until_s = now_s() + FAREWELL_S; !rpc->is_done && now_s() < until_s;)
+    for (double until_s = rl_steady_s() + FAREWELL_S; !rpc->is_done && rl_steady_s() < until_s;)
         rl_channel_advance(spark->channel);
 }
 
@@ -141,7 +135,7 @@ typedef struct vigil {
 
 static bool is_alive(vigil *v, const rl_spark *spark, const rl_rpc *rpc) {
     double patience_s = spark->options.server.patience_s;
-    double time_s = now_s();
+    double time_s = rl_steady_s();
     if (rpc->bytes_heard > v->bytes_heard)
         v->heard_s = v->asked_s = time_s;
     v->bytes_heard = rpc->bytes_heard;
@@ -159,7 +153,7 @@ static bool is_alive(vigil *v, const rl_spark *spark, const rl_rpc *rpc) {
 }
 
 static rl_status await(rl_spark *spark, rl_rpc *rpc, rl_error *err) {
-    vigil v = {.heard_s = now_s(), .asked_s = now_s()};
+    vigil v = {.heard_s = rl_steady_s(), .asked_s = rl_steady_s()};
     rl_status status = RL_OK;
     while (status == RL_OK && !rpc->is_done) {
         rl_channel_advance(spark->channel);

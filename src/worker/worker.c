@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <time.h>
 
 /* The files of python/ that a worker runs, embedded by the build: a path, then its text, and at
  * last NULL. */
@@ -60,24 +59,18 @@ rl_status rl_worker_garbled(const rl_worker *worker, rl_error *err) {
 
 /* Waiting */
 
-static int64_t steady_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * RL_SECOND_US + now.tv_nsec / 1000;
-}
-
 typedef enum outcome { READY, ENDED, OVERDUE, TOO_LONG, CANCELLED } outcome;
 
 static outcome await(rl_worker *worker, short events) {
     rl_stopper stopper = worker->options.stopper;
     for (bool is_ready = false; !is_ready;) {
-        int64_t began_us = steady_us();
+        int64_t began_us = rl_steady_us();
         if (stopper.should_stop && stopper.should_stop(stopper.context))
             return CANCELLED;
         bool is_late = began_us > worker->deadline_us;
         struct pollfd socket = {.fd = worker->process.socket, .events = events};
         is_ready = poll(&socket, 1, is_late ? 0 : NAP_MS) > 0;
-        worker->waited_us += steady_us() - began_us;
+        worker->waited_us += rl_steady_us() - began_us;
         if (is_late && !is_ready)
             return OVERDUE;
     }
@@ -89,7 +82,7 @@ static void set_deadline(rl_worker *worker) {
         return;
     int64_t left_us = WAITS_IN_ALL * worker->patience_us - worker->waited_us;
     worker->deadline_us =
-        steady_us() + (left_us < worker->patience_us ? left_us : worker->patience_us);
+        rl_steady_us() + (left_us < worker->patience_us ? left_us : worker->patience_us);
 }
 
 static outcome receive_more(rl_worker *worker) {
@@ -155,7 +148,7 @@ static bool take_error(rl_worker *worker, rl_error *err) {
 /* Passes over what else is on its way, for the message that says how and where it ended. */
 static bool hear_last_word(rl_worker *worker, rl_error *err) {
     shutdown(worker->process.socket, SHUT_WR);
-    worker->deadline_us = steady_us() + INQUEST_US;
+    worker->deadline_us = rl_steady_us() + INQUEST_US;
     while (receive_line(worker) == READY)
         if (take_error(worker, err))
             return true;

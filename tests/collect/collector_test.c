@@ -49,10 +49,10 @@ static void a_sampler_that_hangs_is_said_once_and_delays_nothing(void **state) {
     assert_string_equal(sample(&node, 1), "node_load,cluster=c\\ 1,host=n1 load1=1.5 1000\n");
     assert_string_equal(drain(&node), "");
 
-    int64_t began_us = rl_steady_now();
+    int64_t began_us = rl_steady_us();
     for (int i = 0; i < ROUNDS; i++)
         assert_string_equal(sample(&node, 2), "node_load,cluster=c\\ 1,host=n1 load1=1.5 2000\n");
-    assert_true(rl_steady_now() - began_us <
+    assert_true(rl_steady_us() - began_us <
                 ROUNDS * RL_SECOND_US); /* a second each, if it waited */
     assert_string_equal(rl_text_get(&node.said), "sampler 'memory' hangs, and is left out until it "
                                                  "answers: it has taken over 2s\n");

@@ -1,8 +1,8 @@
 /* What `racklens query`, `explain` and `list` give. */
+#include "base/time.h"
 #include "plan/json.h"
 #include "plan/survey.h"
 #include "server/asking.h"
-#include "server/clock.h"
 #include "server/routes.h"
 #include "server/words.h"
 

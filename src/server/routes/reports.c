@@ -1,7 +1,7 @@
 /* What `racklens report` gives. */
 #include "analysis/json.h"
+#include "base/time.h"
 #include "server/asking.h"
-#include "server/clock.h"
 #include "server/reporting.h"
 #include "server/routes.h"
 #include "server/words.h"

@@ -1,7 +1,7 @@
 /* What `racklens why` gives. */
 #include "why/why.h"
+#include "base/time.h"
 #include "server/asking.h"
-#include "server/clock.h"
 #include "server/routes.h"
 
 static bool read_order(rl_why_order *order, rl_request *request) {
