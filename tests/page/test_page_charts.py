@@ -75,6 +75,14 @@ def test_a_heat_map_keeps_peaks_and_gaps(visitor, day):
     assert all(between(columns, 0.1, 11.9)) and not any(between(columns, 12.1, 14.9))
 
 
+def test_the_longest_bar_is_among_the_first_rows(visitor, day):
+    visitor.open(day, f"ask?value=max(memory_free)&by=node&{RANGE}")
+    assert visitor.table("Answer")[1:3] == [["m401", "9"], ["m0", "1"]]
+    visitor.press("node", visitor.card("Answer"))
+    visitor.press("Show more")
+    assert visitor.column("Answer", "node") == [f"m{node}" for node in range(220)]
+
+
 def test_axes_have_units(visitor, day):
     visitor.page.add_init_script(
         """const draw = CanvasRenderingContext2D.prototype.fillText;

@@ -6,6 +6,8 @@ import time
 
 import pytest
 from playwright.sync_api import expect
+from server_process import Server
+from small_centre import write_centre
 
 SITE_ANALYSIS = """
 title: <i>Site</i>
@@ -26,7 +28,7 @@ def test_from_the_system_to_a_job_to_a_node_and_back(visitor, centre):
     assert "2024-03-31 23:00 to 2024-04-01 01:01" in visitor.text  # the data is old
     visitor.follow("System memory")
     peaks = "Jobs with the highest peak"
-    assert visitor.table(peaks)[1] == ["1", "ann", "n02", "75.0", "48.0"]
+    assert visitor.table(peaks)[1] == ["1", "ann", "n02", "75", "48"]
     visitor.follow("1", visitor.card(peaks))
     facts = visitor.card("Facts").get_by_role("definition").all_inner_texts()
     assert {"ann", "wrf", "2024-03-31 23:30:00", "n01", "n[01-02]"} <= set(facts)
@@ -49,7 +51,7 @@ def test_every_analysis_is_drawn_from_one_request(visitor, centre):
         visitor.open(centre, f"report/{analysis['name']}?job=2")
         for panel in analysis["panels"]:
             card = visitor.card(panel["title"])
-            if "idle_nodes" not in panel["name"] and analysis["name"] != "site":
+            if "idle_nodes" not in panel["name"]:
                 shown = {"lines": "canvas", "heatmap": "canvas", "racks": ".door"}
                 expect(
                     card.locator(shown.get(panel["charts"][0], "tbody tr")).first
@@ -109,10 +111,10 @@ def test_names_are_text_in_the_page_and_in_a_spreadsheet(visitor, centre):
 
 
 def test_an_export_is_what_the_server_would_write(visitor, centre):
-    visitor.open(centre, "report/waste?from=all")
-    written = centre.get("/api/v1/report/waste?panel=cores_by_job&format=csv").text
-    assert "'=cat" in written and "idle (h)" in written
-    assert visitor.export("Jobs by idle cores") == written
+    visitor.open(centre, "report/system-memory?from=all")
+    written = centre.get("/api/v1/report/system-memory?panel=fullest_jobs&format=csv").text
+    assert "'=cat" in written and "used (GiB)" in written
+    assert visitor.export("Jobs with the highest peak") == written
 
 
 def test_awkward_names(visitor, empty):
@@ -191,7 +193,7 @@ def test_clusters_live_refresh_and_a_server_that_goes_away(visitor, empty):
     write("east", "e1")
     write("west", "w1")
     visitor.open(empty, "ask?value=memory_free&by=node")
-    assert "Last 6 hours" in visitor.text
+    assert "Last 15 minutes" in visitor.text  # the store is new
     assert visitor.column("Answer", "node") == ["e1", "w1"]
     visitor.box("Cluster").select_option("west")
     visitor.settle()
@@ -209,6 +211,17 @@ def test_clusters_live_refresh_and_a_server_that_goes_away(visitor, empty):
     assert visitor.column("Answer", "node") == ["w1", "w2"]
 
 
+def test_a_planned_end_and_a_node_in_no_rack(racklens, visitor, tmp_path):
+    catalog = write_centre(tmp_path)
+    jobs = tmp_path / "jobs.csv"
+    jobs.write_text(jobs.read_text().replace("2024-04-01T01:00", "2024-06-01T00:00"))
+    (tmp_path / "layout.csv").write_text("rack,nodes,role\nr1,n[01-04],compute\n")
+    with Server(racklens.path, tmp_path / "store", "--catalog", catalog) as server:
+        visitor.open(server, "nodes")
+        assert "2024-03-31 23:00 to 2024-04-01 01:01" in visitor.text  # where the samples are
+        assert visitor.column("Means and peaks", "node") == ["n01", "n02", "n03", "n04", "login1"]
+
+
 def test_old_data_comes_to_life(visitor, empty):
     assert empty.write("mem,host=old free=1i 1700000000").status == 204
     visitor.open(empty, "ask?value=memory_free&by=node")
@@ -216,6 +229,9 @@ def test_old_data_comes_to_life(visitor, empty):
     assert empty.write(f"mem,host=new free=1i {int(time.time()) - 9}").status == 204
     visitor.press("Refresh now")
     expect(visitor.card("Answer").get_by_role("link")).to_have_text(["new"])
+    assert empty.write(f"mem,host=mid free=1i {int(time.time()) - 7200}").status == 204
+    visitor.page.reload()
+    assert visitor.column("Answer", "node") == ["mid", "new"]
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(visitor, centre):

@@ -1,11 +1,11 @@
 import { render } from "preact";
 import { useErrorBoundary, useLayoutEffect, useRef } from "preact/hooks";
+import { type Age, findAge } from "./core/age";
 import { Refusal } from "./core/api";
 import { linkTo, type Place, place } from "./core/place";
 import { type Remote, useRemote } from "./core/remote";
-import { type Centre, findPast, loadCentre, SceneContext, sceneOf } from "./core/scene";
+import { type Centre, loadCentre, SceneContext, sceneOf } from "./core/scene";
 import { useStore } from "./core/store";
-import type { Span } from "./core/time";
 import { token } from "./core/token";
 import { Sidebar } from "./parts/sidebar";
 import { SignIn } from "./parts/sign-in";
@@ -32,12 +32,11 @@ function Shell({ centre }: { centre: Centre }) {
   const view = viewAt(here, centre);
   const cluster = here.params.get("cluster");
   // Old data may come to life, as when a user's next job starts. Live data is taken to stay so.
-  const age: Remote<{ past?: Span }> = useRemote(cluster, async (signal) =>
-    !age.isLoading && age.value && !age.value.past
-      ? age.value
-      : { past: await findPast(cluster, signal) },
+  const age: Remote<Age> = useRemote(cluster, async (signal) =>
+    !age.isLoading && age.value && !age.value.past ? age.value : findAge(centre, cluster, signal),
   );
-  const scene = sceneOf(centre, here, view?.period, age.value?.past);
+  const period = view?.period ?? age.value?.period ?? "6h";
+  const scene = sceneOf(centre, here, { ...age.value, period });
   const isReady = !age.isLoading || here.params.has("from") || here.params.has("to");
 
   useLayoutEffect(() => {

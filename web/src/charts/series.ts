@@ -1,5 +1,5 @@
 /** From an answer's rows to series on one axis of time, with their gaps. */
-import { compareCells, type Field, grouped, numberAt } from "../core/answer";
+import { compareRows, type Field, grouped, numberAt } from "../core/answer";
 import type { Answer, Row } from "../core/api";
 import { lengthOf } from "../core/time";
 import { rounded } from "../core/units";
@@ -34,8 +34,6 @@ export function seriesOf(answer: Answer, time: Field, keys: Field[], measure: Fi
   const instants = new Map([...texts].map((text) => [text, Date.parse(`${text}`)]));
   const timeOf = (row: Row) => instants.get(row[time.index]) ?? 0;
   const isPoint = (row: Row) => row[time.index] !== null && numberAt(row, measure) !== null;
-  const byKeys = (a: Series, b: Series) =>
-    keys.reduce((order, { index }) => order || compareCells(a.row[index], b.row[index]), 0);
   const all = rowsByKeys(answer, keys).flatMap((rows) => {
     const points = rows.filter(isPoint).sort((a, b) => timeOf(a) - timeOf(b));
     const [row] = points;
@@ -44,7 +42,7 @@ export function seriesOf(answer: Answer, time: Field, keys: Field[], measure: Fi
     const values = points.map((point) => numberAt(point, measure) ?? 0);
     return { label, row, times: points.map(timeOf), values };
   });
-  return all.sort(byKeys);
+  return all.sort((a, b) => compareRows(a.row, b.row, keys));
 }
 
 export interface Pace {

@@ -1,8 +1,16 @@
 /** Rows that can be sorted, with bars in their cells or without. */
 import { Fragment } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { boundsOf, compareCells, type Field, fieldsOf, isNumeric, rolesOf } from "../core/answer";
-import type { Row } from "../core/api";
+import {
+  boundsOf,
+  compareCells,
+  compareRows,
+  type Field,
+  fieldsOf,
+  isNumeric,
+  rolesOf,
+} from "../core/answer";
+import type { Answer, Row } from "../core/api";
 import { DAY, lengthOf } from "../core/time";
 import { scaleOf } from "../core/units";
 import { CellText } from "../parts/cell";
@@ -25,6 +33,15 @@ function sorted(rows: Row[], field: Field | undefined, isDescending = false): Ro
   });
 }
 
+/** In the order of their names, the longest bars could be among the rows that are not shown. */
+function firstOrder(answer: Answer): Order | undefined {
+  const { keys, measures } = rolesOf(answer);
+  const { rows } = answer;
+  const isByName = () => rows.every((row, i) => compareRows(rows[i - 1] ?? row, row, keys) <= 0);
+  if (!measures[0] || !keys.length || rows.length <= FIRST_ROWS || !isByName()) return undefined;
+  return { name: measures[0].name, isDescending: true };
+}
+
 /** It starts at zero, and a negative one runs left from there. */
 function Bar({ value, bounds }: { value: number; bounds: [number, number] }) {
   const [least, most] = bounds;
@@ -41,7 +58,11 @@ function Bar({ value, bounds }: { value: number; bounds: [number, number] }) {
 }
 
 function Rows({ title, answer, every, hasBars }: ChartProps & { hasBars: boolean }) {
-  const [order, setOrder] = useState<Order>();
+  const [chosen, setOrder] = useState<Order>();
+  const order = useMemo(
+    () => chosen ?? (hasBars ? firstOrder(answer) : undefined),
+    [chosen, hasBars, answer],
+  );
   const [count, setCount] = useState(FIRST_ROWS);
   const fields = useMemo(
     () =>

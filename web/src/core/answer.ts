@@ -55,6 +55,10 @@ export function grouped<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
 
 const natural = new Intl.Collator("en", { numeric: true });
 
+export function compareRows(a: Row, b: Row, fields: Field[]): number {
+  return fields.reduce((order, { index }) => order || compareCells(a[index], b[index]), 0);
+}
+
 /** As the server sorts: numbers inside names in numeric order, and missing cells last. */
 export function compareCells(a: Cell | undefined, b: Cell | undefined): number {
   if (a == null || b == null) return Number(a == null) - Number(b == null);

@@ -53,6 +53,8 @@ export interface Offer {
   name: string;
   kind: string;
   units: string | null;
+  /** In the catalog: each dataset that stores it, or else how it is derived, in words. */
+  sources?: string[];
 }
 
 export interface Choices {

@@ -42,9 +42,10 @@ function quoted(word: string): string {
   return /^[\w+=:,./@%-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-export function commandOf(words: string[]): string {
+/** Its words, as a shell takes them. */
+export function commandOf(words: string[]): string[] {
   const server = serverUrl().replace(/\/$/, "");
-  return ["racklens", "query", ...words, "--server", server].map(quoted).join(" ");
+  return ["racklens", "query", ...words, "--server", server].map(quoted);
 }
 
 /** The test that keeps those members. A test reads "==" as "=", which would take a member's "=". */

@@ -1,20 +1,11 @@
 /** What every view is drawn within: who asks, what the server has, and the range and cluster. */
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { type Age, latest } from "./age";
 import { type Analysis, type Caller, get, type Offer } from "./api";
-import { extentOf } from "./asking";
 import type { Place } from "./place";
 import { ALL_TIME, testsOf } from "./question";
-import {
-  isCalendar,
-  isoOf,
-  isZone,
-  lengthOf,
-  MINUTE,
-  type Range,
-  rangeOf,
-  type Span,
-} from "./time";
+import { isCalendar, isoOf, isZone, type Range, type Span } from "./time";
 
 export interface Centre {
   caller: Caller;
@@ -56,21 +47,6 @@ export async function loadCentre(signal: AbortSignal): Promise<Centre> {
   return { caller, owner, analyses, offers: new Map(values.map((offer) => [offer.name, offer])) };
 }
 
-/** The last hour is tried first, since that spares a live store a look at all its history. */
-export async function findPast(cluster: string | null, signal: AbortSignal) {
-  const where = testsOf({ cluster });
-  if (await extentOf({ where, from: "-1h", to: "now" }, signal)) return undefined;
-  const minuteOf = (time: number) => Math.floor(time / MINUTE) * MINUTE;
-  const extent = await extentOf({ where }, signal);
-  return extent && ([minuteOf(extent[0]), minuteOf(extent[1]) + MINUTE] as Span);
-}
-
-/** A period such as "6h", up to now, or up to the end of data that is old. */
-export function latest(period: string, past?: Span): Range {
-  if (!past) return { from: `-${period}` };
-  return rangeOf([Math.max(past[0], past[1] - lengthOf(period)), past[1]]);
-}
-
 export function isOfOneJob({ parameters }: Analysis): boolean {
   return parameters.some(({ name, required }) => name === "job" && required);
 }
@@ -80,18 +56,18 @@ export function analysisAt({ path }: Place, { analyses }: Centre): Analysis | un
 }
 
 /** For an address that has no range. A job has its own, and a bill starts with the last month. */
-function usualRange(centre: Centre, place: Place, period?: string, past?: Span): Range {
+function usualRange(centre: Centre, place: Place, { period, past }: Age): Range {
   if (place.params.get("job")) return {};
   const every = analysisAt(place, centre)?.parameters.find(({ name }) => name === "every");
-  if (!isCalendar(every?.default)) return latest(period ?? (past ? "24h" : "6h"), past);
+  if (!isCalendar(every?.default)) return latest(period, past);
   const end = new Date(past?.[1] ?? Date.now());
   const lastMonth = isoOf(Date.UTC(end.getUTCFullYear(), end.getUTCMonth() - 1)).slice(0, 10);
   return { from: lastMonth, to: past ? isoOf(past[1]) : "now" };
 }
 
-/** `period` is how far back the view looks by default, if it has a mind of its own. */
-export function sceneOf(centre: Centre, place: Place, period?: string, past?: Span): Scene {
-  const usual = usualRange(centre, place, period, past);
+export function sceneOf(centre: Centre, place: Place, age: Age): Scene {
+  const { past } = age;
+  const usual = usualRange(centre, place, age);
   const given = (name: string) => place.params.get(name) || undefined;
   const { from, to } =
     given("from") || given("to") ? { from: given("from"), to: given("to") } : usual;

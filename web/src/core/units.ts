@@ -1,7 +1,7 @@
 /** Numbers for people: in units of a fitting size, with as many digits as tell something. */
 
 import { boundsOf, type Field } from "./answer";
-import type { Column, Row } from "./api";
+import type { Row } from "./api";
 
 type Ladder = [symbol: string, size: number][];
 
@@ -55,12 +55,11 @@ export function rounded(value: number, digits = 4): string {
   );
 }
 
-function scaleFor({ units, type }: Pick<Column, "units" | "type">, largest: number): Scale {
-  const own = units ?? "";
+function scaleFor(own: string, largest: number, isWhole: boolean): Scale {
   const [symbol, size] = LADDERS.get(own)?.findLast(([, size]) => largest >= 2 * size) ?? [own, 1];
   const shown = SYMBOLS.get(symbol) ?? symbol;
   const magnitude = Math.floor(Math.log10(largest / size || 1));
-  const decimals = type === "integer" && size === 1 ? 0 : Math.min(Math.max(2 - magnitude, 0), 6);
+  const decimals = isWhole && size === 1 ? 0 : Math.min(Math.max(2 - magnitude, 0), 6);
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
   const wouldVanish = (value: number) => value !== 0 && Math.abs(value) < 0.5 / 10 ** decimals;
   return {
@@ -74,7 +73,8 @@ function scaleFor({ units, type }: Pick<Column, "units" | "type">, largest: numb
 
 export function scaleOf(rows: Row[], fields: Field[]): Scale {
   const [least, most] = boundsOf(rows, fields);
-  return scaleFor(fields[0] ?? { units: null, type: "number" }, Math.max(-least, most));
+  const isWhole = rows.every((row) => fields.every(({ index }) => Number(row[index]) % 1 === 0));
+  return scaleFor(fields[0]?.units ?? "", Math.max(-least, most), isWhole);
 }
 
 export function withUnits(name: string, units: string | null): string {

@@ -4,6 +4,7 @@ import { cellOf } from "../core/answer";
 import { type Answer, type Panel, report } from "../core/api";
 import type { Params } from "../core/place";
 import { type Range, rangeOf } from "../core/time";
+import { FoldedNotes } from "./panel";
 
 export const FACTS = "job";
 
@@ -33,9 +34,7 @@ export function Facts({ answer, notes }: { answer: Answer; notes: string[] }) {
   return (
     <section class="card wide facts" aria-label="Facts">
       <Figures title="Facts" answer={answer} />
-      {notes.map((note) => (
-        <small key={note}>{note}</small>
-      ))}
+      <FoldedNotes notes={notes} />
     </section>
   );
 }

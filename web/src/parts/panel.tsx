@@ -45,6 +45,16 @@ export function Notes({ notes }: { notes: string[] }) {
   );
 }
 
+export function FoldedNotes({ notes }: { notes: string[] }) {
+  if (!notes.length) return null;
+  return (
+    <details class="trust">
+      <summary>{notes.length === 1 ? "1 note" : `${notes.length} notes`} on the data</summary>
+      <Notes notes={notes} />
+    </details>
+  );
+}
+
 /** The parameter of the address that holds which chart a panel shows. */
 const SHOWS = "show.";
 const MOST_COLUMNS_IN_HALF = 5;
@@ -114,14 +124,7 @@ export function PanelCard({ panel, span, beside, isWide, isBare }: PanelProps) {
       ) : (
         <NoRows />
       )}
-      {!isBare && answer.notes.length > 0 && (
-        <details class="trust">
-          <summary>
-            {answer.notes.length === 1 ? "1 note" : `${answer.notes.length} notes`} on the data
-          </summary>
-          <Notes notes={answer.notes} />
-        </details>
-      )}
+      {!isBare && <FoldedNotes notes={answer.notes} />}
     </Card>
   );
 }

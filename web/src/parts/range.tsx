@@ -1,8 +1,9 @@
 /** The time picker. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { latest } from "../core/age";
 import { change, type Params } from "../core/place";
 import { ALL_TIME } from "../core/question";
-import { latest, type Scene, useScene } from "../core/scene";
+import { type Scene, useScene } from "../core/scene";
 import { instantOf, isoOf, rangeOf, spanOf, stretched, wallTime } from "../core/time";
 import { Icon, IconButton } from "./icon";
 

@@ -25,7 +25,7 @@ export function Notice({ title, children }: { title: string; children?: Componen
 export function Problem({ fault, isStale }: { fault: Fault; isStale?: boolean }) {
   const mayPass = !isUnanswerable(fault) && !(fault instanceof Refusal && fault.status === 404);
   return (
-    <div class="problem" role="alert">
+    <div class={isUnanswerable(fault) ? "problem mild" : "problem"} role="alert">
       <p>
         <b>{sentence(fault.message)}</b> {fault.hint && sentence(fault.hint)}{" "}
         {isStale && "What is shown is from before."}

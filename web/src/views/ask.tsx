@@ -66,7 +66,8 @@ async function answerOf(asked: Question, scene: Scene, signal: AbortSignal) {
   return { panel, span, plan, words: wordsOf(question) };
 }
 
-function Command({ text }: { text: string }) {
+function Command({ words }: { words: string[] }) {
+  const text = words.join(" ");
   const [copied, setCopied] = useState("");
   // Only a secure page has a clipboard. Elsewhere, a click selects the whole command.
   const copy = navigator.clipboard && (
@@ -80,7 +81,7 @@ function Command({ text }: { text: string }) {
   );
   return (
     <Card title="The same as a command" actions={copy}>
-      <pre>{text}</pre>
+      <pre>{words.map((word, i) => [i ? " " : "", <span key={i}>{word}</span>])}</pre>
     </Card>
   );
 }
@@ -136,7 +137,7 @@ export function Ask() {
                     <p class="about">There is nothing to note.</p>
                   )}
                 </Card>
-                <Command text={commandOf(words)} />
+                <Command words={commandOf(words)} />
                 {!charts.includes("bars") && answer.rows.length > 0 && (
                   <Card title="Table" isWide>
                     <Table title="Table" answer={answer} every={panel.every} />

@@ -28,7 +28,7 @@ function Summary({ job }: { job: string }) {
           isOptional
         />
       ))}
-      <NodeList title="Its nodes, while it ran" where={where} />
+      <NodeList title="Its nodes, while it ran" more={["node_time"]} where={where} />
     </>
   );
 }

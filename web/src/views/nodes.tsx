@@ -25,7 +25,9 @@ export function NodeList({
   const by = isOffered(scene, "rack") ? ["rack", "node"] : ["node"];
   // With nothing measured, they can still be listed.
   const measures = [...MEASURES, ...more].filter((value) => isOffered(scene, value));
-  const question = { value: measures.length ? measures : by, by: measures.length ? by : [], where };
+  const asked = measures.length ? { value: measures, by } : { value: by };
+  // A node that is in no rack is unmatched.
+  const question = { ...asked, where, unmatched: by.length > 1 ? "true" : null };
   return <Asked name="nodes" title={title} charts={["bars"]} question={question} isWide />;
 }
 
