@@ -57,10 +57,15 @@ def judge(program: Path, seed: int, share: float) -> Iterator[Outcome]:
             [program, "demo", folder, "--seed", str(seed)], capture_output=True, check=True
         )
         truth = losses(folder)
-        (folder / "planted.json").unlink()
+        store = ["--store", str(folder / "store")]
+        subprocess.run(
+            [program, "import", "--catalog", folder / "racklens.yaml", *store],
+            capture_output=True,
+            check=True,
+        )
 
         def diagnose(job: str) -> Outcome:
-            words = ["--catalog", str(folder / "racklens.yaml"), "--format=json", "--threads=1"]
+            words = [*store, "--format=json", "--threads=1"]
             began = time.perf_counter()
             answer = json.loads(subprocess.check_output([program, "why", job, *words]))
             found = tuple(finding["cause"] for finding in answer["findings"])

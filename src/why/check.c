@@ -22,9 +22,11 @@ const char *rl_quote(rl_verdict *verdict, const rl_why_row *row, const char *col
     return rl_figure(verdict->evidence.arena, row, column);
 }
 
-void rl_lack(rl_verdict *verdict, const rl_why_table *table, const char *needs) {
-    const char *where = table->values.count && !table->rows.count
-                            ? "there are no samples from the job's nodes while it ran"
-                            : "the catalog has none for the job's nodes";
-    verdict->lack = rl_format(verdict->evidence.arena, "it needs %s, and %s", needs, where);
+void rl_lack(rl_verdict *verdict, const rl_why_table *table, rl_strings columns,
+             const char *needs) {
+    const char *cause = "which the catalog lacks";
+    RL_EACH (column, columns)
+        if (rl_strings_has(table->columns, *column))
+            cause = "and the job's nodes have no such samples from its time";
+    verdict->lack = rl_format(verdict->evidence.arena, "it needs %s, %s", needs, cause);
 }

@@ -21,6 +21,7 @@ typedef struct rl_verdict {
     rl_text evidence;  /* each number in it is a cell of a cited table */
     RL_ARRAY(rl_citation) cited;
     double cost;      /* roughly the share of the job's time, for ranking */
+    bool is_slight;   /* too little to explain a symptom */
     rl_strings nodes; /* on which it was seen */
 } rl_verdict;
 
@@ -37,7 +38,8 @@ extern const rl_why_check rl_check_throttling, rl_check_memory, rl_check_straggl
 /* A cell for the evidence, whose question then goes with it. */
 const char *rl_quote(rl_verdict *verdict, const rl_why_row *row, const char *column);
 void rl_cite(rl_verdict *verdict, const rl_why_row *row, const char *column);
-/* Says that the table holds nothing of `needs`, and whether the catalog does. */
-void rl_lack(rl_verdict *verdict, const rl_why_table *table, const char *needs);
+/* Says that the table holds nothing of `needs`, which any of `columns` would give, and whether
+ * the catalog does. */
+void rl_lack(rl_verdict *verdict, const rl_why_table *table, rl_strings columns, const char *needs);
 
 #endif

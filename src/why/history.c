@@ -10,6 +10,9 @@
 
 enum { MOST_RUNS = 5, DAYS_BACK = 30 };
 
+/* A run that differs in length by more than this factor did other work, or stopped at once. */
+static const double most_unlike = 10;
+
 /* Within this share of the median, a run is as long as usual. */
 static const double usual_spread = 0.05;
 
@@ -73,6 +76,14 @@ static const rl_why_table *ask_for_runs(rl_subject *subject, const char *applica
              rl_format(arena, "start<%s", rl_moment_word(arena, subject->span.from_us)));
     add_test(arena, &options, "--having",
              rl_format(arena, "end<%s", rl_moment_word(arena, range.to_us)));
+    if (!isnan(rl_number_at(subject->facts, "seconds"))) {
+        double seconds = own_seconds(subject);
+        add_test(arena, &options, "--having",
+                 rl_format(arena, "seconds>=%.0f", seconds / most_unlike));
+        if (rl_subject_has_completed(subject))
+            add_test(arena, &options, "--having",
+                     rl_format(arena, "seconds<=%.0f", seconds * most_unlike));
+    }
     if (!isnan(cores))
         add_test(arena, &options, "--having", rl_format(arena, "held=%.0f", cores));
     add_test(arena, &options, "--sort", "-start");
@@ -98,8 +109,7 @@ void rl_subject_find_earlier(rl_subject *subject) {
         subject->earlier = rl_rows_with(arena, runs->rows, "application", application);
         subject->no_earlier =
             runs->values.count
-                ? rl_format(arena,
-                            "its user completed no run of that name and size in the %d days before",
+                ? rl_format(arena, "its user completed no run like it in the %d days before",
                             DAYS_BACK)
                 : "the catalog cannot be asked for earlier runs";
     }

@@ -26,7 +26,8 @@ static void explain_symptoms(rl_verdict verdicts[CHECKS]) {
     for (size_t s = 0; s < CHECKS; s++) {
         rl_verdict *symptom = &verdicts[s];
         for (size_t c = 0; c < CHECKS && checks[s]->is_symptom && symptom->nodes.count; c++) {
-            if (c == s || !rl_strings_has(verdicts[c].nodes, symptom->nodes.items[0]))
+            if (c == s || verdicts[c].is_slight ||
+                !rl_strings_has(verdicts[c].nodes, symptom->nodes.items[0]))
                 continue;
             verdicts[c].cost = fmax(verdicts[c].cost, symptom->cost);
             symptom->cost = 0;

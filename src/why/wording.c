@@ -12,7 +12,7 @@ enum { MOST_DIGITS = 18 };
 const char *rl_figure(rl_arena *arena, const rl_why_row *row, const char *column) {
     double number = rl_number_at(row, column);
     double size = fabs(number);
-    int places = size >= 100 || number == rint(number) ? 0 : size >= 10 ? 1 : 2;
+    int places = size >= 100 || fabs(number - rint(number)) < 0.005 ? 0 : size >= 10 ? 1 : 2;
     return rl_format(arena, "%.*f", places, number);
 }
 
@@ -23,6 +23,8 @@ const char *rl_length_words(rl_arena *arena, double seconds) {
         return rl_format(arena, "%.0f s", seconds);
     if (hours < 1)
         return rl_format(arena, "%.0f min", minutes);
+    if (hours < 72 && minutes == 60 * hours)
+        return rl_format(arena, "%.0f h", hours);
     if (hours < 72)
         return rl_format(arena, "%.0f h %.0f min", hours, minutes - 60 * hours);
     return rl_format(arena, "%.1f days", seconds / 86400);

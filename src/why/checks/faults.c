@@ -17,7 +17,7 @@ static void make(rl_verdict *out, rl_subject *subject) {
         rl_ask_of_job(subject, RL_WORDS("events=faults"), RL_WORDS("--by", "node"));
     const rl_why_row *worst = rl_highest_row(arena, table->rows, count_of);
     if (!table->values.count)
-        rl_lack(out, table, "events that count as faults");
+        rl_lack(out, table, RL_WORDS("events"), "events that count as faults");
     if (!worst)
         return;
 
@@ -42,6 +42,7 @@ static void make(rl_verdict *out, rl_subject *subject) {
         rl_text_add(&out->evidence, " In all, there were faults on %s.",
                     rl_hostlist_word(arena, nodes));
     out->nodes = nodes;
+    out->is_slight = is_few;
     out->cost = is_few ? 0.01 : 0.2 * total / (total + 10); /* events do not say what they cost */
 }
 

@@ -11,15 +11,17 @@
 
 /* Shares of the job's CPU time that went on waiting for I/O. */
 static const double least_excess = 0.02;
-static const double plain_wait = 0.04;    /* with no earlier run to go by */
-static const double uncounted = 0.002;    /* some clients do not count their waits as iowait */
+static const double plain_wait = 0.04; /* with no earlier run to go by */
+static const double uncounted = 0.002; /* some clients do not count their waits as iowait */
+
 static const double least_slowdown = 0.1; /* which must then do instead */
-static const double flood = 2;            /* times the usual total */
+static const double wait_spread = 1.3;    /* how far above the calmest run is still usual */
+static const double flood = 1.5;          /* times the usual total */
 
 static const struct load {
     const char *name, *amount, *units, *verb, *words;
     double least_use;   /* by the job, for it to depend on the file system */
-    double least_flood; /* since twice next to nothing troubles no file system */
+    double least_flood; /* since many times next to nothing troubles no file system */
 } loads[] = {
     {"read", "bytes_read", "MB/s", "read", "MB/s", 1, 200},
     {"written", "bytes_written", "MB/s", "wrote", "MB/s", 1, 200},
@@ -49,6 +51,10 @@ static double wait_share(const rl_why_row *row) {
     return waiting / (waiting + rl_number_at(row, "working"));
 }
 
+static double calmness(const rl_why_row *row) {
+    return -wait_share(row);
+}
+
 typedef struct suffering {
     const rl_why_row *own, *usual; /* either may be NULL */
     double cost;                   /* 0 if there is no sign of any */
@@ -65,9 +71,11 @@ static suffering find_suffering(rl_subject *subject) {
         return (suffering){.cost = subject->slowdown >= least_slowdown ? 0.05 : 0};
     if (share < least_excess)
         return found;
-    found.usual = rl_median_row(arena, rl_ask_of_earlier(subject, values, by)->rows, wait_share);
-    double excess = share - (found.usual ? 1.2 * wait_share(found.usual) : plain_wait);
-    found.cost = excess >= least_excess ? excess : 0;
+    /* Contention strikes many runs at once, so their median would hide it. */
+    found.usual = rl_highest_row(arena, rl_ask_of_earlier(subject, values, by)->rows, calmness);
+    double usual = found.usual ? wait_share(found.usual) : plain_wait;
+    double excess = share - (1 - share) * wait_spread * usual / (1 - usual);
+    found.cost = excess >= least_excess ? (share - usual) / (1 - usual) : 0;
     return found;
 }
 
@@ -139,11 +147,11 @@ static const char *name_culprit(rl_subject *subject, rl_why_range range, culprit
 static void tell(rl_verdict *out, const char *name, culprit who, suffering harm) {
     const char *filesystem = rl_text_at(who.row, "filesystem");
     rl_cite(out, who.row, who.load->name);
-    rl_text_add(
-        &out->evidence,
-        "While it ran, %s %s up to %s %s on %s, where everyone together usually comes to %s.", name,
-        who.load->verb, rl_quote(out, who.row, who.load->name), who.load->words, filesystem,
-        rl_quote(out, who.usual, who.load->name));
+    rl_text_add(&out->evidence,
+                "While it ran, %s %s %s %s on %s at peak (p90), where all clients together usually "
+                "come to %s.",
+                name, who.load->verb, rl_quote(out, who.row, who.load->name), who.load->words,
+                filesystem, rl_quote(out, who.usual, who.load->name));
     if (!harm.own)
         rl_text_add(&out->evidence, " The job uses %s and was slow, but no waits were counted.",
                     filesystem);
@@ -151,7 +159,7 @@ static void tell(rl_verdict *out, const char *name, culprit who, suffering harm)
         rl_text_add(&out->evidence, " The job had %s CPUs waiting for I/O beside %s at work.",
                     rl_quote(out, harm.own, "waiting"), rl_quote(out, harm.own, "working"));
     if (harm.usual)
-        rl_text_add(&out->evidence, " In a typical earlier run, job %s, that was %s beside %s.",
+        rl_text_add(&out->evidence, " In its calmest earlier run, job %s, that was %s beside %s.",
                     rl_text_at(harm.usual, "job"), rl_quote(out, harm.usual, "waiting"),
                     rl_quote(out, harm.usual, "working"));
 }
@@ -165,7 +173,8 @@ static void make(rl_verdict *out, rl_subject *subject) {
         if (is_used(*row))
             RL_PUSH(arena, &used, rl_text_at(*row, "filesystem"));
     if (!own->rows.count) {
-        rl_lack(out, own, "bytes_read, bytes_written or file_opens by filesystem");
+        rl_lack(out, own, RL_WORDS("read", "written", "opens"),
+                "bytes_read, bytes_written or file_opens by filesystem");
         return;
     }
     if (!used.count) {

@@ -116,7 +116,8 @@ static void make(rl_verdict *out, rl_subject *subject) {
                     full.count ? " " : "");
         rl_cite(out, subject->facts, "state");
     } else if (!fullest) {
-        rl_lack(out, memory, "memory_total with memory_available or memory_used");
+        rl_lack(out, memory, RL_WORDS("total"),
+                "memory_total with memory_available or memory_used");
     } else if (full.count) {
         weigh_full_nodes(out, subject, memory, full);
     }

@@ -9,8 +9,10 @@
 static const double well_served = 0.97; /* of its own cores */
 static const double greedy = 1.1;       /* times the neighbour's */
 static const double least_cost = 0.02;
-/* Without CPU times, the load alone must be this many times what the node can run. */
-static const double plain_overload = 1.25;
+
+/* Without CPU times: the load over what the node can run, and over what it was without the
+ * neighbour, who must have been away for long enough to tell. */
+static const double plain_overload = 1.25, least_rise = 1.5, longest_stay = 0.9;
 
 static double appetite(const rl_why_row *row) {
     return rl_number_at(row, "used") / rl_number_at(row, "held");
@@ -20,7 +22,8 @@ static double cpus_of(const rl_why_row *row) {
     return rl_number_at(row, "cpus");
 }
 
-/* A row with the node's CPUs. Failing all else, the most that jobs have lately held on a node. */
+/* A row with the node's CPUs, or else with the cores that jobs hold on a well-filled node. The most
+ * would not do: a log does not say how a job's cores lie among its nodes. */
 static const rl_why_row *ask_cpus(rl_subject *subject, const char *node) {
     rl_arena *arena = subject->asker.arena;
     rl_strings options = RL_WORDS("--by", "node", "--where", rl_format(arena, "node=%s", node));
@@ -29,68 +32,100 @@ static const rl_why_row *ask_cpus(rl_subject *subject, const char *node) {
         cpus_of);
     if (cpus_of(counted) > 0)
         return counted;
-    rl_why_range day = {subject->window.to_us - 86400 * RL_SECOND_US, subject->window.to_us};
-    return rl_highest_row(arena,
-                          rl_ask_during(subject, day, RL_WORDS("cpus=cores"),
-                                        RL_WORDS("--by", "node,time", "--every", "1h", "--sort",
-                                                 "-cpus", "--limit", "1"))
-                              ->rows,
-                          cpus_of);
-}
-
-/* Where the load is known, what the neighbour's stay would cost if each thread got as much. */
-static double cost_of(const rl_subject *subject, const rl_why_row *row, double cpus) {
-    double load = rl_number_at(row, "load");
-    bool is_to_blame =
-        isnan(appetite(row)) ? load >= plain_overload * cpus : appetite(row) >= greedy;
-    double stay = 60 * rl_number_at(row, "minutes") / rl_range_seconds(subject->window);
-    return is_to_blame && load > cpus ? fmin(1, stay) * (1 - cpus / load) : 0;
-}
-
-static void tell(rl_verdict *out, const rl_why_row *other, const rl_why_row *size) {
-    rl_arena *arena = out->evidence.arena;
-    const char *node = rl_text_at(other, "node");
-    rl_cite(out, other, "load");
-    rl_text_add(&out->evidence,
-                "For %s min it shared %s with %s, and the load was then %s on %s CPUs.",
-                rl_quote(out, other, "minutes"), node, rl_job_words(arena, other),
-                rl_quote(out, other, "load"), rl_quote(out, size, "cpus"));
-    if (isnan(appetite(other)))
-        rl_text_add(&out->evidence, " There are no CPU times to show whose threads those were.");
-    else
-        rl_text_add(&out->evidence, " That job used %s core hours there, having asked for %s.",
-                    rl_quote(out, other, "used"), rl_quote(out, other, "held"));
-    RL_PUSH(arena, &out->nodes, node);
+    int64_t hour_us = 3600 * RL_SECOND_US;
+    int64_t from_us = (subject->window.to_us - 1) / hour_us * hour_us;
+    rl_why_range hour = {from_us - hour_us, from_us};
+    hour =
+        from_us > subject->window.from_us ? hour : (rl_why_range){from_us, subject->window.to_us};
+    const rl_why_table *held = rl_ask_during(subject, hour, RL_WORDS("cpus=cores"),
+                                             RL_WORDS("--by", "node,time", "--every", "1h"));
+    rl_why_rows ranked = rl_rows_ranked(arena, held->rows, cpus_of);
+    return ranked.count ? ranked.items[ranked.count / 8] : NULL;
 }
 
 static double load_of(const rl_why_row *row) {
     return rl_number_at(row, "load");
 }
 
+static double stay_of(const rl_subject *subject, const rl_why_row *other) {
+    return fmin(1, 60 * rl_number_at(other, "minutes") / rl_range_seconds(subject->window));
+}
+
+/* What the neighbour's stay would cost if each thread got as much. */
+static double cost_of(const rl_subject *subject, const rl_why_row *other, double cpus) {
+    return stay_of(subject, other) * (1 - cpus / fmax(load_of(other), cpus));
+}
+
+/* How well it explains the overload; 0 if it does not. Without CPU times the threads may be
+ * anyone's, the job's own too, so the load must have come and gone with the neighbour. */
+static double blame_of(const rl_subject *subject, const rl_why_row *other, const rl_why_row *own,
+                       double cpus) {
+    double stay = stay_of(subject, other);
+    if (!isnan(appetite(other)))
+        return appetite(other) >= greedy ? cost_of(subject, other, cpus) : 0;
+    if (stay > longest_stay || !(load_of(other) >= plain_overload * cpus))
+        return 0;
+    double rise = load_of(other) - load_of(own);
+    double in_absence = load_of(own) - rise * stay / (1 - stay);
+    return load_of(other) >= least_rise * in_absence ? stay * rise * rise : 0;
+}
+
+static void tell(rl_verdict *out, const rl_why_row *other, const rl_why_row *own,
+                 const rl_why_row *size) {
+    rl_arena *arena = out->evidence.arena;
+    const char *node = rl_text_at(other, "node");
+    rl_cite(out, other, "minutes");
+    rl_cite(out, other, "user");
+    rl_text_add(&out->evidence, "For %s min it shared %s with %s, and the load was then %s, ",
+                rl_quote(out, other, "minutes"), node, rl_job_words(arena, other),
+                rl_quote(out, other, "load"));
+    rl_text_add(&out->evidence,
+                rl_strings_has(size->table->columns, "time")
+                    ? "where jobs hold %s cores of a full node."
+                    : "on %s CPUs.",
+                rl_quote(out, size, "cpus"));
+    if (isnan(appetite(other)))
+        rl_text_add(&out->evidence,
+                    " Over the whole job it was %s. There are no CPU times to prove that the "
+                    "threads were the neighbour's.",
+                    rl_quote(out, own, "load"));
+    else
+        rl_text_add(&out->evidence, " That job used %s core hours there, having asked for %s.",
+                    rl_quote(out, other, "used"), rl_quote(out, other, "held"));
+    RL_PUSH(arena, &out->nodes, node);
+}
+
+/* Looks at the node that was most heavily loaded in company. */
 static void weigh(rl_verdict *out, rl_subject *subject, rl_why_rows rows) {
     rl_arena *arena = subject->asker.arena;
     rl_why_rows others = rl_rows_without(arena, rows, "job", subject->job);
     const char *node = rl_text_at(rl_highest_row(arena, others, load_of), "node");
-    rl_why_rows own =
-        rl_rows_with(arena, rl_rows_with(arena, rows, "node", node), "job", subject->job);
-    if (own.count && appetite(own.items[0]) >= well_served)
+    const rl_why_row *own = rl_highest_row(
+        arena, rl_rows_with(arena, rl_rows_with(arena, rows, "node", node), "job", subject->job),
+        load_of);
+    if (appetite(own) >= well_served)
         return;
     const rl_why_row *size = ask_cpus(subject, node);
-    if (!(cpus_of(size) > 0)) {
-        out->lack = "it needs to know the node's CPUs, or the cores that jobs hold";
-        return;
-    }
+    double cpus = cpus_of(size);
     const rl_why_row *worst = NULL;
+    double most_blame = 0;
     others = rl_rows_with(arena, others, "node", node);
-    RL_EACH (row, others) {
-        double cost = cost_of(subject, *row, cpus_of(size));
-        if (cost >= least_cost && cost > out->cost) {
-            worst = *row;
+    RL_EACH (other, others) {
+        double cost = cost_of(subject, *other, cpus);
+        double blame = blame_of(subject, *other, own, cpus);
+        if (cost >= least_cost && blame > most_blame) {
+            most_blame = blame;
+            worst = *other;
             out->cost = cost;
         }
     }
     if (worst)
-        tell(out, worst, size);
+        tell(out, worst, own, size);
+    else if (!(cpus > 0))
+        out->lack = "it needs to know the node's CPUs, or the cores that jobs hold";
+    else if (isnan(appetite(own)) && load_of(own) >= plain_overload * cpus)
+        out->lack =
+            rl_format(arena, "%s was overloaded, but it needs cpu_time to tell by whom", node);
 }
 
 static void make(rl_verdict *out, rl_subject *subject) {
@@ -112,9 +147,9 @@ static void make(rl_verdict *out, rl_subject *subject) {
     if (rl_has_number(rl_rows_without(arena, table->rows, "job", subject->job), "load"))
         weigh(out, subject, table->rows);
     else
-        rl_lack(out, table, "load_average");
+        rl_lack(out, table, RL_WORDS("load"), "load_average");
     if (!out->cited.count && !out->lack)
-        out->note = "it shared, but was not short of CPUs";
+        out->note = "it shared, but no neighbour took its CPUs";
 }
 
 const rl_why_check rl_check_neighbour = {"neighbour", "A neighbour on a shared node",

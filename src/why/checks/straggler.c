@@ -6,19 +6,18 @@
 
 #include <math.h>
 
-/* How much busier than the rest it must be, beyond what is usual for the application. */
-static const double least_lead = 0.04, least_lead_in_load = 0.15;
-/* The same for a first node, or one of two, with no earlier run to go by. */
+/* The lead that a first node, or one of two, must have with no earlier run to go by. */
 static const double unmistakable_lead = 3;
 
 /* In order of preference. */
 static const struct gauge {
     const char *value, *verb, *units;
     double least_level;
+    double least_lead; /* over the rest, beyond what is usual for the application */
 } gauges[] = {
-    {"busy=sum(rate(user_time))", "kept", "CPUs busy", 0.5},
-    {"busy=cpu_utilization:percent", "kept its CPUs", "percent busy", 5},
-    {"busy=load_average", "had a load of", "processes", 0.5},
+    {"busy=sum(rate(user_time))", "kept", "CPUs busy", 0.5, 0.04},
+    {"busy=cpu_utilization:percent", "kept its CPUs", "percent busy", 5, 0.04},
+    {"busy=load_average", "had a load of", "processes", 0.5, 0.15},
 };
 
 static double busy_of(const rl_why_row *row) {
@@ -85,10 +84,13 @@ static const rl_why_table *ask_once_settled(rl_subject *subject, const struct ga
 
 static void tell(rl_verdict *out, const struct gauge *gauge, lead found, lead usual) {
     const char *node = rl_text_at(found.node, "node");
-    rl_text_add(&out->evidence, "%s %s %s %s, against %s on the job's other nodes, which %s.", node,
+    rl_text_add(&out->evidence,
+                "%s %s %s %s, against a median of %s on the job's other nodes, which %s.", node,
                 gauge->verb, rl_quote(out, found.node, "busy"), gauge->units,
                 rl_quote(out, found.rest, "busy"),
                 found.size > unmistakable_lead ? "had little to do" : "seem to have waited for it");
+    if (found.size > unmistakable_lead)
+        out->title = "One node does nearly all the work";
     if (usual.node)
         rl_text_add(&out->evidence, " In a typical earlier run, job %s, that was %s against %s.",
                     rl_text_at(usual.node, "job"), rl_quote(out, usual.node, "busy"),
@@ -100,7 +102,7 @@ static void weigh(rl_verdict *out, rl_subject *subject, const struct gauge *gaug
                   rl_why_rows rows) {
     rl_arena *arena = subject->asker.arena;
     bool of_first = rl_highest_row(arena, rows, busy_of) == rows.items[0];
-    double least = gauge == &gauges[2] ? least_lead_in_load : least_lead;
+    double least = gauge->least_lead;
     lead found = lead_of(arena, rows, of_first);
     if (!(found.size >= least) || !found.is_alone || busy_of(found.node) < gauge->least_level)
         return;
@@ -128,8 +130,11 @@ static void make(rl_verdict *out, rl_subject *subject) {
     }
     const struct gauge *gauge = gauges;
     const rl_why_table *table = ask_once_settled(subject, gauge);
-    while (table->rows.count < 2 && gauge + 1 != gauges + RL_COUNT_OF(gauges))
-        table = ask_once_settled(subject, ++gauge);
+    for (size_t i = 1; i < RL_COUNT_OF(gauges) && table->rows.count < 2; i++) {
+        const rl_why_table *other = ask_once_settled(subject, &gauges[i]);
+        gauge = other->values.count ? &gauges[i] : gauge;
+        table = other->values.count ? other : table;
+    }
     rl_why_rows unshared = table->rows;
     rl_why_rows company =
         rl_subject_sees_all(subject) ? rl_subject_company(subject) : (rl_why_rows){0};
@@ -137,7 +142,8 @@ static void make(rl_verdict *out, rl_subject *subject) {
         unshared = rl_rows_without(arena, unshared, "node", rl_text_at(*other, "node"));
 
     if (table->rows.count < 2)
-        rl_lack(out, table, "user_time, cpu_utilization or load_average on two nodes");
+        rl_lack(out, table, RL_WORDS("busy"),
+                "user_time, cpu_utilization or load_average on two nodes");
     else if (unshared.count < 2)
         out->lack = "it needs two nodes that the job had to itself, and other jobs shared them";
     else

@@ -89,7 +89,7 @@ static void weigh_heat_alone(rl_verdict *out, rl_subject *subject, const rl_why_
     const rl_why_row *hottest = rl_highest_row(arena, table->rows, heat_of);
     const rl_why_row *air = ask_air(subject, out->nodes.count ? out->nodes : subject->nodes);
     if (!hottest && !air)
-        rl_lack(out, table,
+        rl_lack(out, table, RL_WORDS("active", "clock", "margin", "cpu"),
                 "active_frequency, current_frequency, thermal_margin, cpu_temperature or "
                 "inlet_temperature");
     if (!out->nodes.count && !(inlet_of(air) >= hot_inlet_c)) {
@@ -165,7 +165,7 @@ static void weigh_clocks(rl_verdict *out, rl_subject *subject, rl_why_rows rows,
                 rl_quote(out, slowest, column), rl_quote(out, usual.row, usual.column),
                 usual.words);
     out->title = "Throttling";
-    out->cost = drop;
+    out->cost = 0.75 * drop; /* waits for memory are no longer */
     if (!is_hot) {
         rl_text_add(&out->evidence, " Nothing shows it to have been hot, so look for a power cap.");
         RL_PUSH(arena, &out->nodes, node);
