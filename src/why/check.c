@@ -2,6 +2,14 @@
 
 #include <string.h>
 
+void rl_tell(rl_verdict *verdict, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    const char *sentence = rl_vformat(verdict->evidence.arena, format, args);
+    va_end(args);
+    rl_text_add(&verdict->evidence, "%s%s", verdict->evidence.length ? " " : "", sentence);
+}
+
 static rl_citation *citation_of(rl_verdict *verdict, const rl_why_table *table) {
     RL_EACH (citation, verdict->cited)
         if (citation->table == table)

@@ -35,6 +35,8 @@ typedef struct rl_why_check {
 extern const rl_why_check rl_check_throttling, rl_check_memory, rl_check_straggler,
     rl_check_neighbour, rl_check_filesystem, rl_check_faults;
 
+/* Adds a sentence to the evidence. */
+RL_PRINTF(2, 3) void rl_tell(rl_verdict *verdict, const char *format, ...);
 /* A cell for the evidence, whose question then goes with it. */
 const char *rl_quote(rl_verdict *verdict, const rl_why_row *row, const char *column);
 void rl_cite(rl_verdict *verdict, const rl_why_row *row, const char *column);

@@ -1,6 +1,7 @@
 #include "why/subject.h"
 
 #include "base/time.h"
+#include "base/utf8.h"
 #include "why/wording.h"
 
 #include <math.h>
@@ -87,6 +88,8 @@ rl_why_rows rl_subject_company(rl_subject *subject) {
 }
 
 static rl_status check_name(const char *what, const char *name, rl_error *err) {
+    if (!rl_utf8_is_valid(rl_slice_of(name)))
+        return rl_fail(err, RL_ERR_USAGE, NULL, "the %s's name is not UTF-8", what);
     if (*name && !strchr(name, ',') && rl_slice_is(rl_slice_trim(rl_slice_of(name)), name))
         return RL_OK;
     return rl_fail(err, RL_ERR_USAGE, NULL, "'%s' does not name one %s", name, what);

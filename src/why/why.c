@@ -21,12 +21,13 @@ static void make_check(rl_verdict *out, const rl_why_check *check, rl_subject *s
         check->make(out, subject);
 }
 
-/* A cause takes on the cost of its symptom, and goes before it. */
-static void explain_symptoms(rl_verdict verdicts[CHECKS]) {
+/* A cause takes on the cost of its symptom, and goes before it. What all the nodes have does not
+ * explain why one differs. */
+static void explain_symptoms(rl_verdict verdicts[CHECKS], size_t nodes) {
     for (size_t s = 0; s < CHECKS; s++) {
         rl_verdict *symptom = &verdicts[s];
         for (size_t c = 0; c < CHECKS && checks[s]->is_symptom && symptom->nodes.count; c++) {
-            if (c == s || verdicts[c].is_slight ||
+            if (c == s || verdicts[c].is_slight || verdicts[c].nodes.count == nodes ||
                 !rl_strings_has(verdicts[c].nodes, symptom->nodes.items[0]))
                 continue;
             verdicts[c].cost = fmax(verdicts[c].cost, symptom->cost);
@@ -90,7 +91,7 @@ rl_status rl_why_diagnose(json_t **out, const rl_why_order *order, rl_error *err
     if (status == RL_OK) {
         for (size_t i = 0; i < CHECKS; i++)
             make_check(&verdicts[i], checks[i], &subject);
-        explain_symptoms(verdicts);
+        explain_symptoms(verdicts, subject.nodes.count);
     }
     if (subject.asker.failure.status != RL_OK) {
         *err = subject.asker.failure;

@@ -35,12 +35,10 @@ static void make(rl_verdict *out, rl_subject *subject) {
                               rl_hostlist_word(arena, nodes), total > 1 ? "faults" : "a fault");
         return;
     }
-    rl_text_add(&out->evidence, "%s had %s fault event%s while the job ran.",
-                rl_text_at(worst, "node"), rl_quote(out, worst, "events"),
-                count_of(worst) == 1 ? "" : "s");
+    rl_tell(out, "%s had %s fault event%s while the job ran.", rl_text_at(worst, "node"),
+            rl_quote(out, worst, "events"), count_of(worst) == 1 ? "" : "s");
     if (nodes.count > 1)
-        rl_text_add(&out->evidence, " In all, there were faults on %s.",
-                    rl_hostlist_word(arena, nodes));
+        rl_tell(out, "In all, there were faults on %s.", rl_hostlist_word(arena, nodes));
     out->nodes = nodes;
     out->is_slight = is_few;
     out->cost = is_few ? 0.01 : 0.2 * total / (total + 10); /* events do not say what they cost */

@@ -13,6 +13,7 @@
 static const double least_excess = 0.02;
 static const double plain_wait = 0.04; /* with no earlier run to go by */
 static const double uncounted = 0.002; /* some clients do not count their waits as iowait */
+static const double counted = 0.75;    /* roughly, of a wait, by those that do */
 
 static const double least_slowdown = 0.1; /* which must then do instead */
 static const double wait_spread = 1.3;    /* how far above the calmest run is still usual */
@@ -71,11 +72,16 @@ static suffering find_suffering(rl_subject *subject) {
         return (suffering){.cost = subject->slowdown >= least_slowdown ? 0.05 : 0};
     if (share < least_excess)
         return found;
-    /* Contention strikes many runs at once, so their median would hide it. */
-    found.usual = rl_highest_row(arena, rl_ask_of_earlier(subject, values, by)->rows, calmness);
+    /* Contention strikes many runs at once, so their median would hide it, and so would the calmest
+     * of runs that all overlap this one. */
+    bool has_ended_before = false;
+    RL_EACH (run, subject->earlier)
+        has_ended_before |= rl_number_at(*run, "end") <= (double)subject->span.from_us;
+    if (has_ended_before)
+        found.usual = rl_highest_row(arena, rl_ask_of_earlier(subject, values, by)->rows, calmness);
     double usual = found.usual ? wait_share(found.usual) : plain_wait;
     double excess = share - (1 - share) * wait_spread * usual / (1 - usual);
-    found.cost = excess >= least_excess ? (share - usual) / (1 - usual) : 0;
+    found.cost = excess >= least_excess ? (share - usual) / (1 - usual) / counted : 0;
     return found;
 }
 
@@ -147,21 +153,20 @@ static const char *name_culprit(rl_subject *subject, rl_why_range range, culprit
 static void tell(rl_verdict *out, const char *name, culprit who, suffering harm) {
     const char *filesystem = rl_text_at(who.row, "filesystem");
     rl_cite(out, who.row, who.load->name);
-    rl_text_add(&out->evidence,
-                "While it ran, %s %s %s %s on %s at peak (p90), where all clients together usually "
-                "come to %s.",
-                name, who.load->verb, rl_quote(out, who.row, who.load->name), who.load->words,
-                filesystem, rl_quote(out, who.usual, who.load->name));
+    rl_tell(out,
+            "While it ran, %s %s %s %s on %s at peak (p90), where all clients together usually "
+            "come to %s.",
+            name, who.load->verb, rl_quote(out, who.row, who.load->name), who.load->words,
+            filesystem, rl_quote(out, who.usual, who.load->name));
     if (!harm.own)
-        rl_text_add(&out->evidence, " The job uses %s and was slow, but no waits were counted.",
-                    filesystem);
+        rl_tell(out, "The job uses %s and was slow, but no waits were counted.", filesystem);
     else
-        rl_text_add(&out->evidence, " The job had %s CPUs waiting for I/O beside %s at work.",
-                    rl_quote(out, harm.own, "waiting"), rl_quote(out, harm.own, "working"));
+        rl_tell(out, "The job had %s CPUs waiting for I/O beside %s at work.",
+                rl_quote(out, harm.own, "waiting"), rl_quote(out, harm.own, "working"));
     if (harm.usual)
-        rl_text_add(&out->evidence, " In its calmest earlier run, job %s, that was %s beside %s.",
-                    rl_text_at(harm.usual, "job"), rl_quote(out, harm.usual, "waiting"),
-                    rl_quote(out, harm.usual, "working"));
+        rl_tell(out, "In its calmest earlier run, job %s, that was %s beside %s.",
+                rl_text_at(harm.usual, "job"), rl_quote(out, harm.usual, "waiting"),
+                rl_quote(out, harm.usual, "working"));
 }
 
 static void make(rl_verdict *out, rl_subject *subject) {

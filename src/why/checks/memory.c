@@ -33,33 +33,30 @@ static double kernel_share(const rl_why_row *row) {
 }
 
 static const rl_why_table *ask_memory(rl_subject *subject) {
-    rl_strings by = RL_WORDS("--by", "node");
-    const rl_why_table *table =
-        rl_ask_of_job(subject,
-                      RL_WORDS("available=min(memory_available):GiB", "used=max(memory_used):GiB",
-                               "total=max(memory_total):GiB", "own=max(sum(job_memory_used)):GiB",
-                               "asked=memory_requested:GiB"),
-                      by);
-    return table;
+    return rl_ask_of_job(subject,
+                         RL_WORDS("available=min(memory_available):GiB",
+                                  "used=max(memory_used):GiB", "total=max(memory_total):GiB",
+                                  "own=max(sum(job_memory_used)):GiB",
+                                  "asked=memory_requested:GiB"),
+                         RL_WORDS("--by", "node"));
 }
 
 static void tell_fullness(rl_verdict *out, const rl_why_row *row) {
     const char *node = rl_text_at(row, "node");
     if (!(node_fullness(row) >= nearly_full) && !isnan(limit_fullness(row)))
-        rl_text_add(&out->evidence,
-                    "On %s the job used up to %s GiB of the %s GiB that it asked for.", node,
-                    rl_quote(out, row, "own"), rl_quote(out, row, "asked"));
+        rl_tell(out, "On %s the job used up to %s GiB of the %s GiB that it asked for.", node,
+                rl_quote(out, row, "own"), rl_quote(out, row, "asked"));
     else if (isnan(rl_number_at(row, "available")))
-        rl_text_add(&out->evidence, "%s had up to %s GiB of its %s GiB in use.", node,
-                    rl_quote(out, row, "used"), rl_quote(out, row, "total"));
+        rl_tell(out, "%s had up to %s GiB of its %s GiB in use.", node, rl_quote(out, row, "used"),
+                rl_quote(out, row, "total"));
     else
-        rl_text_add(&out->evidence, "%s was down to %s GiB available of its %s GiB.", node,
-                    rl_quote(out, row, "available"), rl_quote(out, row, "total"));
+        rl_tell(out, "%s was down to %s GiB available of its %s GiB.", node,
+                rl_quote(out, row, "available"), rl_quote(out, row, "total"));
 }
 
 static void tell_kernel(rl_verdict *out, const char *whose, const rl_why_row *row) {
-    rl_text_add(&out->evidence, " %s kept %s CPUs busy beside %s in user code.", whose,
-                rl_quote(out, row, "kernel"), rl_quote(out, row, "user"));
+    rl_tell(out, "%s kept %s CPUs busy beside %s in user code.", whose,
+            rl_quote(out, row, "kernel"), rl_quote(out, row, "user"));
 }
 
 static void weigh_full_nodes(rl_verdict *out, rl_subject *subject, const rl_why_table *memory,
@@ -77,7 +74,7 @@ static void weigh_full_nodes(rl_verdict *out, rl_subject *subject, const rl_why_
         const rl_why_row *fullest = rl_highest_row(arena, memory->rows, node_fullness);
         if (node_fullness(fullest) >= quite_full) {
             tell_fullness(out, fullest);
-            rl_text_add(&out->evidence, " There are no CPU times to show whether that cost time.");
+            rl_tell(out, "There are no CPU times to show whether that cost time.");
             out->cost = 0.05;
         }
         return;
@@ -112,8 +109,7 @@ static void make(rl_verdict *out, rl_subject *subject) {
         out->cost = 1;
         if (full.count)
             tell_fullness(out, fullest);
-        rl_text_add(&out->evidence, "%sThe job was killed for want of memory.",
-                    full.count ? " " : "");
+        rl_tell(out, "The job was killed for want of memory.");
         rl_cite(out, subject->facts, "state");
     } else if (!fullest) {
         rl_lack(out, memory, RL_WORDS("total"),

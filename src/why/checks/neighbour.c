@@ -76,22 +76,21 @@ static void tell(rl_verdict *out, const rl_why_row *other, const rl_why_row *own
     const char *node = rl_text_at(other, "node");
     rl_cite(out, other, "minutes");
     rl_cite(out, other, "user");
-    rl_text_add(&out->evidence, "For %s min it shared %s with %s, and the load was then %s, ",
-                rl_quote(out, other, "minutes"), node, rl_job_words(arena, other),
-                rl_quote(out, other, "load"));
-    rl_text_add(&out->evidence,
-                rl_strings_has(size->table->columns, "time")
-                    ? "where jobs hold %s cores of a full node."
-                    : "on %s CPUs.",
-                rl_quote(out, size, "cpus"));
-    if (isnan(appetite(other)))
-        rl_text_add(&out->evidence,
-                    " Over the whole job it was %s. There are no CPU times to prove that the "
-                    "threads were the neighbour's.",
-                    rl_quote(out, own, "load"));
+    rl_tell(out, "For %s min it shared %s with %s, and the load was then %s.",
+            rl_quote(out, other, "minutes"), node, rl_job_words(arena, other),
+            rl_quote(out, other, "load"));
+    if (rl_strings_has(size->table->columns, "time"))
+        rl_tell(out, "Jobs hold %s cores of a full node.", rl_quote(out, size, "cpus"));
     else
-        rl_text_add(&out->evidence, " That job used %s core hours there, having asked for %s.",
-                    rl_quote(out, other, "used"), rl_quote(out, other, "held"));
+        rl_tell(out, "The node has %s CPUs.", rl_quote(out, size, "cpus"));
+    if (isnan(appetite(other)))
+        rl_tell(out,
+                "Over the whole job the load was %s. There are no CPU times to prove that the "
+                "threads were the neighbour's.",
+                rl_quote(out, own, "load"));
+    else
+        rl_tell(out, "The neighbour used %s core hours there, having asked for %s.",
+                rl_quote(out, other, "used"), rl_quote(out, other, "held"));
     RL_PUSH(arena, &out->nodes, node);
 }
 

@@ -84,17 +84,16 @@ static const rl_why_table *ask_once_settled(rl_subject *subject, const struct ga
 
 static void tell(rl_verdict *out, const struct gauge *gauge, lead found, lead usual) {
     const char *node = rl_text_at(found.node, "node");
-    rl_text_add(&out->evidence,
-                "%s %s %s %s, against a median of %s on the job's other nodes, which %s.", node,
-                gauge->verb, rl_quote(out, found.node, "busy"), gauge->units,
-                rl_quote(out, found.rest, "busy"),
-                found.size > unmistakable_lead ? "had little to do" : "seem to have waited for it");
+    rl_tell(out, "%s %s %s %s, against a median of %s on the job's other nodes, which %s.", node,
+            gauge->verb, rl_quote(out, found.node, "busy"), gauge->units,
+            rl_quote(out, found.rest, "busy"),
+            found.size > unmistakable_lead ? "had little to do" : "seem to have waited for it");
     if (found.size > unmistakable_lead)
         out->title = "One node does nearly all the work";
     if (usual.node)
-        rl_text_add(&out->evidence, " In a typical earlier run, job %s, that was %s against %s.",
-                    rl_text_at(usual.node, "job"), rl_quote(out, usual.node, "busy"),
-                    rl_quote(out, usual.rest, "busy"));
+        rl_tell(out, "In a typical earlier run, job %s, that was %s against %s.",
+                rl_text_at(usual.node, "job"), rl_quote(out, usual.node, "busy"),
+                rl_quote(out, usual.rest, "busy"));
     RL_PUSH(out->evidence.arena, &out->nodes, node);
 }
 
@@ -119,7 +118,7 @@ static void weigh(rl_verdict *out, rl_subject *subject, const struct gauge *gaug
     tell(out, gauge, found, usual);
     out->cost = 1 - (1 + (usual.node ? fmax(0, usual.size) : 0)) / (1 + found.size);
     if (!rl_subject_sees_all(subject))
-        rl_text_add(&out->evidence, " If the node is shared, that may be another job's work.");
+        rl_tell(out, "If the node is shared, that may be another job's work.");
 }
 
 static void make(rl_verdict *out, rl_subject *subject) {

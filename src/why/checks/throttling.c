@@ -22,13 +22,17 @@ static double slowness(const rl_why_row *row) {
     return -clock_of(row);
 }
 
+static double inlet_of(const rl_why_row *row) {
+    return rl_number_at(row, "inlet");
+}
+
 /* How far it is past either mark, in K. */
-static double heat_of(const rl_why_row *row) {
+static double cpu_heat_of(const rl_why_row *row) {
     return fmax(least_margin_k - rl_number_at(row, "margin"), rl_number_at(row, "cpu") - hot_cpu_c);
 }
 
-static double inlet_of(const rl_why_row *row) {
-    return rl_number_at(row, "inlet");
+static double heat_of(const rl_why_row *row) {
+    return isnan(cpu_heat_of(row)) ? inlet_of(row) - hot_inlet_c : cpu_heat_of(row);
 }
 
 static double load_of(const rl_why_row *row) {
@@ -49,16 +53,15 @@ static void prefer_higher(yardstick *best, const rl_why_row *row, const char *co
 }
 
 static void tell_heat(rl_verdict *out, const rl_why_row *row) {
+    const char *node = rl_text_at(row, "node");
     if (rl_number_at(row, "margin") <= least_margin_k)
-        rl_text_add(&out->evidence,
-                    "For a tenth of the time or more, %s was within %s K of its "
-                    "temperature limit.",
-                    rl_text_at(row, "node"), rl_quote(out, row, "margin"));
-    else
-        rl_text_add(&out->evidence,
-                    "For a tenth of the time or more, the CPUs of %s were at %s "
-                    "degC or above.",
-                    rl_text_at(row, "node"), rl_quote(out, row, "cpu"));
+        rl_tell(out,
+                "For a twentieth of the time or more, %s was within %s K of its temperature limit.",
+                node, rl_quote(out, row, "margin"));
+    else if (cpu_heat_of(row) >= 0)
+        rl_tell(out,
+                "For a twentieth of the time or more, the CPUs of %s were at %s degC or above.",
+                node, rl_quote(out, row, "cpu"));
 }
 
 /* The place with the warmest air, by the nodes' sensors or else the cold aisle's. */
@@ -78,10 +81,9 @@ static const rl_why_row *ask_air(rl_subject *subject, rl_strings nodes) {
 
 static void tell_air(rl_verdict *out, const rl_why_row *air) {
     const char *rack = rl_text_at(air, "rack");
-    rl_text_add(&out->evidence, "%sThe air entering %s%s reached %s degC%s.",
-                out->evidence.length ? " " : "", rack ? "rack " : "",
-                rack ? rack : rl_text_at(air, "node"), rl_quote(out, air, "inlet"),
-                inlet_of(air) >= hot_inlet_c ? "" : ", so the room is not the cause");
+    rl_tell(out, "The air entering %s%s reached %s degC%s.", rack ? "rack " : "",
+            rack ? rack : rl_text_at(air, "node"), rl_quote(out, air, "inlet"),
+            inlet_of(air) >= hot_inlet_c ? "" : ", so the room is not the cause");
 }
 
 static void weigh_heat_alone(rl_verdict *out, rl_subject *subject, const rl_why_table *table) {
@@ -89,7 +91,7 @@ static void weigh_heat_alone(rl_verdict *out, rl_subject *subject, const rl_why_
     const rl_why_row *hottest = rl_highest_row(arena, table->rows, heat_of);
     const rl_why_row *air = ask_air(subject, out->nodes.count ? out->nodes : subject->nodes);
     if (!hottest && !air)
-        rl_lack(out, table, RL_WORDS("active", "clock", "margin", "cpu"),
+        rl_lack(out, table, RL_WORDS("active", "clock", "margin", "cpu", "inlet"),
                 "active_frequency, current_frequency, thermal_margin, cpu_temperature or "
                 "inlet_temperature");
     if (!out->nodes.count && !(inlet_of(air) >= hot_inlet_c)) {
@@ -100,7 +102,7 @@ static void weigh_heat_alone(rl_verdict *out, rl_subject *subject, const rl_why_
         tell_heat(out, hottest);
     if (air)
         tell_air(out, air);
-    rl_text_add(&out->evidence, " There are no clocks to show whether that slowed it.");
+    rl_tell(out, "There are no clocks to show whether that slowed it.");
     out->title = inlet_of(air) >= hot_inlet_c ? "A hot rack" : "Hot CPUs";
     out->cost = out->nodes.count ? 0.05 : 0.02;
 }
@@ -161,20 +163,18 @@ static void weigh_clocks(rl_verdict *out, rl_subject *subject, rl_why_rows rows,
     }
 
     rl_cite(out, slowest, column);
-    rl_text_add(&out->evidence, "%s ran at %s GHz on average, against %s GHz %s.", node,
-                rl_quote(out, slowest, column), rl_quote(out, usual.row, usual.column),
-                usual.words);
+    rl_tell(out, "%s ran at %s GHz on average, against %s GHz %s.", node,
+            rl_quote(out, slowest, column), rl_quote(out, usual.row, usual.column), usual.words);
     out->title = "Throttling";
     out->cost = 0.75 * drop; /* waits for memory are no longer */
     if (!is_hot) {
-        rl_text_add(&out->evidence, " Nothing shows it to have been hot, so look for a power cap.");
+        rl_tell(out, "Nothing shows it to have been hot, so look for a power cap.");
         RL_PUSH(arena, &out->nodes, node);
         return;
     }
-    rl_text_add(&out->evidence, " ");
     tell_heat(out, slowest);
     if (out->nodes.count > 1)
-        rl_text_add(&out->evidence, " The hot nodes were %s.", rl_hostlist_word(arena, out->nodes));
+        rl_tell(out, "The hot nodes were %s.", rl_hostlist_word(arena, out->nodes));
     const rl_why_row *air = ask_air(subject, out->nodes);
     if (air)
         tell_air(out, air);
@@ -184,12 +184,12 @@ static void weigh_clocks(rl_verdict *out, rl_subject *subject, rl_why_rows rows,
 
 static void make(rl_verdict *out, rl_subject *subject) {
     rl_arena *arena = subject->asker.arena;
-    const rl_why_table *table =
-        rl_ask_of_job(subject,
-                      RL_WORDS("active=active_frequency:GHz", "clock=current_frequency:GHz",
-                               "base=base_frequency:GHz", "margin=p10(thermal_margin):K",
-                               "cpu=p90(cpu_temperature):degC"),
-                      RL_WORDS("--by", "node"));
+    const rl_why_table *table = rl_ask_of_job(
+        subject,
+        RL_WORDS("active=active_frequency:GHz", "clock=current_frequency:GHz",
+                 "base=base_frequency:GHz", "margin=p5(thermal_margin):K",
+                 "cpu=p95(cpu_temperature):degC", "inlet=p90(inlet_temperature):degC"),
+        RL_WORDS("--by", "node"));
     rl_why_rows hot = {0};
     RL_EACH (row, table->rows) {
         if (heat_of(*row) >= 0) {

@@ -1,0 +1,21 @@
+"""Holds a finding's evidence to the answers of its own questions."""
+
+import re
+
+NUMBER = re.compile(r"(?<![\w.\[,-])\d+(?:\.\d+)?(?![\w\]-]|\.\d)")
+
+
+def causes(diagnosis, part="findings"):
+    return [each["cause"] for each in diagnosis[part]]
+
+
+def assert_reproduced(finding, rows_of):
+    """`rows_of` answers a question's words. A job's number counts as one to find."""
+    questions = [finding["question"], *finding["further_questions"]]
+    cells = [cell for words in questions for row in rows_of(words) for cell in row]
+    numbers = [float(cell) for cell in cells if re.fullmatch(r"[\d.]+(e-?\d+)?", str(cell))]
+    quoted = NUMBER.findall(finding["evidence"])
+    assert quoted or "OUT_OF_MEMORY" in cells, finding
+    for text in quoted:
+        rounding = 0.5 * 10 ** -len(text.partition(".")[2]) + 1e-9
+        assert any(abs(number - float(text)) <= rounding for number in numbers), (text, finding)
