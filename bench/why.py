@@ -108,7 +108,7 @@ def report(outcomes: Sequence[Outcome]) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench why", description=__doc__)
     parser.add_argument("seeds", nargs="*", type=int, default=list(HELD_OUT_SEEDS))
-    parser.add_argument("--share", type=float, default=0.4, help="of each day's jobs (0.4)")
+    parser.add_argument("--share", type=float, default=0.25, help="of each day's jobs (0.25)")
     parser.add_argument("--mistakes", action="store_true", help="list each on stderr")
     arguments = parser.parse_args()
     if not 0.01 <= arguments.share <= 1:

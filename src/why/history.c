@@ -88,10 +88,10 @@ static const rl_why_table *ask_for_runs(rl_subject *subject, const char *applica
         add_test(arena, &options, "--having", rl_format(arena, "held=%.0f", cores));
     add_test(arena, &options, "--sort", "-start");
     add_test(arena, &options, "--limit", rl_format(arena, "%d", MOST_RUNS));
-    return rl_ask_during(subject, range,
-                         RL_WORDS("start=min(time)", "end=max(time)", "seconds=elapsed:s",
-                                  "nodes=count(node)", "held=cores"),
-                         options);
+    return rl_ask_of_cluster(subject, range,
+                             RL_WORDS("start=min(time)", "end=max(time)", "seconds=elapsed:s",
+                                      "nodes=count(node)", "held=cores"),
+                             options);
 }
 
 void rl_subject_find_earlier(rl_subject *subject) {

@@ -34,18 +34,23 @@ static rl_strings where(rl_arena *arena, rl_strings options, const char *dimensi
                   : options;
 }
 
-const rl_why_table *rl_ask_during(rl_subject *subject, rl_why_range range, rl_strings values,
-                                  rl_strings options) {
+const rl_why_table *rl_ask_of_centre(rl_subject *subject, rl_why_range range, rl_strings values,
+                                     rl_strings options) {
     rl_arena *arena = subject->asker.arena;
     rl_strings times = RL_WORDS("--from", rl_moment_word(arena, range.from_us), "--to",
                                 rl_moment_word(arena, range.to_us));
-    rl_strings placed = where(arena, options, "cluster", subject->cluster);
-    return rl_ask_table(&subject->asker, values, rl_strings_concat(arena, placed, times));
+    return rl_ask_table(&subject->asker, values, rl_strings_concat(arena, options, times));
+}
+
+const rl_why_table *rl_ask_of_cluster(rl_subject *subject, rl_why_range range, rl_strings values,
+                                      rl_strings options) {
+    return rl_ask_of_centre(subject, range, values,
+                            where(subject->asker.arena, options, "cluster", subject->cluster));
 }
 
 const rl_why_table *rl_ask_of_job(rl_subject *subject, rl_strings values, rl_strings options) {
-    return rl_ask_during(subject, subject->window, values,
-                         where(subject->asker.arena, options, "job", subject->job));
+    return rl_ask_of_cluster(subject, subject->window, values,
+                             where(subject->asker.arena, options, "job", subject->job));
 }
 
 const rl_why_table *rl_ask_of_earlier(rl_subject *subject, rl_strings values, rl_strings options) {
@@ -67,17 +72,17 @@ const rl_why_table *rl_ask_of_earlier(rl_subject *subject, rl_strings values, rl
     if (!jobs.count)
         return RL_NEW(arena, rl_why_table);
     const char *test = rl_format(arena, "job=%s", rl_join(arena, jobs, ","));
-    return rl_ask_during(subject, range, values,
-                         rl_strings_concat(arena, options, RL_WORDS("--where", test)));
+    return rl_ask_of_cluster(subject, range, values,
+                             rl_strings_concat(arena, options, RL_WORDS("--where", test)));
 }
 
 rl_why_rows rl_subject_company(rl_subject *subject) {
     rl_arena *arena = subject->asker.arena;
     const char *nodes = rl_format(arena, "node=%s", rl_hostlist_word(arena, subject->nodes));
     if (!subject->company)
-        subject->company =
-            rl_ask_during(subject, subject->window, RL_WORDS("start=min(time)", "end=max(time)"),
-                          RL_WORDS("--by", "node,job", "--where", nodes));
+        subject->company = rl_ask_of_cluster(subject, subject->window,
+                                             RL_WORDS("start=min(time)", "end=max(time)"),
+                                             RL_WORDS("--by", "node,job", "--where", nodes));
     double least_us = least_overlap * (double)(subject->window.to_us - subject->window.from_us);
     rl_why_rows others = {0};
     RL_EACH (row, subject->company->rows)

@@ -31,10 +31,12 @@ bool rl_subject_sees_all(const rl_subject *subject);
 bool rl_subject_has_completed(const rl_subject *subject);
 double rl_range_seconds(rl_why_range range);
 
-/* These add to `options` whose rows count, and when: all on the cluster; the job's within a range,
- * or its window; and the earlier runs'. With none of those, the last has no rows. */
-const rl_why_table *rl_ask_during(rl_subject *subject, rl_why_range range, rl_strings values,
-                                  rl_strings options);
+/* These add to `options` whose rows count, and when: everyone's, or all on the job's cluster,
+ * within a range; the job's within its window; and the earlier runs', which may be none. */
+const rl_why_table *rl_ask_of_centre(rl_subject *subject, rl_why_range range, rl_strings values,
+                                     rl_strings options);
+const rl_why_table *rl_ask_of_cluster(rl_subject *subject, rl_why_range range, rl_strings values,
+                                      rl_strings options);
 const rl_why_table *rl_ask_of_job(rl_subject *subject, rl_strings values, rl_strings options);
 const rl_why_table *rl_ask_of_earlier(rl_subject *subject, rl_strings values, rl_strings options);
 

@@ -21,25 +21,34 @@ static void make_check(rl_verdict *out, const rl_why_check *check, rl_subject *s
         check->make(out, subject);
 }
 
-/* A cause takes on the cost of its symptom, and goes before it. What all the nodes have does not
- * explain why one differs. */
-static void explain_symptoms(rl_verdict verdicts[CHECKS], size_t nodes) {
+/* What all the job's nodes have does not explain why one differs. */
+static bool explains(const rl_verdict *cause, const rl_verdict *symptom,
+                     const rl_subject *subject) {
+    return cause != symptom && cause->cited.count && symptom->nodes.count && !cause->is_slight &&
+           cause->nodes.count < subject->nodes.count &&
+           rl_strings_has(cause->nodes, symptom->nodes.items[0]);
+}
+
+/* A cause takes on the cost of its symptom, and goes before it. */
+static void explain_symptoms(rl_verdict verdicts[CHECKS], const rl_subject *subject) {
     for (size_t s = 0; s < CHECKS; s++) {
-        rl_verdict *symptom = &verdicts[s];
-        for (size_t c = 0; c < CHECKS && checks[s]->is_symptom && symptom->nodes.count; c++) {
-            if (c == s || verdicts[c].is_slight || verdicts[c].nodes.count == nodes ||
-                !rl_strings_has(verdicts[c].nodes, symptom->nodes.items[0]))
-                continue;
-            verdicts[c].cost = fmax(verdicts[c].cost, symptom->cost);
-            symptom->cost = 0;
+        for (size_t c = 0; c < CHECKS && checks[s]->is_symptom; c++) {
+            if (explains(&verdicts[c], &verdicts[s], subject)) {
+                verdicts[c].cost = fmax(verdicts[c].cost, verdicts[s].cost);
+                verdicts[s].cost = 0;
+            }
         }
     }
 }
 
 static json_t *question_json(const rl_verdict *verdict, size_t index) {
+    rl_arena *arena = verdict->evidence.arena;
     rl_citation cited = verdict->cited.items[index];
-    return rl_json_list(
-        rl_strings_concat(verdict->evidence.arena, cited.values, cited.table->options));
+    rl_strings values = {0}; /* in the table's order, whatever that of quoting */
+    RL_EACH (value, cited.table->values)
+        if (rl_strings_has(cited.values, *value))
+            RL_PUSH(arena, &values, *value);
+    return rl_json_list(rl_strings_concat(arena, values, cited.table->options));
 }
 
 static json_t *finding_json(const rl_why_check *check, const rl_verdict *verdict) {
@@ -91,7 +100,7 @@ rl_status rl_why_diagnose(json_t **out, const rl_why_order *order, rl_error *err
     if (status == RL_OK) {
         for (size_t i = 0; i < CHECKS; i++)
             make_check(&verdicts[i], checks[i], &subject);
-        explain_symptoms(verdicts, subject.nodes.count);
+        explain_symptoms(verdicts, &subject);
     }
     if (subject.asker.failure.status != RL_OK) {
         *err = subject.asker.failure;

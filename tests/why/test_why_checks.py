@@ -19,6 +19,7 @@ ALL = ["throttling", "memory", "straggler", "neighbour", "filesystem", "faults"]
         (29, ["faults"], ["bad2 had 7 fault events"]),
         (31, ["straggler"], ["run2 kept 7.50 CPUs busy"]),
         (32, ["memory"], ["killed for want of memory"]),
+        (33, ["filesystem"], ["outside any job, above all on login1, read 900 MB/s on home"]),
         (40, ["neighbour"], ["share1 with job 7777 (bob)", "8 CPUs", "used 6 core hours", "for 4"]),
     ],
 )
@@ -92,7 +93,9 @@ datasets:
       start: {domain: time, as: start}
       end: {domain: time, as: end}
       cores: {value: cores}
-  load: {path: load.csv, columns: {t: {domain: time}, node: {domain: node}, load: {value: load_average}}}
+  load:
+    path: load.csv
+    columns: {t: {domain: time}, node: {domain: node}, load: {value: load_average}}
 """
 
 

@@ -1,4 +1,4 @@
-"""A small draw from a simulated day that no threshold was set on. `./run bench why` has the rest."""
+"""A small draw from a simulated day that no threshold was set on. `./run bench why` has more."""
 
 import json
 import random

@@ -38,26 +38,30 @@ LAST_HOUR = {
     "head2": WAITING,
     "head3": WAITING,
     "share1": Node(load=16),
-    **dict.fromkeys(["io1", "io2", "io3"], Node(user=5, iowait=2.5)),
+    **dict.fromkeys(["io1", "io2", "io3", "home1"], Node(user=5, iowait=2.5)),
     "flood1": Node(read_mb=5000),
+    "login1": Node(read_mb=900),
     "run1": WAITING,
     "run3": WAITING,
 }
 EARLIER_HOURS = {"head2": WAITING, "head3": WAITING}
 GROUPS = ["ok", "hot", "cap", "idle", "mem", "full", "lag", "head", "io", "bad", "once", "run"]
 NODES = [f"{group}{i}" for group in GROUPS for i in (1, 2, 3)] + ["share1", "share2", "flood1"]
+HOME_CLIENTS = ["home1", "login1"]
 # The CPUs that each job's control group gets in the last hour.
 CGROUPS = {"share1": {"40": 2, "7777": 6}, "share2": {"41": 3.9, "7779": 3.9}}
 
 
 def job(number, nodes, name="solver", user="ann", hour=3, minutes=60, cores=24, state="COMPLETED"):
     start = START + 3600 * hour
-    times = [datetime.fromtimestamp(t, UTC).strftime("%FT%T") for t in (start, start + 60 * minutes)]
+    times = [
+        datetime.fromtimestamp(t, UTC).strftime("%FT%T") for t in (start, start + 60 * minutes)
+    ]
     end = "Unknown" if state == "RUNNING" else times[1]
-    return f"{number}|{name}|{user}|{state}|{times[0]}|{end}|{nodes}|{cores}\n"
+    return f"{number}|{name}|{user}|{state}|{times[0]}|{end}|{nodes}|{cores}|main\n"
 
 
-SACCT = "JobID|JobName|User|State|Start|End|NodeList|AllocCPUS\n" + "".join(
+SACCT = "JobID|JobName|User|State|Start|End|NodeList|AllocCPUS|Cluster\n" + "".join(
     [
         job(1, "ok[1-3]", hour=0, minutes=40),
         job(2, "ok[1-3]", hour=1, minutes=45),
@@ -88,6 +92,7 @@ SACCT = "JobID|JobName|User|State|Start|End|NodeList|AllocCPUS\n" + "".join(
         job(30, "once[1-3]", minutes=45),
         job(31, "run[1-3]", state="RUNNING"),
         job(32, "unwatched1", state="OUT_OF_MEMORY"),
+        job(33, "home1", cores=8),
         job(40, "share1", name="fit", cores=4),
         job(41, "share2", name="fit", cores=4),
         job(7777, "share1", name="bobs_code", user="bob", cores=4),
@@ -117,7 +122,8 @@ dimensions:
 
 
 def lines():
-    for name in NODES:
+    for name in NODES + HOME_CLIENTS:
+        filesystem = "home" if name in HOME_CLIENTS else "scratch"
         user = kernel = iowait = read = 0
         for minute in range(0, 241, 2):
             node = (LAST_HOUR if minute >= 180 else EARLIER_HOURS).get(name, WELL)
@@ -127,7 +133,7 @@ def lines():
                 "node_load": f"load1={node.load}",
                 "node_memory": f"MemTotal={64 * GIB},MemAvailable={node.available_gib * GIB}",
                 "node_cpu_total": f"user_ms={user},system_ms={kernel},iowait_ms={iowait}",
-                "node_filesystem,filesystem=scratch": f"read_bytes={read}",
+                f"node_filesystem,filesystem={filesystem}": f"read_bytes={read}",
             }
             for number, cpus in CGROUPS.get(name, {}).items() if minute >= 180 else ():
                 fields[f"node_job,job={number}"] = f"cpu_us={cpus * 60e6 * (minute - 180)}"

@@ -100,7 +100,7 @@ static void consider(culprit *worst, const rl_why_row *row, const rl_why_row *us
     }
 }
 
-/* Within the window's last day, against the day around its end. */
+/* Within the range, against the day around its end. Clusters may share a file system. */
 static culprit find_culprit(rl_subject *subject, rl_why_range range, rl_strings used) {
     rl_arena *arena = subject->asker.arena;
     int64_t now_us = rl_time_now() / RL_SECOND_US * RL_SECOND_US;
@@ -109,8 +109,8 @@ static culprit find_culprit(rl_subject *subject, rl_why_range range, rl_strings 
     RL_EACH (name, used) {
         const char *test = rl_member_test(arena, "filesystem", *name);
         rl_why_rows parties =
-            rl_ask_during(subject, range, rates(arena, "p90"),
-                          RL_WORDS("--by", "filesystem,job", "--unmatched", "--where", test))
+            rl_ask_of_centre(subject, range, rates(arena, "p90"),
+                             RL_WORDS("--by", "filesystem,job", "--unmatched", "--where", test))
                 ->rows;
         parties = rl_rows_without(arena, parties, "job", subject->job);
         culprit plausible = {0};
@@ -119,8 +119,8 @@ static culprit find_culprit(rl_subject *subject, rl_why_range range, rl_strings 
         if (!plausible.row)
             continue;
         rl_why_rows usual =
-            rl_ask_during(subject, (rl_why_range){to_us - 24 * HOUR_US, to_us}, rates(arena, "p50"),
-                          RL_WORDS("--by", "filesystem", "--where", test))
+            rl_ask_of_centre(subject, (rl_why_range){to_us - 24 * HOUR_US, to_us},
+                             rates(arena, "p50"), RL_WORDS("--by", "filesystem", "--where", test))
                 ->rows;
         for (size_t i = 0; i < parties.count && usual.count; i++)
             consider(&worst, parties.items[i], usual.items[0]);
@@ -133,16 +133,16 @@ static const char *name_culprit(rl_subject *subject, rl_why_range range, culprit
     const char *job = rl_text_at(who.row, "job");
     if (job) {
         rl_why_rows rows =
-            rl_ask_during(subject, range, RL_WORDS("user=last(user)"),
-                          RL_WORDS("--by", "job", "--where", rl_member_test(arena, "job", job)))
+            rl_ask_of_centre(subject, range, RL_WORDS("user=last(user)"),
+                             RL_WORDS("--by", "job", "--where", rl_member_test(arena, "job", job)))
                 ->rows;
         return rl_job_words(arena, rows.count ? rows.items[0] : who.row);
     }
     const char *test = rl_member_test(arena, "filesystem", rl_text_at(who.row, "filesystem"));
     rl_why_rows rows =
-        rl_ask_during(subject, range, RL_WORDS(rl_format(arena, "total=%s", who.load->amount)),
-                      RL_WORDS("--by", "node,job", "--unmatched", "--where", test, "--sort",
-                               "-total", "--limit", "1000"))
+        rl_ask_of_centre(subject, range, RL_WORDS(rl_format(arena, "total=%s", who.load->amount)),
+                         RL_WORDS("--by", "node,job", "--unmatched", "--where", test, "--sort",
+                                  "-total", "--limit", "1000"))
             ->rows;
     rows = rl_rows_with(arena, rows, "job", NULL);
     return rows.count ? rl_format(arena, "processes outside any job, above all on %s,",

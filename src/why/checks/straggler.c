@@ -77,9 +77,9 @@ static lead usual_lead(rl_subject *subject, const struct gauge *gauge, bool of_f
 static const rl_why_table *ask_once_settled(rl_subject *subject, const struct gauge *gauge) {
     rl_why_range range = subject->window;
     range.from_us += RL_SECOND_US * (int64_t)fmin(600, rl_range_seconds(range) / 5);
-    return rl_ask_during(subject, range, RL_WORDS(gauge->value),
-                         RL_WORDS("--by", "node", "--where",
-                                  rl_member_test(subject->asker.arena, "job", subject->job)));
+    return rl_ask_of_cluster(subject, range, RL_WORDS(gauge->value),
+                             RL_WORDS("--by", "node", "--where",
+                                      rl_member_test(subject->asker.arena, "job", subject->job)));
 }
 
 static void tell(rl_verdict *out, const struct gauge *gauge, lead found, lead usual) {

@@ -7,6 +7,10 @@
 static const double least_margin_k = 3, hot_cpu_c = 90;
 static const double hot_inlet_c = 32; /* the most that ASHRAE's class A1 allows */
 static const double least_drop_if_hot = 0.03, least_drop = 0.15;
+static const double on_cpu = 0.75; /* roughly; the rest of a job's time waits for memory */
+
+static const char *const active_clock = "active=active_frequency:GHz";
+static const char *const current_clock = "clock=current_frequency:GHz";
 
 /* The first counts only while a CPU is awake, so is the better. */
 static const char *clock_column(const rl_why_row *row) {
@@ -83,7 +87,7 @@ static void tell_air(rl_verdict *out, const rl_why_row *air) {
     const char *rack = rl_text_at(air, "rack");
     rl_tell(out, "The air entering %s%s reached %s degC%s.", rack ? "rack " : "",
             rack ? rack : rl_text_at(air, "node"), rl_quote(out, air, "inlet"),
-            inlet_of(air) >= hot_inlet_c ? "" : ", so the room is not the cause");
+            inlet_of(air) >= hot_inlet_c ? "" : ", which is not too warm");
 }
 
 static void weigh_heat_alone(rl_verdict *out, rl_subject *subject, const rl_why_table *table) {
@@ -119,60 +123,72 @@ static bool was_busy(rl_subject *subject, const rl_why_row *row) {
     return own.count && load_of(own.items[0]) >= fmax(1, 0.9 * most);
 }
 
-static void weigh_clocks(rl_verdict *out, rl_subject *subject, rl_why_rows rows, rl_why_rows hot) {
+static double drop_of(const rl_why_row *row, yardstick usual) {
+    return 1 - clock_of(row) / rl_number_at(usual.row, usual.column);
+}
+
+/* The highest that there is reason to ask for. */
+static yardstick find_yardstick(rl_subject *subject, const rl_why_row *slow) {
     rl_arena *arena = subject->asker.arena;
-    const rl_why_row *slowest = rl_highest_row(arena, hot, slowness);
-    bool is_hot = slowest != NULL;
-    slowest = is_hot ? slowest : rl_highest_row(arena, rows, slowness);
-    const char *node = rl_text_at(slowest, "node");
-    const char *column = clock_column(slowest);
-
-    rl_why_rows others = {0};
-    RL_EACH (row, rows)
-        if (*row != slowest && !(heat_of(*row) >= 0))
-            RL_PUSH(arena, &others, *row);
+    bool is_hot = heat_of(slow) >= 0;
+    const char *column = clock_column(slow);
+    rl_why_rows cool = {0};
+    RL_EACH (row, slow->table->rows)
+        if (*row != slow && !(heat_of(*row) >= 0))
+            RL_PUSH(arena, &cool, *row);
     yardstick usual = {0};
-    prefer_higher(&usual, rl_median_row(arena, others, clock_of), column, "on its other nodes");
+    prefer_higher(&usual, rl_median_row(arena, cool, clock_of), column, "on its other nodes");
     if (is_hot)
-        prefer_higher(&usual, slowest, "base", "as its base frequency");
+        prefer_higher(&usual, slow, "base", "as its base frequency");
     if (is_hot || subject->slowdown > least_drop) {
-        rl_strings values = RL_WORDS(rl_equal(column, "active") ? "active=active_frequency:GHz"
-                                                                : "clock=current_frequency:GHz");
-        rl_why_rows earlier =
-            rl_ask_of_earlier(subject, values, RL_WORDS("--by", "job,node"))->rows;
-        prefer_higher(&usual, rl_median_row(arena, earlier, clock_of), column, "in earlier runs");
+        const char *value = rl_equal(column, "active") ? active_clock : current_clock;
+        const rl_why_table *earlier =
+            rl_ask_of_earlier(subject, RL_WORDS(value), RL_WORDS("--by", "job,node"));
+        prefer_higher(&usual, rl_median_row(arena, earlier->rows, clock_of), column,
+                      "in earlier runs");
     }
-    double drop = 1 - clock_of(slowest) / rl_number_at(usual.row, usual.column);
-    if (is_hot && !(drop >= least_drop_if_hot)) {
-        const char *test = rl_format(arena, "node=%s", node);
-        rl_why_rows best = rl_ask_of_job(subject, RL_WORDS("best=p90(current_frequency):GHz"),
-                                         RL_WORDS("--by", "node", "--where", test))
-                               ->rows;
-        prefer_higher(&usual, best.count ? best.items[0] : NULL, "best", "at its best");
-        drop = 1 - clock_of(slowest) / rl_number_at(usual.row, usual.column);
+    if (is_hot && !(drop_of(slow, usual) >= least_drop_if_hot)) {
+        const char *test = rl_format(arena, "node=%s", rl_text_at(slow, "node"));
+        const rl_why_table *best =
+            rl_ask_of_job(subject, RL_WORDS("best=p90(current_frequency):GHz"),
+                          RL_WORDS("--by", "node", "--where", test));
+        RL_EACH (row, best->rows)
+            prefer_higher(&usual, *row, "best", "at its best");
     }
-    if (is_hot && !usual.row) {
-        weigh_heat_alone(out, subject, slowest->table);
-        return;
-    }
-    if (!(drop >= (is_hot ? least_drop_if_hot : least_drop)) ||
-        (!is_hot && !was_busy(subject, slowest))) {
-        out->note = is_hot ? rl_format(arena, "%s ran hot, but kept up its clock", node) : NULL;
-        out->nodes = (rl_strings){0};
-        return;
-    }
+    return usual;
+}
 
-    rl_cite(out, slowest, column);
-    rl_tell(out, "%s ran at %s GHz on average, against %s GHz %s.", node,
-            rl_quote(out, slowest, column), rl_quote(out, usual.row, usual.column), usual.words);
+static void tell_clock(rl_verdict *out, const rl_why_row *slow, yardstick usual) {
+    rl_cite(out, slow, clock_column(slow));
+    rl_tell(out, "%s ran at %s GHz on average, against %s GHz %s.", rl_text_at(slow, "node"),
+            rl_quote(out, slow, clock_column(slow)), rl_quote(out, usual.row, usual.column),
+            usual.words);
     out->title = "Throttling";
-    out->cost = 0.75 * drop; /* waits for memory are no longer */
-    if (!is_hot) {
+    out->cost = on_cpu * drop_of(slow, usual);
+}
+
+static void weigh_cool_node(rl_verdict *out, rl_subject *subject, const rl_why_row *slow) {
+    yardstick usual = find_yardstick(subject, slow);
+    if (drop_of(slow, usual) >= least_drop && was_busy(subject, slow)) {
+        tell_clock(out, slow, usual);
         rl_tell(out, "Nothing shows it to have been hot, so look for a power cap.");
-        RL_PUSH(arena, &out->nodes, node);
+        RL_PUSH(subject->asker.arena, &out->nodes, rl_text_at(slow, "node"));
+    }
+}
+
+static void weigh_hot_node(rl_verdict *out, rl_subject *subject, const rl_why_row *slow) {
+    rl_arena *arena = subject->asker.arena;
+    yardstick usual = find_yardstick(subject, slow);
+    if (!usual.row) {
+        weigh_heat_alone(out, subject, slow->table);
         return;
     }
-    tell_heat(out, slowest);
+    if (drop_of(slow, usual) < least_drop_if_hot) {
+        out->note = rl_format(arena, "%s ran hot, but kept up its clock", rl_text_at(slow, "node"));
+        return;
+    }
+    tell_clock(out, slow, usual);
+    tell_heat(out, slow);
     if (out->nodes.count > 1)
         rl_tell(out, "The hot nodes were %s.", rl_hostlist_word(arena, out->nodes));
     const rl_why_row *air = ask_air(subject, out->nodes);
@@ -184,12 +200,12 @@ static void weigh_clocks(rl_verdict *out, rl_subject *subject, rl_why_rows rows,
 
 static void make(rl_verdict *out, rl_subject *subject) {
     rl_arena *arena = subject->asker.arena;
-    const rl_why_table *table = rl_ask_of_job(
-        subject,
-        RL_WORDS("active=active_frequency:GHz", "clock=current_frequency:GHz",
-                 "base=base_frequency:GHz", "margin=p5(thermal_margin):K",
-                 "cpu=p95(cpu_temperature):degC", "inlet=p90(inlet_temperature):degC"),
-        RL_WORDS("--by", "node"));
+    const rl_why_table *table =
+        rl_ask_of_job(subject,
+                      RL_WORDS(active_clock, current_clock, "base=base_frequency:GHz",
+                               "margin=p5(thermal_margin):K", "cpu=p95(cpu_temperature):degC",
+                               "inlet=p90(inlet_temperature):degC"),
+                      RL_WORDS("--by", "node"));
     rl_why_rows hot = {0};
     RL_EACH (row, table->rows) {
         if (heat_of(*row) >= 0) {
@@ -197,10 +213,13 @@ static void make(rl_verdict *out, rl_subject *subject) {
             RL_PUSH(arena, &out->nodes, rl_text_at(*row, "node"));
         }
     }
-    if (rl_highest_row(arena, hot.count ? hot : table->rows, clock_of))
-        weigh_clocks(out, subject, table->rows, hot);
-    else
+    const rl_why_row *slow = rl_highest_row(arena, hot.count ? hot : table->rows, slowness);
+    if (!slow)
         weigh_heat_alone(out, subject, table);
+    else if (hot.count)
+        weigh_hot_node(out, subject, slow);
+    else
+        weigh_cool_node(out, subject, slow);
 }
 
 const rl_why_check rl_check_throttling = {"throttling", "Throttling or a hot rack", .make = make};
