@@ -154,12 +154,15 @@ const char *rl_subject_summary(const rl_subject *subject) {
     rl_arena *arena = subject->asker.arena;
     const char *application = rl_text_at(subject->facts, "program");
     size_t nodes = subject->nodes.count;
+    bool is_logged = !isnan(rl_number_at(subject->facts, "seconds"));
+    const char *verb = !is_logged            ? "was sampled for"
+                       : subject->is_running ? "has run for"
+                                             : "ran for";
     rl_text text = {.arena = arena};
     rl_text_add(&text, "Job %s", subject->job);
     if (application)
         rl_text_add(&text, " (%s)", application);
-    rl_text_add(&text, " %s %s", subject->is_running ? "has run for" : "ran for",
-                rl_length_words(arena, own_seconds(subject)));
+    rl_text_add(&text, " %s %s", verb, rl_length_words(arena, own_seconds(subject)));
     if (nodes)
         rl_text_add(&text, " on %zu node%s", nodes, nodes == 1 ? "" : "s");
     if (!subject->is_running && !rl_subject_has_completed(subject))
