@@ -64,6 +64,7 @@ static const char more_questions[] =
     "  racklens query energy:kWh cost --by user --unmatched\n"
     "  racklens query 'sum(power):kW' cores --by time --every 2h --timezone " RL_SIM_ZONE "\n"
     "  racklens report waste\n"
+    "  racklens why 481102\n"
     "  racklens explain heat --by application,rack\n";
 
 static void write_study(FILE *stream, const rl_demo_study *study) {

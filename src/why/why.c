@@ -94,7 +94,7 @@ static json_t *diagnosis_json(const rl_subject *subject, const rl_verdict verdic
 rl_status rl_why_diagnose(json_t **out, const rl_why_order *order, rl_error *err) {
     rl_arena arena = {0};
     rl_subject subject = {.asker = {.arena = &arena, .order = order}};
-    rl_verdict verdicts[CHECKS];
+    rl_verdict verdicts[CHECKS] = {0};
     *out = NULL;
     rl_status status = rl_subject_find(&subject, err);
     if (status == RL_OK) {

@@ -3,6 +3,7 @@
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from evidence import assert_reproduced, causes
@@ -54,3 +55,10 @@ def test_each_finding_is_reproduced(racklens, day, drawn):
     assert len(findings) >= 5
     for finding in findings:
         assert_reproduced(finding, lambda words: racklens.query(day / "racklens.yaml", *words))
+
+
+def test_the_manuals_example(racklens, tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "why.md").read_text()
+    command, shown = page.split("```console\n")[1].split("```")[0].split("\n", 1)
+    racklens.ok("demo", tmp_path)
+    assert racklens.ok(*command.split()[2:], cwd=tmp_path) == shown

@@ -66,8 +66,10 @@ static void weigh_full_nodes(rl_verdict *out, rl_subject *subject, const rl_why_
     rl_why_rows pressed = {0};
     rl_why_rows others = {0};
     const rl_why_table *times = rl_ask_of_job(subject, values, RL_WORDS("--by", "node"));
-    RL_EACH (row, times->rows)
-        RL_PUSH(arena, rl_strings_has(full, rl_text_at(*row, "node")) ? &pressed : &others, *row);
+    RL_EACH (row, times->rows) {
+        rl_why_rows *side = rl_strings_has(full, rl_text_at(*row, "node")) ? &pressed : &others;
+        RL_PUSH(arena, side, *row);
+    }
 
     const rl_why_row *worst = rl_highest_row(arena, pressed, kernel_share);
     if (!worst) {
@@ -87,7 +89,8 @@ static void weigh_full_nodes(rl_verdict *out, rl_subject *subject, const rl_why_
     if (excess < least_excess)
         return;
     const char *node = rl_text_at(worst, "node");
-    tell_fullness(out, rl_rows_with(arena, memory->rows, "node", node).items[0]);
+    tell_fullness(out,
+                  rl_highest_row(arena, rl_rows_with(arena, memory->rows, "node", node), fullness));
     tell_kernel(out, "Its kernel", worst);
     if (usual)
         tell_kernel(out, earlier ? "In earlier runs, a node's kernel" : "On the others, the kernel",
