@@ -16,7 +16,8 @@ NODES = 600
 @pytest.fixture(scope="module")
 def day(racklens, tmp_path_factory):
     """One node's power, with a spike of one sample at 06:00, and from 12:00 to 18:00 no sample but
-    one at 15:00. And the memory of more nodes than a chart has rows of pixels, of which one peaks.
+    one at 15:00. And the memory of more nodes than a chart has rows of pixels, of which one peaks:
+    m402, which shares its row with the next.
     """
     power = [
         f"node_bmc,host=n1 watts={9000 if i == SPIKE else 3000}i {START_S + INTERVAL_S * i}"
@@ -24,7 +25,7 @@ def day(racklens, tmp_path_factory):
         if i not in OUTAGE or i == LONE
     ]
     memory = [
-        f"mem,host=m{node} free={9 if (node, hour) == (401, 6) else 1}i {START_S + 3600 * hour}"
+        f"mem,host=m{node} free={9 if (node, hour) == (402, 6) else 1}i {START_S + 3600 * hour}"
         for node in range(NODES)
         for hour in range(24)
     ]
@@ -62,13 +63,13 @@ def test_a_heat_map_keeps_peaks_and_gaps(visitor, day):
     size = area.bounding_box()
     assert size["height"] < NODES
     dark = visitor.heights("Answer", lightest=300)
-    assert max(between(dark, 6, 7)) == pytest.approx(1 - 401 / NODES, abs=0.005)
+    assert max(between(dark, 6, 7)) == pytest.approx(1 - 402 / NODES, abs=0.005)
     assert not any(between(dark, 0, 5.9) + between(dark, 7.1, 24))
 
     visitor.press("Lines")
     expect(visitor.card("Answer")).to_contain_text("The 200 of 600 series")
     area.hover(position={"x": size["width"] / 4, "y": 5})
-    expect(visitor.plot("Answer")).to_contain_text("m401 9 B")
+    expect(visitor.plot("Answer")).to_contain_text("m402 9 B")
 
     visitor.open(day, f"ask?value=max(power)&by=time,node&show.answer=heatmap&{RANGE}")
     columns = visitor.heights("Answer")
@@ -77,7 +78,7 @@ def test_a_heat_map_keeps_peaks_and_gaps(visitor, day):
 
 def test_the_longest_bar_is_among_the_first_rows(visitor, day):
     visitor.open(day, f"ask?value=max(memory_free)&by=node&{RANGE}")
-    assert visitor.table("Answer")[1:3] == [["m401", "9"], ["m0", "1"]]
+    assert visitor.table("Answer")[1:3] == [["m402", "9"], ["m0", "1"]]
     visitor.press("node", visitor.card("Answer"))
     visitor.press("Show more")
     assert visitor.column("Answer", "node") == [f"m{node}" for node in range(220)]

@@ -61,8 +61,9 @@ function usualRange(centre: Centre, place: Place, { period, past }: Age): Range 
   const every = analysisAt(place, centre)?.parameters.find(({ name }) => name === "every");
   if (!isCalendar(every?.default)) return latest(period, past);
   const end = new Date(past?.[1] ?? Date.now());
-  const lastMonth = isoOf(Date.UTC(end.getUTCFullYear(), end.getUTCMonth() - 1)).slice(0, 10);
-  return { from: lastMonth, to: past ? isoOf(past[1]) : "now" };
+  const lastMonth = Date.UTC(end.getUTCFullYear(), end.getUTCMonth() - 1);
+  const from = past && past[0] > lastMonth ? isoOf(past[0]) : isoOf(lastMonth).slice(0, 10);
+  return { from, to: past ? isoOf(past[1]) : "now" };
 }
 
 export function sceneOf(centre: Centre, place: Place, age: Age): Scene {
