@@ -23,8 +23,9 @@ OFFLINE = [
 ]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """Not for the session, in which Playwright's event loop would run beneath other tests."""
     expect.set_options(timeout=PATIENCE_S * 1000)
     program = shutil.which("chromium")
     if not program:
