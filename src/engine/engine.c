@@ -210,6 +210,9 @@ static const char *rehearse(rl_session *session) {
     session->rehearses = true;
     session->stage.kernels = NULL;
     rl_session_run(session, last, true);
+    RL_EACH (dataset, session->stage.plan->datasets)
+        if ((*dataset)->is_clock && session->status == RL_OK) /* though no step has asked */
+            rl_session_interval_us(session, *dataset);
     return rl_sql(&session->stage, "%sSELECT * FROM %s;\n", rl_text_get(&session->script),
                   rl_relation(&session->stage, last));
 }

@@ -47,6 +47,10 @@ def test_buckets_fit_the_range(report, words, every):
     assert rows(panel)
 
 
+def test_buckets_fit_samples_whose_interval_no_step_needs(report):
+    assert report("job-memory", "--job", "1", "--panel", "active")["active"]["every"] == "1m"
+
+
 def test_what_the_catalog_lacks_is_said_and_the_rest_shown(racklens, report, tmp_path):
     catalog = write_centre(tmp_path, without=["gpus", "bmc"])
     panels = report("waste", catalog=catalog)
