@@ -168,7 +168,8 @@ static rl_status restart_duckdb(rl_db *db, rl_error *err) {
                   rl_sql_string(&db->arena, db->spill_folder)),
         rl_format(&db->arena, "SET memory_limit = '%zu bytes'", db->options.memory / 2),
         db->options.threads > 0 ? rl_format(&db->arena, "SET threads = %d", db->options.threads)
-                                : "RESET threads"};
+                                : "RESET threads",
+        "SET preserve_insertion_order = true"}; /* a cancelled question may have left it off */
     rl_status status = RL_OK;
     for (size_t i = 0; status == RL_OK && i < RL_COUNT_OF(settings); i++)
         status = rl_db_execute(db, settings[i], err);

@@ -36,6 +36,31 @@ static void a_spare_has_nothing_of_its_last_use(void **state) {
     rl_db_spares_destroy(spares);
 }
 
+/* Gives up once the statement is under way. */
+static bool is_not_begun(void *context, double done) {
+    (void)context;
+    return done <= 0;
+}
+
+static void a_spare_keeps_order_after_a_cancelled_unordered_statement(void **state) {
+    (void)state;
+    rl_db_spares *spares = rl_db_spares_create();
+    rl_db *db = NULL;
+    rl_db_options options = {1, is_not_begun, .memory = 200 << 20, .spares = spares};
+    assert_int_equal(rl_db_create(&db, &options, NULL), RL_OK);
+    execute(db, MARK);
+    assert_int_equal(
+        rl_db_execute_unordered(db, "SELECT max(hash(range)) FROM range(100000000000)", NULL),
+        RL_ERR_CANCELLED);
+    rl_db_destroy(db);
+
+    db = open_from(spares, 1, 200);
+    expect_answer(db, MARKS, "1");
+    expect_answer(db, "SELECT current_setting('preserve_insertion_order')", "true");
+    rl_db_destroy(db);
+    rl_db_spares_destroy(spares);
+}
+
 static void a_spare_can_spill_and_leaves_no_files(void **state) {
     (void)state;
     char parent[] = "/tmp/racklens-test-XXXXXX";
@@ -58,6 +83,7 @@ static void a_spare_can_spill_and_leaves_no_files(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spare_has_nothing_of_its_last_use),
+        cmocka_unit_test(a_spare_keeps_order_after_a_cancelled_unordered_statement),
         cmocka_unit_test(a_spare_can_spill_and_leaves_no_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
