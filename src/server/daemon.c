@@ -108,13 +108,13 @@ static const char *allowed_methods(rl_request *request) {
     return rl_join(&request->arena, methods, ", ");
 }
 
-/* No header holds a client's text. */
 /* The page loads only its own files, and no text can become markup or script in it. */
 static const char POLICY[] =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'";
 
+/* No header holds a client's text. */
 static void add_headers(struct MHD_Response *response, rl_request *request) {
     int status = request->reply.status;
     bool has_body = request->reply.body.length > 0;
