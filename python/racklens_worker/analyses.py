@@ -102,7 +102,7 @@ class Analysis:
                 "an analysis needs a function with @panel",
                 hint="start the name of a file that others import with '_'",
             )
-        heading = without_none(title=one_line(title.rstrip(".")), about=one_line(about))
+        heading = without_none(title=one_line(title.rstrip().rstrip(".")), about=one_line(about))
         self.channel.send(analysis={**heading, "parameters": parameters, "panels": panels})
 
     def answer_to(self, question: Mapping[str, object]) -> Answered:

@@ -31,7 +31,7 @@ panels:
   lacking: {title: Lacking, ask: humidity}
 """
 
-IN_PYTHON = '''"""Power.
+IN_PYTHON = '''"""Power.\x20
 
 By user,
 and over time.
