@@ -136,7 +136,11 @@ static double amount_within(const rl_fold *fold, const rl_batch *batch, size_t r
     return value * ((double)(to - from) / length);
 }
 
-/* Gives the end of the cell or segment that it ends in. */
+static bool goes_on(const folder *f) {
+    return !f->table.is_full && rl_workspace_goes_on(f->table.workspace);
+}
+
+/* Gives the end of the cell or segment that it ends in. One step may cross billions of buckets. */
 static int64_t cut_step(folder *f, const rl_batch *batch, size_t row) {
     const rl_fold *fold = f->fold;
     int64_t from = batch->starts[row] > fold->from ? batch->starts[row] : fold->from;
@@ -147,7 +151,7 @@ static int64_t cut_step(folder *f, const rl_batch *batch, size_t row) {
         int64_t to = edge < end ? edge : end;
         rl_total_add(&f->in_segment, amount_within(fold, batch, row, from, to));
         from = to;
-    } while (from < end);
+    } while (from < end && goes_on(f));
     return edge < fold->to ? edge : fold->to;
 }
 

@@ -62,6 +62,17 @@ def test_totals_by_time_that_do_not_fit_are_left_to_sql(racklens, catalog):
     ]
 
 
+@pytest.mark.parametrize(("every", "buckets"), [("10ms", 6000), ("1s", 60), ("59s", 2)])
+def test_narrow_buckets_are_each_listed_once(racklens, write_catalog, every, buckets):
+    """They are listed in runs, one of which ends as 1970 begins."""
+    times = {"a": {"domain": "time", "as": "start"}, "b": {"domain": "time", "as": "end"}}
+    jobs = {"path": "a.csv", "columns": {"id": {"domain": "job"}, **times}}
+    text = "id,a,b\n1,1969-12-31T23:59:30,1970-01-01T00:00:30\n"
+    catalog = write_catalog({"datasets": {"jobs": jobs}}, {"a.csv": text})
+    rows = racklens.query(catalog, "elapsed:s", "--by=time", f"--every={every}")
+    assert [float(seconds) for _, seconds in rows] == pytest.approx([60 / buckets] * buckets)
+
+
 @pytest.mark.parametrize("size", ["lots", "4", "99MB", "-1GB"])
 def test_a_size_needs_a_unit_and_a_floor(racklens, catalog, size):
     result = racklens.run("query", "--catalog", catalog, "power", "--memory", size)

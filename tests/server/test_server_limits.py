@@ -88,6 +88,26 @@ def test_the_time_of_a_question(serve, endless):
     assert "longer than the server's limit of 300ms" in reply.json["message"]
 
 
+@pytest.mark.parametrize("value", ["energy", "elapsed"])
+def test_countless_buckets_end_with_the_time(serve, write_catalog, value):
+    """One step, and one job, each across 86 billion of them."""
+    catalog = """
+datasets:
+  bmc: {path: bmc.csv, columns: {t: {domain: time}, n: {domain: node}, w: {value: power}}}
+  jobs:
+    path: jobs.csv
+    columns: {id: {domain: job}, a: {domain: time, as: start}, b: {domain: time, as: end}}
+"""
+    files = {
+        "bmc.csv": "t,n,w\n2024-03-01T00:00:00,n1,10\n2024-03-02T00:00:00,n1,10\n",
+        "jobs.csv": "id,a,b\n1,2024-03-01T00:00:00,2024-03-02T00:00:00\n",
+    }
+    server = serve("--catalog", write_catalog(catalog, files), "--max", "query-time=500ms")
+    reply = server.ask(value, "--by=time", "--every=1us")
+    assert reply.status == 422
+    assert "longer than the server's limit of 500ms" in reply.json["message"]
+
+
 def test_the_memory_of_a_question(serve, endless):
     reply = serve("--catalog", endless, "--max", "query-memory=100MB").ask("voltage")
     assert reply.status == 422

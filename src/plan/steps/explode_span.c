@@ -73,23 +73,51 @@ static const char *write_instants(rl_stage *stage, const rl_step *step) {
                   RL_NAMES("_bucket", translate(stage, step, RL_SQL_PERIOD_START, index)));
 }
 
+static const char *with_each(rl_stage *stage, const char *from, const char *first, const char *last,
+                             const char *name) {
+    return rl_sql(stage, "(SELECT *, %s AS %s FROM %s)",
+                  rl_say(stage, RL_SQL_EACH_NUMBER, first, last), name, from);
+}
+
+/* SQL lists a row's numbers whole, heeding neither the memory limit nor a cancellation. So narrow
+ * buckets are numbered in stages: by runs of a minute or more, and then within each run. */
+enum { RUNS_IN_RUN = 1024 };
+
+/* The rows of `from`, with each number of a bucket of that width that their stretch touches. */
+static const char *numbered(rl_stage *stage, const char *from, rl_stretch stretch, int64_t width_us,
+                            const char *name) {
+    const char *width = rl_integer(stage, width_us);
+    const char *first = rl_say(stage, RL_SQL_FLOOR_DIVIDE, stretch.from, width);
+    const char *last = rl_say(stage, RL_SQL_FLOOR_DIVIDE, rl_last_instant(stage, stretch), width);
+    if (width_us < 60 * RL_SECOND_US) {
+        const char *run = rl_sql(stage, "%s_run", name);
+        from = numbered(stage, from, stretch, width_us * RUNS_IN_RUN, run);
+        first = rl_sql(stage, "greatest(%s, %s * %d)", first, run, RUNS_IN_RUN);
+        last = rl_sql(stage, "least(%s, (%s + 1) * %d - 1)", last, run, RUNS_IN_RUN);
+    }
+    return with_each(stage, from, first, last, name);
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     if (rl_step_has(step, "_time"))
         return write_instants(stage, step);
     rl_stretch stretch = rl_stretch_of(stage, step->inputs.items[0], "");
-    const char *each =
-        rl_say(stage, RL_SQL_EACH_NUMBER, translate(stage, step, RL_SQL_PERIOD, stretch.from),
-               translate(stage, step, RL_SQL_PERIOD, rl_last_instant(stage, stretch)));
+    const char *input = rl_input(stage, step, 0);
+    int64_t width_us = ruler_of(stage->plan, step).width;
+    const char *rows =
+        width_us ? numbered(stage, input, stretch, width_us, "_index")
+                 : with_each(stage, input, translate(stage, step, RL_SQL_PERIOD, stretch.from),
+                             translate(stage, step, RL_SQL_PERIOD, rl_last_instant(stage, stretch)),
+                             "_index");
     return rl_sql(stage,
                   "SELECT %s\nFROM (SELECT *, %s AS _bucket, %s AS _bucket_end\n"
-                  "FROM (SELECT *, %s AS _index FROM %s))\n"
+                  "FROM %s)\n"
                   "WHERE _index IS NULL OR _bucket < _bucket_end",
                   rl_output(stage, step, "",
                             RL_NAMES("_from", rl_sql(stage, "greatest(%s, _bucket)", stretch.from),
                                      "_to", rl_sql(stage, "least(%s, _bucket_end)", stretch.to))),
                   translate(stage, step, RL_SQL_PERIOD_START, "_index"),
-                  translate(stage, step, RL_SQL_PERIOD_START, "_index + 1"), each,
-                  rl_input(stage, step, 0));
+                  translate(stage, step, RL_SQL_PERIOD_START, "_index + 1"), rows);
 }
 
 const rl_step_kind rl_step_explode_span = {
