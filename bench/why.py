@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-# The checks' thresholds were set on seeds below 100.
-HELD_OUT_SEEDS = range(1001, 1011)
+# The checks' thresholds were set on seeds below 2000.
+HELD_OUT_SEEDS = range(3001, 3011)
 # Shares of a job's time that it lost. What lies between is reported, and has no target.
 HEALTHY_BELOW, AFFLICTED_FROM = 0.01, 0.05
 LEAST_RIGHT, MOST_ALARMS = 0.90, 0.05

@@ -95,6 +95,10 @@ def test_a_busier_first_node_is_no_finding_without_earlier_runs(diagnose):
     assert "n1 was the busiest, which may be the program's way" in str(diagnosis["clear"])
 
 
+def test_two_busy_nodes_among_idle_ones_are_no_straggler(diagnose):
+    assert not diagnose(["n1", "n2", "n3", "n4"], a=gauge("load_average", 8, 8.1, 0, 0))["findings"]
+
+
 def test_without_waits_a_flood_counts_only_against_earlier_runs(diagnose):
     meaning, (own,) = counter("bytes_written", 5, units="MB", at={"filesystem": "work"})
     files = meaning, [own, lambda s: 900 * max(s, 0)]

@@ -10,13 +10,13 @@
 #define HOUR_US (3600 * RL_SECOND_US)
 
 /* Shares of the job's CPU time that went on waiting for I/O. */
-static const double least_excess = 0.02;
-static const double plain_wait = 0.04; /* with no earlier run to go by */
-static const double uncounted = 0.002; /* some clients do not count their waits as iowait */
-static const double counted = 0.75;    /* roughly, of a wait, by those that do */
+static const double least_excess = 0.015;
+static const double plain_wait = 0.025; /* with no earlier runs to go by */
+static const double uncounted = 0.002;  /* some clients do not count their waits as iowait */
+static const double counted = 0.75;     /* roughly, of a wait, by those that do */
 
 static const double least_slowdown = 0.1; /* which must then do instead */
-static const double wait_spread = 1.3;    /* how far above the calmest run is still usual */
+static const double wait_spread = 1.2;    /* how far above the calmest run is still usual */
 static const double flood = 1.5;          /* times the usual total */
 
 static const struct load {
@@ -24,9 +24,9 @@ static const struct load {
     double least_use;   /* by the job, for it to depend on the file system */
     double least_flood; /* since many times next to nothing troubles no file system */
 } loads[] = {
-    {"read", "bytes_read", "MB/s", "read", "MB/s", 1, 200},
-    {"written", "bytes_written", "MB/s", "wrote", "MB/s", 1, 200},
-    {"opens", "file_opens", "1/s", "opened", "files a second", 2, 1000},
+    {"read", "bytes_read", "MB/s", "read", "MB/s", 0.5, 200},
+    {"written", "bytes_written", "MB/s", "wrote", "MB/s", 0.5, 200},
+    {"opens", "file_opens", "1/s", "opened", "files a second", 1, 1000},
 };
 
 enum { LOADS = RL_COUNT_OF(loads) };
@@ -73,11 +73,11 @@ static suffering find_suffering(rl_subject *subject) {
     if (share < least_excess)
         return found;
     /* Contention strikes many runs at once, so their median would hide it, and so would the calmest
-     * of runs that all overlap this one. */
-    bool has_ended_before = false;
+     * of runs that overlap this one, or a single run. */
+    size_t ended_before = 0;
     RL_EACH (run, subject->earlier)
-        has_ended_before |= rl_number_at(*run, "end") <= (double)subject->span.from_us;
-    if (has_ended_before)
+        ended_before += rl_number_at(*run, "end") <= (double)subject->span.from_us;
+    if (ended_before > 1)
         found.usual = rl_highest_row(arena, rl_ask_of_earlier(subject, values, by)->rows, calmness);
     double usual = found.usual ? wait_share(found.usual) : plain_wait;
     double excess = share - (1 - share) * wait_spread * usual / (1 - usual);

@@ -6,7 +6,7 @@
 
 static const double nearly_full = 0.95;
 static const double quite_full = 0.98;   /* which is enough where there are no CPU times */
-static const double plain_kernel = 0.08; /* of the busy time, with nothing to compare with */
+static const double plain_kernel = 0.04; /* of the busy time, with nothing to compare with */
 static const double least_excess = 0.015;
 
 static double node_fullness(const rl_why_row *row) {

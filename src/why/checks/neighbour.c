@@ -95,6 +95,13 @@ static void tell(rl_verdict *out, const rl_why_row *other, const rl_why_row *own
     RL_PUSH(arena, &out->nodes, node);
 }
 
+/* A job that took more than its cores is not confined to them, so a greedier one could starve it.
+ */
+static bool got_its_due(const rl_why_row *own, const rl_why_row *greediest) {
+    bool is_outdone = appetite(own) > 1.02 && appetite(greediest) > 1.5 * appetite(own);
+    return appetite(own) >= well_served && !is_outdone;
+}
+
 /* Looks at the node that was most heavily loaded in company. */
 static void weigh(rl_verdict *out, rl_subject *subject, rl_why_rows rows) {
     rl_arena *arena = subject->asker.arena;
@@ -103,13 +110,13 @@ static void weigh(rl_verdict *out, rl_subject *subject, rl_why_rows rows) {
     const rl_why_row *own = rl_highest_row(
         arena, rl_rows_with(arena, rl_rows_with(arena, rows, "node", node), "job", subject->job),
         load_of);
-    if (appetite(own) >= well_served)
+    others = rl_rows_with(arena, others, "node", node);
+    if (got_its_due(own, rl_highest_row(arena, others, appetite)))
         return;
     const rl_why_row *size = ask_cpus(subject, node);
     double cpus = cpus_of(size);
     const rl_why_row *worst = NULL;
     double most_blame = 0;
-    others = rl_rows_with(arena, others, "node", node);
     RL_EACH (other, others) {
         double cost = cost_of(subject, *other, cpus);
         double blame = blame_of(subject, *other, own, cpus);

@@ -100,10 +100,16 @@ static void tell(rl_verdict *out, const struct gauge *gauge, lead found, lead us
 static void weigh(rl_verdict *out, rl_subject *subject, const struct gauge *gauge,
                   rl_why_rows rows) {
     rl_arena *arena = subject->asker.arena;
-    bool of_first = rl_highest_row(arena, rows, busy_of) == rows.items[0];
+    double runner_up = busy_of(lead_of(arena, rows, false).node);
+    bool of_first = busy_of(rows.items[0]) > (1 + gauge->least_lead) * runner_up;
     double least = gauge->least_lead;
     lead found = lead_of(arena, rows, of_first);
     if (!(found.size >= least) || !found.is_alone || busy_of(found.node) < gauge->least_level)
+        return;
+    /* A first node that is nearly as busy makes two, unless it always is. */
+    double halfway = (busy_of(found.node) + busy_of(found.rest)) / 2;
+    if (!of_first && busy_of(rows.items[0]) > halfway &&
+        !(usual_lead(subject, gauge, true).size >= least))
         return;
     lead usual = usual_lead(subject, gauge, of_first);
     double allowed = usual.node                    ? 1.25 * fmax(0, usual.size)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double least_margin_k = 3, hot_cpu_c = 90;
+static const double least_margin_k = 5, hot_cpu_c = 90;
 static const double hot_inlet_c = 32; /* the most that ASHRAE's class A1 allows */
 static const double least_drop_if_hot = 0.03, least_drop = 0.15;
 static const double on_cpu = 0.75; /* roughly; the rest of a job's time waits for memory */
@@ -138,8 +138,7 @@ static yardstick find_yardstick(rl_subject *subject, const rl_why_row *slow) {
             RL_PUSH(arena, &cool, *row);
     yardstick usual = {0};
     prefer_higher(&usual, rl_median_row(arena, cool, clock_of), column, "on its other nodes");
-    if (is_hot)
-        prefer_higher(&usual, slow, "base", "as its base frequency");
+    prefer_higher(&usual, slow, "base", "as its base frequency");
     if (is_hot || subject->slowdown > least_drop) {
         const char *value = rl_equal(column, "active") ? active_clock : current_clock;
         const rl_why_table *earlier =
