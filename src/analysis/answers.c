@@ -88,11 +88,6 @@ rl_status rl_answer_of(rl_answer **out, rl_report *report, size_t number, rl_err
         perform(wanted);
     wanted->is_begun = true;
     wait_for(wanted);
-    if (wanted->status == RL_ERR_SYSTEM && report->at_once > 1) { /* it may need all the memory */
-        rl_keep_runs(report, 0, 0);
-        report->at_once = 1;
-        return rl_answer_of(out, report, number, err);
-    }
     *out = wanted->answer;
     if (wanted->status != RL_OK && err)
         *err = wanted->err;

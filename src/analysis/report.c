@@ -90,10 +90,15 @@ rl_status rl_report_answer(rl_cursor **rows, rl_strings *notes, rl_report *repor
     const char *sql = planned->shown.sql;
     rl_answer *answer = NULL;
     rl_status status = rl_answer_of(&answer, report, planned->run, err);
-    if (status != RL_OK)
-        return status;
-    status = sql ? rl_answer_select(rows, answer, sql, err) : rl_answer_cursor(rows, answer, err);
-    if (status == RL_ERR_INPUT)
+    if (status == RL_OK)
+        status =
+            sql ? rl_answer_select(rows, answer, sql, err) : rl_answer_cursor(rows, answer, err);
+    if (status == RL_ERR_SYSTEM && report->at_once > 1) { /* it may need all the memory */
+        rl_keep_runs(report, 0, 0);
+        report->at_once = 1;
+        return rl_report_answer(rows, notes, report, index, err);
+    }
+    if (status == RL_ERR_INPUT && answer)
         rl_error_locate(err, &planned->shown.panel->where);
     if (status != RL_OK)
         return status;

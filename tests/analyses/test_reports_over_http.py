@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from server_process import Server
 from small_centre import rows
 
 REPORT = "/api/v1/report/"
@@ -120,3 +121,14 @@ def test_a_sites_file_takes_effect_at_the_next_request(server, folder, bob):
             assert server.get("/api/v1/analyses").status == 200
     finally:
         file.unlink()
+
+
+def test_a_panel_that_needs_more_than_its_share_of_memory_gets_it_all(racklens, catalog, tmp_path):
+    """DuckDB keeps such a list in memory, and has 50 MB beside another question or 200 MB alone."""
+    heavy = "{ask: power, sql: SELECT len(list(range)) AS n FROM range(4000000)}"
+    others = ", ".join(f"{name}: {{ask: {name}(power)}}" for name in ("min", "max", "count"))
+    (tmp_path / "own.yaml").write_text(f"panels: {{heavy: {heavy}, {others}}}")
+    flags = ["--catalog", catalog, "--analyses", tmp_path, "--threads=4"]
+    with Server(racklens.path, tmp_path / "store", *flags, "--max=query-memory=400MB") as server:
+        panels = panels_of(server.get(REPORT + "own"))
+    assert [rows(panels[name]) for name in ("heavy", "min", "max")] == [[[4e6]], [[50]], [[800]]]
