@@ -75,17 +75,17 @@ def judge(program: Path, seed: int, share: float) -> Iterator[Outcome]:
         yield from pool.map(diagnose, sorted(jobs))
 
 
-def row(label: str, outcomes: Sequence[Outcome]) -> str:
+def row(label: str, outcomes: Sequence[Outcome], has_cause: bool = True) -> str:
     right, alarmed = sum(o.is_right for o in outcomes), sum(bool(o.found) for o in outcomes)
     cells = [f"{count} ({count / max(len(outcomes), 1):.1%})" for count in (right, alarmed)]
-    return f"| {label} | {len(outcomes)} | {cells[0]} | {cells[1]} |"
+    return f"| {label} | {len(outcomes)} | {cells[0] if has_cause else ''} | {cells[1]} |"
 
 
 def report(outcomes: Sequence[Outcome]) -> Iterator[str]:
     healthy = [o for o in outcomes if o.lost < HEALTHY_BELOW]
     afflicted = [o for o in outcomes if o.lost >= AFFLICTED_FROM]
     yield "| Simulated jobs | Count | First finding is right | Any finding |\n|---|---|---|---|"
-    yield row(f"Healthy: lost under {HEALTHY_BELOW:.0%}", healthy)
+    yield row(f"Healthy: lost under {HEALTHY_BELOW:.0%}", healthy, has_cause=False)
     yield row(f"Afflicted: lost {AFFLICTED_FROM:.0%} or more", afflicted)
     for cause, _ in Counter(o.cause for o in afflicted).most_common():
         yield row(f"Afflicted, chiefly by `{cause}`", [o for o in afflicted if o.cause == cause])

@@ -15,9 +15,9 @@ static const struct gauge {
     double least_level;
     double least_lead; /* over the rest, beyond what is usual for the application */
 } gauges[] = {
-    {"busy=sum(rate(user_time))", "kept", "CPUs busy", 0.5, 0.04},
-    {"busy=cpu_utilization:percent", "kept its CPUs", "percent busy", 5, 0.04},
-    {"busy=load_average", "had a load of", "processes", 0.5, 0.15},
+    {"busy=sum(rate(user_time))", "kept", " CPUs busy", 0.5, 0.04},
+    {"busy=cpu_utilization:percent", "kept its CPUs", " percent busy", 5, 0.04},
+    {"busy=load_average", "had a load of", "", 0.5, 0.15},
 };
 
 static double busy_of(const rl_why_row *row) {
@@ -84,7 +84,7 @@ static const rl_why_table *ask_once_settled(rl_subject *subject, const struct ga
 
 static void tell(rl_verdict *out, const struct gauge *gauge, lead found, lead usual) {
     const char *node = rl_text_at(found.node, "node");
-    rl_tell(out, "%s %s %s %s, against a median of %s on the job's other nodes, which %s.", node,
+    rl_tell(out, "%s %s %s%s, against a median of %s on the job's other nodes, which %s.", node,
             gauge->verb, rl_quote(out, found.node, "busy"), gauge->units,
             rl_quote(out, found.rest, "busy"),
             found.size > unmistakable_lead ? "had little to do" : "seem to have waited for it");
