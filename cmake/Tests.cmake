@@ -22,6 +22,7 @@ foreach(layer IN LISTS RL_LAYERS)
         rl_layer_program(target ${layer} ${source})
         target_link_libraries(${target} PRIVATE outside::cmocka)
         add_test(NAME ${target} COMMAND ${target})
+        set_tests_properties(${target} PROPERTIES TIMEOUT 600)
     endforeach()
 
     file(GLOB benchmarks CONFIGURE_DEPENDS tests/${layer}/*_bench.c)

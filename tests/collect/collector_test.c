@@ -79,8 +79,11 @@ static void late_lines_keep_their_time_and_a_hang_does_not_hold_up_the_end(void 
     assert_string_equal(rl_text_get(&node.said), "");
 
     assert_non_null(strstr(sample(&node, 2), "load1=1.5 2000\n"));
+    /* This waits for the sampler to open its end, after which it hangs in reading. */
+    int writer = open(path_in(*state, MEMINFO), O_WRONLY | O_CLOEXEC);
+    assert_true(writer >= 0);
     rl_collector_destroy(node.collector);
-    put(*state, MEMINFO, "Unwanted: 1");
+    close(writer);
 }
 
 static void boundaries_are_multiples_that_have_come(void **state) {
