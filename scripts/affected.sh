@@ -11,8 +11,8 @@ adios2     adios,train                   tests/relay/ src/cli/stage/ src/verdict
 slurm      collect                       tests/slurm/ share/slurm/ src/import/ src/cli/commands/import.c
 packages   meaning                       tests/install/ packaging/ pyproject.toml share/systemd/ share/settings/ docs/installing.md
 '
-used_by_all=(run scripts/ cmake/ CMakeLists.txt CMakePresets.json tests/conftest.py pytest.ini
-    tests/requirements.txt)
+used_by_all=(scripts/{setup,affected,checks,build,test}.sh cmake/ CMakeLists.txt CMakePresets.json
+    tests/conftest.py pytest.ini tests/requirements.txt)
 
 # The folders of those layers, and of all that they use.
 folders_of() {
@@ -31,7 +31,7 @@ folders_of() {
 affected_suites() {
     local changed suite layers others path
     changed=$(git diff --name-only --no-renames "$1" -- 2>/dev/null &&
-        git ls-files --others --exclude-standard) || changed=run
+        git ls-files --others --exclude-standard) || changed=CMakeLists.txt
     while read -r suite layers others; do
         [[ -n $suite ]] || continue
         for path in "${used_by_all[@]}" $others $(folders_of "$layers"); do

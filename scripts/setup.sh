@@ -47,9 +47,9 @@ page    npm              has npm
 page    ca-certificates  has npm
 test    libcmocka-dev    pkg-config cmocka
 test    openssl          has openssl
-bench   openssl          has openssl
 test    pocl-opencl-icd  has_opencl_driver
 test    ocl-icd-libopencl1  has_opencl_loader
+bench   openssl          has openssl
 bench   pocl-opencl-icd  has_opencl_driver
 bench   ocl-icd-libopencl1  has_opencl_loader
 test    g++              has c++
@@ -60,7 +60,6 @@ test    libmpich-dev     pkg-config mpich
 test    mpich            has mpiexec.mpich
 test    chromium         has chromium
 test    postgresql       has_postgres
-test    openssl          has openssl
 python  python3-venv     python3 -m ensurepip --version
 wheel   python3-venv     python3 -m ensurepip --version
 package dpkg-dev         has dpkg-shlibdeps
@@ -93,6 +92,8 @@ adios2  iproute2         has ip
 slurm   iproute2         has ip
 slurm   libhwloc15       has slurmd
 slurm   libnuma1         has slurmd
+fresh   debootstrap      has debootstrap
+fresh   git              has git
 '
 
 step() {
@@ -174,7 +175,7 @@ install_packages() {
 
 set_up_packages() {
     local missing
-    mapfile -t missing < <(missing_packages "$@")
+    mapfile -t missing < <(missing_packages "$@" | sort -u)
     ((${#missing[@]} > 0)) || return 0
     can_install && install_packages "${missing[@]}" && return
     die "some packages are missing, and could not be installed. On Debian 12, as root:

@@ -15,6 +15,7 @@ ALL = "spark cassandra nats hadoop adios2 slurm packages"
     [
         ("docs/why.md", "HEAD", ""),
         ("src/why/why.c", "HEAD", ""),
+        ("scripts/bench.sh", "HEAD", ""),
         ("src/backplane/link/bus.c", "HEAD", "nats"),
         ("src/spark/session.c", "HEAD", "spark nats"),  # whose alerts ask questions
         ("web/src/views/hdfs.tsx", "HEAD", "hadoop"),

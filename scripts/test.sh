@@ -1,0 +1,115 @@
+# shellcheck shell=bash
+# For ./run: the tests.
+
+# The commit that a change is from, if only what it can affect is to be tested.
+since=
+
+check_shared_cases() {
+    local cases=../shared/cases folders=() list
+    if [[ ! -f $cases/check ]]; then
+        step "Skipping the shared cases: there is no $cases"
+        return
+    fi
+    for list in "$cases"/*/cases.txt; do
+        folders+=("${list%/*}")
+    done
+    check "Shared cases" "$python" "$cases/check" "$RACKLENS" "${folders[@]}"
+    local cache warmth
+    cache=$(mktemp -d)
+    for warmth in cold warm; do
+        check "Shared cases, with a $warmth cache" env XDG_CACHE_HOME="$cache" \
+            "$python" "$cases/check" "$RACKLENS" "${folders[@]}" -- --cache
+    done
+    rm -rf "$cache"
+    check "Shared cases, as plain SQL" "$python" "$cases/check" "$RACKLENS" "${folders[@]}" \
+        -- --no-kernels
+}
+
+# test_from FOLDER
+test_from() {
+    export RACKLENS=$PWD/$1/racklens RACKLENS_BUILD=$PWD/$1
+    # By default a sanitizer exits with 1, which a test would take for an orderly refusal.
+    export ASAN_OPTIONS=exitcode=99${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+    export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}
+}
+
+# run_tests FOLDER
+run_tests() {
+    compile "$1"
+    test_from "$1"
+    check "Unit tests" ctest --test-dir "$1" --output-on-failure --no-tests=error -j "$(nproc)"
+    check "Layering" "$python" -m pytest -q tests/layering
+    check "End-to-end tests" "$python" -m pytest -q --ignore tests/layering
+    check_shared_cases
+}
+
+# run_marked_tests MARK FOLDER [OPTION]...
+run_marked_tests() {
+    check "Tests marked $1" "$python" -m pytest -q -m "$@"
+}
+
+# run_suite SUITE: one of those in scripts/affected.sh.
+run_suite() {
+    case $1 in
+    nats) run_marked_tests nats tests/events ;;
+    adios2) run_marked_tests adios2 tests/relay ;;
+    packages) run_packages_tests ;;
+    *) run_marked_tests "$1" "tests/$1" ;;
+    esac
+}
+
+# They are made from build/, since a sanitised program cannot be shipped. Installing from git costs a
+# whole build, so it is left out if pip's backend is as it was at $since.
+run_packages_tests() {
+    local chosen=()
+    if git diff --quiet "$since" -- pyproject.toml packaging/pip_backend.py 2>/dev/null; then
+        chosen=(-k "not from_git")
+    fi
+    build_packages >&2
+    build_wheel >&2
+    run_marked_tests packages tests/install "${chosen[@]}"
+}
+
+# test_suite SUITE: alone, from build/.
+test_suite() {
+    case $1 in
+    nats)
+        set_up build page test python nats
+        configure default build ON
+        compile build
+        ;;
+    adios2)
+        set_up build page test python adios2
+        build_with_adios2 ON adios2_applications
+        ;;
+    *)
+        set_up build python "$1"
+        build_product
+        ;;
+    esac
+    test_from build
+    run_suite "$1"
+}
+
+work_aside() {
+    check "clang-tidy" tidy
+    run_fuzzers
+    conclude
+}
+
+# test_all [COMMIT]
+test_all() {
+    local suite
+    since=${1:-}
+    mapfile -t affected < <(affected_suites "$since")
+    step "Suites to run: ${affected[*]:-none}"
+    set_up build page test python frames wheel bench lint fuzz "${affected[@]}"
+    configure sanitize build-sanitize ON
+    run_linters
+    start_aside work_aside
+    run_tests build-sanitize
+    for suite in "${affected[@]}"; do
+        run_suite "$suite"
+    done
+    check "clang-tidy and the fuzzers" finish_aside
+}
