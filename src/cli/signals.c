@@ -52,6 +52,7 @@ void rl_signals_install(void) {
     handle(SIGTERM, on_stop);
     handle(SIGPIPE, on_closed_pipe);
     handle(SIGXFSZ, SIG_IGN);
+    handle(SIGCHLD, SIG_DFL); /* if our parent left it ignored, children would leave no status */
 
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */

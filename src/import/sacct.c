@@ -1,15 +1,12 @@
 /* Asking Slurm for the jobs that have been waiting or running since it was last asked. */
+#include "base/child.h"
 #include "import/internal.h"
 #include "store/folder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* Slurm's database hears of a job some time after the fact, and is slow to give many days at once.
@@ -27,53 +24,46 @@ static char *time_option(rl_arena *arena, const char *name, int64_t time_us) {
     return rl_format(arena, "--%s=%.19s", name, rl_time_format(text, time_us, NULL));
 }
 
-static char **environment(rl_arena *arena) {
-    rl_strings variables = {0};
-    for (char **each = environ; *each; each++)
-        if (strncmp(*each, "TZ=", 3) != 0 && strncmp(*each, "SLURM_TIME_FORMAT=", 18) != 0)
-            RL_PUSH(arena, &variables, *each);
+static const char *const *environment(rl_arena *arena) {
+    rl_strings variables =
+        rl_environment_without(arena, (const char *[]){"TZ=*", "SLURM_TIME_FORMAT=*", NULL});
     RL_PUSH(arena, &variables, "TZ=UTC0");
     RL_PUSH(arena, &variables, NULL);
-    return (char **)variables.items;
+    return variables.items;
 }
 
-static rl_status await(const rl_import *import, pid_t child, rl_error *err) {
-    int ending = 0;
+static rl_status await(const rl_import *import, rl_child *sacct, rl_error *err) {
+    int64_t deadline_us = rl_steady_us() + LONGEST_POLL_S * RL_SECOND_US;
     rl_status status = RL_OK;
-    for (int64_t waited_us = 0; waitpid(child, &ending, WNOHANG) == 0; waited_us += WAIT_US) {
-        if (status == RL_OK && waited_us > LONGEST_POLL_S * RL_SECOND_US)
+    while (status == RL_OK && !rl_child_await(sacct, rl_steady_us() + WAIT_US))
+        if (rl_steady_us() < deadline_us)
+            status = rl_import_announce(import, err);
+        else
             status =
                 rl_fail(err, RL_ERR_SYSTEM, NULL, "sacct gave no answer in %d s", LONGEST_POLL_S);
-        if (status != RL_OK || (status = rl_import_announce(import, err)) != RL_OK)
-            kill(child, SIGKILL);
-        usleep(WAIT_US);
-    }
-    if (status == RL_OK && ending)
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "sacct failed with status %d",
-                       WIFEXITED(ending) ? WEXITSTATUS(ending) : 128 + WTERMSIG(ending));
+    rl_child_end(sacct);
+    char fate[RL_CHILD_FATE_SIZE];
+    if (status == RL_OK && !rl_child_has_succeeded(sacct))
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "sacct %s", rl_child_fate(fate, sacct));
     return status;
 }
 
 static rl_status run_sacct(rl_import *import, int output, int64_t from_us, int64_t to_us,
                            rl_error *err) {
     rl_arena *arena = &import->round_arena;
-    char *words[] = {"sacct",
-                     "--allusers",
-                     "--duplicates",
-                     "--parsable2",
-                     time_option(arena, "starttime", from_us),
-                     time_option(arena, "endtime", to_us),
-                     rl_format(arena, "--format=%s,%s", import->sacct_id, fields),
-                     NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    pid_t child = 0;
-    errno = posix_spawnp(&child, words[0], &actions, NULL, words, environment(arena));
-    rl_status status = errno ? rl_fail_on_file(err, "run", words[0]) : await(import, child, err);
-    posix_spawn_file_actions_destroy(&actions);
-    return status;
+    const char *words[] = {"sacct",
+                           "--allusers",
+                           "--duplicates",
+                           "--parsable2",
+                           time_option(arena, "starttime", from_us),
+                           time_option(arena, "endtime", to_us),
+                           rl_format(arena, "--format=%s,%s", import->sacct_id, fields),
+                           NULL};
+    rl_child sacct;
+    errno = rl_child_start(&sacct, &(rl_child_options){words, environment(arena),
+                                                       .files = {RL_CHILD_NOTHING, output},
+                                                       .file_count = 2});
+    return errno ? rl_fail_on_file(err, "run", words[0]) : await(import, &sacct, err);
 }
 
 /* An array's waiting tasks are one record, such as 7_[4-9], whose name changes as they start. No

@@ -1,14 +1,13 @@
 #include "react/process.h"
 
+#include "base/child.h"
 #include "base/time.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define GRACE_US (2 * RL_SECOND_US)
@@ -16,7 +15,7 @@
 enum { NAP_MS = 20, KEPT_BYTES = 1024, PIPE_BYTES = 64 << 10 };
 
 typedef struct child {
-    pid_t pid;
+    rl_child process;
     int output; /* -1 after its end */
     char text[KEPT_BYTES + PIPE_BYTES];
     size_t length;
@@ -27,24 +26,10 @@ static int start(child *c, const char *folder, rl_strings words, rl_strings envi
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return errno;
-    sigset_t all, none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addchdir_np(&files, folder);
-    int cause = posix_spawnp(&c->pid, words.items[0], &files, &attributes,
-                             (char *const *)words.items, (char *const *)environment.items);
-    posix_spawn_file_actions_destroy(&files);
-    posix_spawnattr_destroy(&attributes);
+    rl_child_options options = {words.items,     environment.items,
+                                folder,          .files = {RL_CHILD_NOTHING, ends[1]},
+                                .file_count = 2, .is_apart = true};
+    int cause = rl_child_start(&c->process, &options);
     close(ends[1]);
     c->output = ends[0];
     return cause;
@@ -66,12 +51,10 @@ static void listen_to(child *c, int wait_ms) {
     }
 }
 
-/* It is left unreaped, so that the id of its group cannot pass to another. Its output may end long
- * before it does, or be held open by what it started. */
-static bool await_exit(siginfo_t *end, child *c, int64_t deadline_us, const atomic_bool *must_end) {
+/* Its output may end long before it does, or be held open by what it started. */
+static bool await_exit(child *c, int64_t deadline_us, const atomic_bool *must_end) {
     for (int wait_ms = 1; rl_steady_us() < deadline_us && !(must_end && *must_end);) {
-        *end = (siginfo_t){0};
-        if (waitid(P_PID, (id_t)c->pid, end, WEXITED | WNOHANG | WNOWAIT) != 0 || end->si_pid)
+        if (rl_child_await(&c->process, 0))
             return true;
         listen_to(c, wait_ms);
         wait_ms += wait_ms < NAP_MS;
@@ -88,29 +71,24 @@ static const char *last_line(rl_arena *arena, const child *c) {
 }
 
 static rl_status supervise(rl_deed *deed, child *c, rl_error *err) {
-    siginfo_t end = {0};
-    bool is_in_time = await_exit(&end, c, deed->deadline_us, deed->must_end);
+    bool is_in_time = await_exit(c, deed->deadline_us, deed->must_end);
     if (!is_in_time) {
-        kill(-c->pid, SIGTERM);
-        await_exit(&end, c, rl_steady_us() + GRACE_US, NULL);
-        kill(-c->pid, SIGKILL);
-        /* One that waits on a dead file system cannot even be killed, and stays behind. */
-        await_exit(&end, c, rl_steady_us() + GRACE_US, NULL);
+        rl_child_signal(&c->process, SIGTERM);
+        await_exit(c, rl_steady_us() + GRACE_US, NULL);
+        rl_child_signal(&c->process, SIGKILL); /* what it started may have outlived it */
     }
-    waitpid(c->pid, NULL, WNOHANG);
+    rl_child_end(&c->process);
     listen_to(c, 0);
     deed->remark = last_line(&deed->arena, c);
 
-    char timeout[RL_TIME_TEXT_SIZE];
+    char timeout[RL_TIME_TEXT_SIZE], fate[RL_CHILD_FATE_SIZE];
     if (!is_in_time && *deed->must_end)
         return rl_fail(err, RL_ERR_CANCELLED, NULL, "the reactor was stopped");
     if (!is_in_time)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "it took longer than %s",
                        rl_duration_format(timeout, deed->reaction->timeout_us));
-    if (end.si_code != CLD_EXITED)
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "it was ended by signal %d", end.si_status);
-    if (end.si_status)
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "it exited with status %d", end.si_status);
+    if (!rl_child_has_succeeded(&c->process))
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "it %s", rl_child_fate(fate, &c->process));
     return RL_OK;
 }
 

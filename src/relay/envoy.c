@@ -1,5 +1,6 @@
 #include "relay/envoy.h"
 
+#include "base/child.h"
 #include "base/program.h"
 #include "base/time.h"
 #include "relay/chatter.h"
@@ -8,12 +9,10 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const char PROGRAM[] = "racklens-adios2";
@@ -24,7 +23,7 @@ static const char PROGRAM[] = "racklens-adios2";
 enum { TICK_MS = 100 };
 
 struct rl_envoy {
-    pid_t pid; /* 0 once it has ended */
+    rl_child child;
     int socket;
     rl_chatter chatter;
     const atomic_bool *stop; /* NULL once it has been asked to */
@@ -34,21 +33,15 @@ struct rl_envoy {
 };
 
 /* It inherits the other descriptors, one of which may lead to mpiexec. Gives an errno. */
-static int spawn(pid_t *out, const rl_orders *orders, int socket, int chatter) {
+static int spawn(rl_child *out, const rl_orders *orders, int socket, int chatter) {
     rl_arena scratch = {0};
     rl_strings words = {0};
     RL_PUSH(&scratch, &words, rl_program_beside(&scratch, PROGRAM));
     rl_orders_spell(&words, &scratch, orders);
     RL_PUSH(&scratch, &words, NULL);
-
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&files, chatter, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, chatter, STDERR_FILENO);
     int cause =
-        posix_spawnp(out, words.items[0], &files, NULL, (char *const *)words.items, environ);
-    posix_spawn_file_actions_destroy(&files);
+        rl_child_start(out, &(rl_child_options){words.items, .files = {socket, chatter, chatter},
+                                                .file_count = 3});
     rl_arena_release(&scratch);
     return cause;
 }
@@ -62,7 +55,7 @@ static int launch(rl_envoy *envoy, const rl_orders *orders) {
     if (!cause) {
         envoy->chatter.pipe = pipes[0];
         fcntl(pipes[0], F_SETFL, O_NONBLOCK);
-        cause = spawn(&envoy->pid, orders, sockets[1], pipes[1]);
+        cause = spawn(&envoy->child, orders, sockets[1], pipes[1]);
         close(pipes[1]);
     }
     close(sockets[1]);
@@ -85,7 +78,6 @@ rl_status rl_envoy_start(rl_envoy **out, const rl_orders *orders, const atomic_b
         *out = envoy;
         return RL_OK;
     }
-    envoy->pid = 0;
     rl_envoy_end(envoy);
     if (cause != ENOENT)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot run %s: %s", PROGRAM, strerror(cause));
@@ -97,23 +89,18 @@ rl_status rl_envoy_start(rl_envoy **out, const rl_orders *orders, const atomic_b
     return RL_ERR_SYSTEM;
 }
 
-/* Gives how it ended, as waitpid does. One that is ending already is not changed by the signal. */
-static int reap(rl_envoy *envoy) {
-    int how = 0;
-    kill(envoy->pid, SIGKILL);
-    while (waitpid(envoy->pid, &how, 0) < 0 && errno == EINTR)
-        continue;
-    envoy->pid = 0;
+/* One that is ending already is not changed by being killed. */
+static void reap(rl_envoy *envoy) {
+    rl_child_end(&envoy->child);
     rl_chatter_hear(&envoy->chatter);
-    if (WIFSIGNALED(how) && *envoy->litter)
+    if (envoy->child.state == RL_CHILD_KILLED && *envoy->litter)
         unlink(envoy->litter);
-    return how;
 }
 
 void rl_envoy_end(rl_envoy *envoy) {
     if (!envoy)
         return;
-    if (envoy->pid)
+    if (envoy->child.pid)
         reap(envoy);
     if (envoy->socket >= 0)
         close(envoy->socket);
@@ -128,7 +115,7 @@ static outcome receive(void *out, size_t size, rl_envoy *envoy) {
     int64_t heard_us = rl_steady_us();
     for (size_t have = 0; have < size;) {
         if (envoy->stop && *envoy->stop) {
-            kill(envoy->pid, SIGTERM);
+            rl_child_signal(&envoy->child, SIGTERM);
             envoy->stop = NULL;
         }
         struct pollfd waits[] = {{envoy->socket, POLLIN, 0}, {envoy->chatter.pipe, POLLIN, 0}};
@@ -150,10 +137,10 @@ static outcome receive(void *out, size_t size, rl_envoy *envoy) {
 
 /* What it said was wrong outranks whatever became of it afterwards. */
 static rl_status conclude(rl_envoy *envoy, outcome last, bool is_finished, rl_error *err) {
-    int how = reap(envoy);
+    reap(envoy);
     const rl_error *failure = &envoy->failure;
     const char *cause = envoy->chatter.cause, *colon = *cause ? ": " : "";
-    char patience[RL_TIME_TEXT_SIZE];
+    char patience[RL_TIME_TEXT_SIZE], fate[RL_CHILD_FATE_SIZE];
     if (failure->status != RL_OK) {
         if (err && *failure->message && *cause) {
             rl_error_set(err, failure->status, NULL, "%s: %s", failure->message, cause);
@@ -166,12 +153,12 @@ static rl_status conclude(rl_envoy *envoy, outcome last, bool is_finished, rl_er
     if (last == STUCK)
         return rl_fail(err, RL_ERR_TIMEOUT, NULL, "gave up after %s of %s",
                        rl_duration_format(patience, envoy->patience_us), envoy->doing);
-    if (WIFSIGNALED(how))
+    if (envoy->child.state == RL_CHILD_KILLED && sigabbrev_np(envoy->child.code))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "%s died of SIG%s while %s%s%s", PROGRAM,
-                       sigabbrev_np(WTERMSIG(how)), envoy->doing, colon, cause);
-    if (!is_finished || WEXITSTATUS(how) != 0)
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "%s ended with status %d while %s%s%s", PROGRAM,
-                       WEXITSTATUS(how), envoy->doing, colon, cause);
+                       sigabbrev_np(envoy->child.code), envoy->doing, colon, cause);
+    if (!is_finished || !rl_child_has_succeeded(&envoy->child))
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "%s %s while %s%s%s", PROGRAM,
+                       rl_child_fate(fate, &envoy->child), envoy->doing, colon, cause);
     return RL_OK;
 }
 

@@ -1,16 +1,15 @@
 #include "worker/process.h"
 
+#include "base/time.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-enum { ITS_SOCKET = 3, NAP_US = 250, MOST_NAPS = 8000 };
+#define GRACE_US (2 * RL_SECOND_US)
 
 /* The current folder leaves the path before anything is imported. */
 static const char BOOT[] = "import sys; sys.path[:] = filter(None, sys.path); import json; "
@@ -22,46 +21,19 @@ const char *rl_python(void) {
     return name && *name ? name : "python3";
 }
 
-/* A source needs its site's credentials, but none that racklens itself uses. */
-static rl_strings environment_for(rl_arena *arena) {
-    static const char *const withheld[] = {"RACKLENS_", "PGPASSWORD=", "SPARK_CONNECT_"};
-    rl_strings kept = {0};
-    for (char **entry = environ; entry && *entry; entry++) {
-        bool is_withheld = false;
-        for (size_t i = 0; i < RL_COUNT_OF(withheld); i++)
-            is_withheld |= strncmp(*entry, withheld[i], strlen(withheld[i])) == 0;
-        if (!is_withheld)
-            RL_PUSH(arena, &kept, *entry);
-    }
-    RL_PUSH(arena, &kept, NULL);
-    return kept;
-}
-
-/* A session of its own keeps it from the terminal, and Ctrl-C from it. It closes whatever other
- * descriptors it inherits. Gives an errno. */
-static int spawn(pid_t *out, const char *file, int socket, int log) {
+/* A source needs its site's credentials, but none that racklens itself uses. The keeper closes
+ * whatever other descriptors it inherits. Gives an errno. */
+static int spawn(rl_child *out, const char *file, int socket, int log) {
+    static const char *const withheld[] = {"RACKLENS_*", "PGPASSWORD=*", "SPARK_CONNECT_*", NULL};
     const char *words[] = {rl_python(), "-uB", "-Xutf8", "-c", BOOT, file, NULL};
-    posix_spawn_file_actions_t files;
-    posix_spawn_file_actions_init(&files);
-    posix_spawn_file_actions_adddup2(&files, log, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&files, log, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&files, socket, ITS_SOCKET);
-    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    sigset_t signals;
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSID);
     rl_arena scratch = {0};
-    int cause = posix_spawnp(out, words[0], &files, &attributes, (char *const *)words,
-                             (char *const *)environment_for(&scratch).items);
+    rl_strings environment = rl_environment_without(&scratch, withheld);
+    RL_PUSH(&scratch, &environment, NULL);
+    rl_child_options options = {words, environment.items,
+                                .files = {RL_CHILD_NOTHING, log, log, socket}, .file_count = 4,
+                                .is_apart = true};
+    int cause = rl_child_start(out, &options);
     rl_arena_release(&scratch);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&files);
     return cause;
 }
 
@@ -84,7 +56,7 @@ rl_status rl_process_start(rl_process *out, const char *file, rl_error *err) {
         return RL_ERR_SYSTEM;
     int cause = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 ? 0 : errno;
     if (!cause) {
-        cause = spawn(&out->pid, file, ends[1], log);
+        cause = spawn(&out->keeper, file, ends[1], log);
         out->socket = ends[0];
         close(ends[1]);
         if (cause)
@@ -104,12 +76,6 @@ rl_status rl_process_start(rl_process *out, const char *file, rl_error *err) {
 void rl_process_end(rl_process process) {
     shutdown(process.socket, SHUT_RDWR);
     close(process.socket);
-    for (int naps = 0; naps < MOST_NAPS; naps++) {
-        if (waitpid(process.pid, NULL, WNOHANG) != 0)
-            return;
-        usleep(NAP_US);
-    }
-    kill(-process.pid, SIGKILL);
-    while (waitpid(process.pid, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    rl_child_await(&process.keeper, rl_steady_us() + GRACE_US);
+    rl_child_end(&process.keeper);
 }

@@ -2,12 +2,10 @@
 #ifndef RL_WORKER_PROCESS_H
 #define RL_WORKER_PROCESS_H
 
-#include "base/text.h"
-
-#include <sys/types.h>
+#include "base/child.h"
 
 typedef struct rl_process {
-    pid_t pid;
+    rl_child keeper;
     int socket;
 } rl_process;
 

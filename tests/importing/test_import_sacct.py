@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -105,10 +106,18 @@ def test_polls_leave_no_gap_even_after_a_failure(store, sacct):
     assert before.replace(microsecond=0) <= ends[-1] <= datetime.now(UTC)
 
     (sacct.folder / "answer").unlink()
-    assert "sacct failed with status 1" in store.refused("import", "--sacct")
+    assert "sacct exited with status 1" in store.refused("import", "--sacct")
     sacct.answer(RUNNING)
     store.ok("import", "--sacct")
     assert sacct.periods[-1][0] == ends[-1] - timedelta(minutes=15)
+
+
+def test_a_failure_is_seen_though_the_parent_ignored_sigchld(store, sacct):
+    words = ["import", "--sacct", "--since", "1d", "--store", store.path]
+    deaf = {"preexec_fn": lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)}
+    with running(store.racklens, *words, **deaf) as process:
+        assert "sacct exited with status 1" in process.stderr.read()
+        assert process.wait() == 1
 
 
 def test_following_ends_without_an_error_while_sacct_is_at_work(store, sacct):
@@ -127,7 +136,7 @@ def test_following_ends_without_an_error_while_sacct_is_at_work(store, sacct):
 def test_following_outlasts_a_failure(store, sacct):
     words = ["import", "--sacct", "--since", "1d", "--follow", "--every", "100ms"]
     with running(store.racklens, *words, "--store", store.path) as process:
-        assert any("sacct failed" in line for line in process.stderr)
+        assert any("sacct exited" in line for line in process.stderr)
         for record, state in [(RUNNING, "RUNNING"), (FINISHED, "COMPLETED")]:
             sacct.answer(record)
             wait_for(

@@ -7,7 +7,6 @@
 #include "react/reactor.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #define GRACE_US (5 * RL_SECOND_US)
@@ -153,7 +152,6 @@ static rl_status run_react(const rl_invocation *call, rl_error *err) {
         return status;
 
     pass_socket_on(s.feed.socket);
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, commands would leave no status */
     rl_signals_allow_longer();
     s.is_rehearsal =
         is_dry && (s.feed.input || s.feed.since_us != INT64_MIN || s.feed.until_us != INT64_MAX);

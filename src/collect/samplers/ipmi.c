@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/time.h"
 #include "base/utf8.h"
-#include "collect/child.h"
+#include "collect/capture.h"
 #include "collect/sampler.h"
 #include "format/readers/ipmi/sensor.h"
 
@@ -83,7 +83,7 @@ static rl_status sample(rl_probe *probe, rl_error *err) {
     static const char *const command[] = {"ipmitool", "sdr", "list", "full", NULL};
     char shown[RL_EXCERPT_SIZE];
     rl_text output = {.arena = &probe->scratch};
-    if (rl_child_run(&output, command, PATIENCE_US, err) != RL_OK)
+    if (rl_capture(&output, command, PATIENCE_US, err) != RL_OK)
         return RL_ERR_SYSTEM;
     listing l = {.probe = probe};
     rl_slice text = {output.data, output.length}, rest = text;

@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/small_file.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,18 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { EXIT_NOT_RUN = 127 };
 
 static rl_status cannot(const char *action, rl_error *err) {
     return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot %s: %s", action, strerror(errno));
-}
-
-static void reap(pid_t pid) {
-    while (waitpid(pid, NULL, 0) < 0 && errno == EINTR)
-        continue;
 }
 
 static _Noreturn void sweep(const char *folder, const int lifeline[2]) {
@@ -41,12 +36,13 @@ static rl_status post_sweeper(rl_sandbox *sandbox, rl_error *err) {
     if (pipe(ends) != 0)
         return cannot("make a pipe", err);
     sandbox->lifeline = ends[1];
-    sandbox->sweeper = fork();
-    if (sandbox->sweeper == 0) {
+    pid_t pid = fork();
+    if (pid == 0) {
         setsid();
         sweep(sandbox->folder, ends);
     }
-    rl_status status = sandbox->sweeper < 0 ? cannot("start a process", err) : RL_OK;
+    rl_status status = pid < 0 ? cannot("start a process", err) : RL_OK;
+    sandbox->sweeper.pid = pid < 0 ? 0 : pid;
     close(ends[0]);
     return status;
 }
@@ -72,24 +68,23 @@ rl_status rl_sandbox_enter(rl_sandbox *out, rl_arena *arena, rl_error *err) {
     out->folder = whole;
     setenv("TMPDIR", whole, 1);
     drop_settings(arena);
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, programs would leave no status */
     return post_sweeper(out, err);
 }
 
 /* Nothing that the programs hold is to be kept, so they need no time to wind down. */
 void rl_sandbox_leave(rl_sandbox *sandbox) {
     RL_EACH (program, sandbox->programs)
-        if (program->pid && kill(program->pid, SIGKILL) == 0)
-            reap(program->pid);
+        rl_child_end(&program->child);
     if (sandbox->lifeline >= 0)
         close(sandbox->lifeline);
-    if (sandbox->sweeper > 0)
-        reap(sandbox->sweeper);
+    rl_child_await(&sandbox->sweeper, RL_NEVER);
+    rl_child_end(&sandbox->sweeper);
     if (sandbox->folder) /* in case the sweeper never started, or was killed */
         rl_folder_remove(sandbox->folder);
 }
 
-/* In a session of its own, where Ctrl-C does not end it before we have heard that too. */
+/* In a session of its own, where Ctrl-C does not end it before we have heard that too. It is
+ * forked, since rl_child_start cannot have the kernel kill it when we end. */
 static _Noreturn void become(const char *const *words, int log, pid_t parent) {
     if (setsid() >= 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
         dup2(log, STDOUT_FILENO) >= 0 && dup2(log, STDERR_FILENO) >= 0)
@@ -112,7 +107,7 @@ rl_status rl_sandbox_start(rl_sandbox *sandbox, const char *role, const char *co
     rl_status status = pid < 0 ? cannot("start a process", err) : RL_OK;
     close(log);
     if (status == RL_OK)
-        RL_PUSH(sandbox->arena, &sandbox->programs, (rl_sandbox_program){role, pid});
+        RL_PUSH(sandbox->arena, &sandbox->programs, (rl_sandbox_program){role, {.pid = pid}});
     return status;
 }
 
@@ -129,11 +124,13 @@ static const char *last_words(const rl_sandbox *sandbox, const char *role) {
     return line.length ? rl_format(sandbox->arena, ": %.*s", (int)line.length, line.data) : "";
 }
 
-static rl_status blame(const rl_sandbox *sandbox, const char *role, int how, rl_error *err) {
-    if (WIFSIGNALED(how))
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "the demo's %s was ended by signal %d", role,
-                       WTERMSIG(how));
-    if (WEXITSTATUS(how) != EXIT_NOT_RUN)
+static rl_status blame(const rl_sandbox *sandbox, const char *role, const rl_child *child,
+                       rl_error *err) {
+    char fate[RL_CHILD_FATE_SIZE];
+    if (child->state != RL_CHILD_EXITED)
+        return rl_fail(err, RL_ERR_SYSTEM, NULL, "the demo's %s %s", role,
+                       rl_child_fate(fate, child));
+    if (child->code != EXIT_NOT_RUN)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "the demo's %s failed%s", role,
                        last_words(sandbox, role));
     rl_error_set(err, RL_ERR_SYSTEM, NULL, "cannot run the demo's %s%s", role,
@@ -144,12 +141,11 @@ static rl_status blame(const rl_sandbox *sandbox, const char *role, int how, rl_
 
 rl_status rl_sandbox_check(rl_sandbox *sandbox, rl_error *err) {
     RL_EACH (program, sandbox->programs) {
-        int how = 0;
-        if (!program->pid || waitpid(program->pid, &how, WNOHANG) <= 0)
+        if (!program->child.pid || !rl_child_await(&program->child, 0))
             continue;
-        program->pid = 0;
-        if (how)
-            return blame(sandbox, program->role, how, err);
+        rl_child_end(&program->child);
+        if (!rl_child_has_succeeded(&program->child))
+            return blame(sandbox, program->role, &program->child, err);
     }
     return RL_OK;
 }

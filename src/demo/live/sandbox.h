@@ -7,13 +7,11 @@
 #ifndef RL_DEMO_LIVE_SANDBOX_H
 #define RL_DEMO_LIVE_SANDBOX_H
 
-#include "base/text.h"
-
-#include <sys/types.h>
+#include "base/child.h"
 
 typedef struct rl_sandbox_program {
     const char *role;
-    pid_t pid;
+    rl_child child;
 } rl_sandbox_program;
 
 /* For the main thread alone. */
@@ -21,7 +19,7 @@ typedef struct rl_sandbox {
     rl_arena *arena;
     const char *folder; /* absolute */
     int lifeline;
-    pid_t sweeper;
+    rl_child sweeper;
     RL_ARRAY(rl_sandbox_program) programs;
 } rl_sandbox;
 

@@ -1,4 +1,5 @@
 #include "base/ascii.h"
+#include "base/child.h"
 #include "base/utf8.h"
 #include "notice/notice.h"
 #include "react/answer.h"
@@ -173,13 +174,11 @@ static void add_variable(rl_strings *all, rl_arena *arena, const char *prefix, c
 }
 
 static rl_strings environment_of(rl_deed *deed) {
+    static const char *const stale[] = {"RACKLENS_EVENT[_=]*", "RACKLENS_DETAIL_*",
+                                        "RACKLENS_REACTION[_=]*", NULL};
     rl_arena *arena = &deed->arena;
     const rl_event *event = &deed->event;
-    rl_strings all = {0};
-    for (char **old = environ; *old; old++)
-        if (fnmatch("RACKLENS_EVENT[_=]*", *old, 0) && fnmatch("RACKLENS_DETAIL_*", *old, 0) &&
-            fnmatch("RACKLENS_REACTION[_=]*", *old, 0))
-            RL_PUSH(arena, &all, *old);
+    rl_strings all = rl_environment_without(arena, stale);
     add_variable(&all, arena, "EVENT", "", rl_notice_format(arena, event, RL_NOTICE_JSON));
     for (const char *const *field = rl_event_fields; *field; field++)
         add_variable(&all, arena, "EVENT_", *field, rl_event_field(arena, event, *field));
