@@ -68,16 +68,15 @@ static char *ring_point(const ring *r, int64_t x, int64_t y) {
 
 /* Onto that row of the middle plane, which is the plane `z` of the grid. It starts `margin` points
  * early, and ends half as many late. */
-static inline rl_window ring_window(const ring *r, const tile *t, int64_t margin, int64_t y,
-                                    int64_t z) {
-    rl_window window = {.at = {t->box.low[0] - margin, t->box.low[1] + y, z},
-                        .count = t->width + margin + margin / 2,
-                        .coming = t->coming,
-                        .stride = r->point_bytes == 4 ? r->row_bytes / 4 : r->row_bytes / 8};
+static inline void ring_window(rl_window *out, const ring *r, const tile *t, int64_t margin,
+                               int64_t y, int64_t z) {
+    *out = (rl_window){.at = {t->box.low[0] - margin, t->box.low[1] + y, z},
+                       .count = t->width + margin + margin / 2,
+                       .coming = t->coming,
+                       .stride = r->point_bytes == 4 ? r->row_bytes / 4 : r->row_bytes / 8};
     int64_t offset = y * r->row_bytes - margin * r->point_bytes;
     for (int age = 0; age < r->depth; age++)
-        window.planes[2 + r->depth / 2 - age] = r->planes[age] + offset;
-    return window;
+        out->planes[2 + r->depth / 2 - age] = r->planes[age] + offset;
 }
 
 /* Every bit set is a NaN of either type. */
@@ -161,7 +160,8 @@ static void advance_predict(const tile *t, const rl_row *row, int64_t y, int64_t
     y -= halo[1];
     z -= halo[2];
     if (is_within(t, 1, y, 0) && is_within(t, 2, z, 0)) {
-        rl_window window = ring_window(&t->changes, t, 0, y - t->box.low[1], z);
+        rl_window window;
+        ring_window(&window, &t->changes, t, 0, y - t->box.low[1], z);
         t->own->predict(&t->highest[RL_DETECT_PREDICT], &window, t->rules);
     }
 }
@@ -174,14 +174,16 @@ static void advance_slom(const tile *t, const rl_row *row, int64_t y, int64_t z)
     y -= step[1];
     z -= step[2];
     if (is_within(t, 1, y, step[1]) && is_within(t, 2, z, step[2])) {
-        rl_window window = ring_window(&t->scaled, t, step[0], y - t->box.low[1], z);
+        rl_window window;
+        ring_window(&window, &t->scaled, t, step[0], y - t->box.low[1], z);
         t->wide->distances(ring_point(&t->distances, -step[0], y - t->box.low[1]), &window,
                            t->rules);
     }
     y -= step[1];
     z -= step[2];
     if (is_within(t, 1, y, 0) && is_within(t, 2, z, 0)) {
-        rl_window window = ring_window(&t->distances, t, 0, y - t->box.low[1], z);
+        rl_window window;
+        ring_window(&window, &t->distances, t, 0, y - t->box.low[1], z);
         t->wide->slom(&t->highest[RL_DETECT_SLOM], &window, t->rules);
     }
 }

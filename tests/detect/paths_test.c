@@ -61,6 +61,24 @@ static void each_score_matches_the_model(void **state) {
     }
 }
 
+/* On a chequerboard all distances are equal, so rounding alone can give a corner SLOM's highest
+ * score. Spikes at the first two corners set the score to beat. */
+static void scores_born_of_rounding_match_the_model(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        trial t = {.seed = seed, .state = seed};
+        trial_start(&t, (rl_grid){RL_FIELD_F64, 2, {7, 5, 1}}, 0);
+        t.thresholds.scale = 1;
+        double height = uniform(&t) / 77;
+        for (int64_t index = 1; index < rl_box_points(t.whole[0].box); index += 2)
+            set_value(&t, 0, index, height);
+        set_value(&t, 0, 0, -3 * height * uniform(&t));
+        set_value(&t, 0, 6, -height);
+        assert_all_find(&t, model_findings(&t));
+        rl_arena_release(&t.arena);
+    }
+}
+
 /* Each has several tiles and slabs, which none of the boxes that it is judged by has. */
 static void large_grids_match_their_parts(void **state) {
     static const rl_grid grids[] = {
@@ -94,6 +112,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_grids_match_the_model),
         cmocka_unit_test(each_score_matches_the_model),
+        cmocka_unit_test(scores_born_of_rounding_match_the_model),
         cmocka_unit_test(large_grids_match_their_parts),
     };
     return cmocka_run_group_tests(tests, make_checkers, destroy_checkers);

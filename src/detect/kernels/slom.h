@@ -149,16 +149,30 @@ INLINE bool stays_under(lanes bar, lanes d, lanes sway, lanes sum, int n) {
     return every(d * sway <= bar * ((n - 1.0) / n) * (sum + (real)n));
 }
 
-/* The first sieve takes c at its most. What that leaves follows no pattern that a branch predictor
- * could learn, so it is noted for 64 vectors at a time. */
+/* A score is at most d while c < n. For c to be more, the mean must round to one side of every
+ * distance, so they are all but equal; and even then it is at most 3 d. That holds among gaps too.
+ */
+INLINE mask is_plainly_under(lanes bar, const neighbours *near, int64_t i) {
+    lanes d = load(near->centre + i);
+    mask is_uneven = magnitude(d - load(near->around[0] + i)) > bar * 0x1p-40;
+    return (d <= bar * 0.33) | ((d <= bar) & is_uneven);
+}
+
+/* Three sieves, each finer and dearer: by d alone, with c at its most, and with c. What one leaves
+ * follows no pattern that a branch predictor could learn, so it is noted for 64 vectors at a time.
+ */
 INLINE void slom_with(rl_finding *highest, const rl_window *window, neighbours near, int n) {
     const int64_t count = window->count;
     lanes bar = just_under(highest);
     for (int64_t first = 0; first < count; first += 64 * LANES) {
-        uint64_t left = 0, bit = 1;
-        for (int64_t i = first; i < count && bit; i += LANES, bit <<= 1) {
+        int64_t vectors = count - first < 64 * LANES ? (count - first + LANES - 1) / LANES : 64;
+        uint64_t left = 0;
+        for (int64_t i = first + (vectors - 1) * LANES; i >= first; i -= LANES)
+            left = 2 * left + !every(is_plainly_under(bar, &near, i));
+        for (uint64_t rest = left; rest; rest &= rest - 1) {
+            int64_t bit = __builtin_ctzll(rest), i = first + bit * LANES;
             lanes d = load(near.centre + i), sum = rough_sum_around(&near, i, n);
-            left |= bit & -(uint64_t)!stays_under(bar, d, all(n + 1), sum, n);
+            left ^= (uint64_t)stays_under(bar, d, all(n + 1), sum, n) << bit;
         }
         for (; left; left &= left - 1) {
             int64_t i = first + __builtin_ctzll(left) * LANES;
