@@ -2,12 +2,15 @@
 
 #include "adios/tell.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "base/time.h"
 
 #include <limits.h>
 #include <mpi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A rank that has failed waits this long for the others, which may be stuck without it. */
 #define FAILED_PATIENCE_US (10 * RL_SECOND_US)
@@ -26,6 +29,25 @@ static int64_t launched_count(void) {
     return getenv("PMI_PORT") || getenv("PMI_RANK") || getenv("PMIX_RANK");
 }
 
+/* MPICH 5 keeps the name of a node's shared memory until MPI_Finalize, for ranks that may join
+ * late, so a kill would leave it for good. Once all have it mapped, it can do without. */
+static void unlink_shared_memory(void) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, maps) > 0;) {
+        char *path = strchr(line, '/');
+        if (path && rl_slice_strip_start(&(rl_slice){path, strlen(path)}, "/dev/shm/mpich_")) {
+            path[strcspn(path, "\n")] = '\0';
+            unlink(path); /* another rank may have been first */
+        }
+    }
+    free(line);
+    fclose(maps);
+}
+
 rl_status rl_ranks_join(rl_ranks *out, rl_error *err) {
     int64_t launched = launched_count();
     *out = (rl_ranks){.count = 1, .has_mpi = launched > 0};
@@ -33,6 +55,7 @@ rl_status rl_ranks_join(rl_ranks *out, rl_error *err) {
         return RL_OK;
     int provided;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    unlink_shared_memory();
     MPI_Comm_rank(MPI_COMM_WORLD, &out->self);
     MPI_Comm_size(MPI_COMM_WORLD, &out->count);
     if (out->count > 1 || launched == 1)

@@ -1,4 +1,4 @@
-"""Runs ADIOS2's applications and the relay, in a network namespace that has only loopback.
+"""Runs ADIOS2's applications and the relay, with only loopback, and shared memory of their own.
 
 SST and mpiexec listen on every address that there is, whatever they are told.
 """
@@ -16,15 +16,17 @@ TIMEOUT_S = 120
 
 
 @contextlib.contextmanager
-def loopback_only():
-    """Gives the words to put before a command, for it to run in a new namespace."""
+def namespaces():
+    """Gives the words to put before a command, for it to run in new ones."""
     is_user = os.geteuid() != 0
-    script = "PATH=$PATH:/usr/sbin; ip link set lo up && echo up && exec cat"
-    words = ["unshare", "--net", *["--map-root-user"] * is_user, "sh", "-c", script]
+    kinds = ["--net", "--ipc", "--mount"]
+    script = """PATH=$PATH:/usr/sbin
+        ip link set lo up && mount -t tmpfs tmpfs /dev/shm && echo up && exec cat"""
+    words = ["unshare", *kinds, *["--map-root-user"] * is_user, "sh", "-c", script]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
-        assert keeper.stdout.readline() == b"up\n", "cannot make a network namespace"
+        assert keeper.stdout.readline() == b"up\n", "cannot make namespaces"
         as_user = ["--user", "--preserve-credentials"] * is_user
-        yield ["nsenter", "--target", str(keeper.pid), "--net", *as_user]
+        yield ["nsenter", "--target", str(keeper.pid), *kinds, *as_user]
 
 
 def find_mpiexec():
@@ -114,8 +116,7 @@ class Site:
     def start(self, *words, ranks=None, env=None):
         launcher = [find_mpiexec(), "-n", ranks] if ranks else []
         process = subprocess.Popen(
-            list(map(str, [*self.enter, *launcher, *words])),
-            cwd=self.folder,
+            list(map(str, [*self.enter, "env", "-C", self.folder, *launcher, *words])),
             env={**environment(), **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -149,6 +150,12 @@ class Site:
 
     def run(self, *words):
         return finish(self.start(self.racklens, *words))
+
+    def shared_memory(self):
+        """What would outlast every process: POSIX's names, and System V's segments."""
+        result = finish(self.start("sh", "-c", "ls -A /dev/shm && tail -n +2 /proc/sysvipc/shm"))
+        assert result.returncode == 0, result.stderr
+        return result.stdout.splitlines()
 
     def close(self):
         for process in self.started:

@@ -1,10 +1,10 @@
 import pytest
-from adios_site import Site, loopback_only
+from adios_site import Site, namespaces
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def enter():
-    with loopback_only() as words:
+    with namespaces() as words:
         yield words
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from pathlib import Path
 
 import pytest
 from adios_site import envoys, finish, is_running, steps_of, wait_for
@@ -96,6 +97,19 @@ def test_a_killed_rank_ends_the_others(site):
     assert result.returncode not in (0, 3)
     assert "error: racklens-adios2 died of SIGKILL while " in result.stderr
     wait_for(lambda: not any(map(is_running, ranks)))
+
+
+@pytest.mark.parametrize("victim", ["writer", "rank", "mpiexec"])
+def test_a_kill_leaves_no_shared_memory(site, victim):
+    writer, relay, reader = start_chain(site, ranks=2)
+    ranks = envoys(relay)
+    assert all("/dev/shm/" in Path(f"/proc/{pid}/maps").read_text() for pid in ranks)
+    os.kill({"writer": writer.pid, "rank": ranks[0], "mpiexec": relay.pid}[victim], signal.SIGKILL)
+    wait_for(lambda: not any(map(is_running, ranks)))
+    writer.kill()
+    for process in (writer, relay, reader):
+        finish(process)
+    assert site.shared_memory() == []
 
 
 def test_one_ranks_failure_is_told_once(site):
