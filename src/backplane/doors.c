@@ -7,16 +7,13 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <ifaddrs.h>
 #include <libgen.h>
 #include <netdb.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum { SHORTEST_TOKEN = 16, LONGEST_TOKEN = 1024 };
@@ -33,8 +30,8 @@ rl_status rl_doors_claim(rl_doors *d, const rl_hub *hub, rl_error *err) {
     const char *path = hub->options->socket;
     *d = (rl_doors){.lock = -1, .local = -1, .remote = -1};
     struct stat about;
-    if (strlen(path) >= sizeof((struct sockaddr_un){0}).sun_path)
-        return rl_fail(err, RL_ERR_USAGE, NULL, "a socket's path may have 107 bytes: '%s'", path);
+    if (rl_socket_address(&d->address, path, err) != RL_OK)
+        return RL_ERR_USAGE;
     if (!lstat(path, &about) && !S_ISSOCK(about.st_mode))
         return rl_fail(err, RL_ERR_INPUT, NULL, "'%s' exists, and is not a socket", path);
     const char *folder = dirname(rl_copy(&d->arena, rl_slice_of(path)));
@@ -42,31 +39,20 @@ rl_status rl_doors_claim(rl_doors *d, const rl_hub *hub, rl_error *err) {
         chmod(folder, 0755); /* whatever the umask */
     else if (errno != EEXIST)
         return fail_socket(path, err);
-    d->lock = open(rl_format(&d->arena, "%s.lock", path), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW,
-                   0600);
+    d->lock = rl_socket_lock(&d->address);
+    if (d->lock < 0 && errno == EWOULDBLOCK)
+        return rl_fail(err, RL_ERR_CANCELLED, NULL, "another agent listens at '%s'", path);
     if (d->lock < 0)
         return fail_socket(path, err);
-    if (flock(d->lock, LOCK_EX | LOCK_NB))
-        return rl_fail(err, RL_ERR_CANCELLED, NULL, "another agent listens at '%s'", path);
     if (!ftruncate(d->lock, 0))
         dprintf(d->lock, "%d\n", getpid());
     return RL_OK;
 }
 
-/* The new socket takes the old one's place in one step, since a client that found none would start
- * a private agent. Its name meanwhile is as long, with the last character changed. */
-static rl_status open_local(rl_doors *d, const char *path, rl_error *err) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    char *name = memcpy(address.sun_path, path, strlen(path)), *last = name + strlen(path) - 1;
-    *last = *last == '~' ? '^' : '~';
-    struct stat about;
-    if (!lstat(name, &about) && S_ISSOCK(about.st_mode))
-        unlink(name);
-    d->local = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (d->local < 0 || bind(d->local, (struct sockaddr *)&address, sizeof address) ||
-        chmod(name, 0666) || listen(d->local, SOMAXCONN) || rename(name, path))
-        return fail_socket(path, err);
-    return RL_OK;
+/* The old socket stays until then, since a client that found none would start a private agent. */
+static rl_status open_local(rl_doors *d, rl_error *err) {
+    d->local = rl_socket_listen(&d->address, SOCK_STREAM, 0666);
+    return d->local < 0 ? fail_socket(d->address.sun_path, err) : RL_OK;
 }
 
 static rl_status read_passes(rl_doors *d, const char *path, rl_error *err) {
@@ -108,7 +94,7 @@ static rl_status open_remote(rl_doors *d, const rl_hub *hub, rl_error *err) {
 
 rl_status rl_doors_open(rl_doors *d, const rl_hub *hub, rl_error *err) {
     rl_status status = hub->options->listen ? open_remote(d, hub, err) : RL_OK;
-    return status == RL_OK ? open_local(d, hub->options->socket, err) : status;
+    return status == RL_OK ? open_local(d, err) : status;
 }
 
 void rl_doors_close(rl_doors *d) {

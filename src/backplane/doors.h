@@ -3,6 +3,7 @@
 #define RL_BACKPLANE_DOORS_H
 
 #include "backplane/client.h"
+#include "base/socket_file.h"
 
 typedef struct rl_pass {
     const char *user;
@@ -11,6 +12,7 @@ typedef struct rl_pass {
 
 typedef struct rl_doors {
     rl_arena arena;
+    struct sockaddr_un address;
     int lock, local, remote; /* -1 for one that it lacks */
     RL_ARRAY(rl_pass) passes;
     LIST_HEAD(, rl_user) users;

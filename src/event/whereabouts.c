@@ -1,5 +1,7 @@
 #include "event/whereabouts.h"
 
+#include "base/socket_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -13,7 +15,6 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,13 +26,10 @@ static const char *setting(const char *name) {
 }
 
 static rl_status at_path(rl_whereabouts *out, rl_error *err) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (strlen(out->name) >= sizeof address.sun_path)
-        return rl_fail(err, RL_ERR_USAGE, NULL, "a socket's path may have %zu bytes: '%s'",
-                       sizeof address.sun_path - 1, out->name);
-    memcpy(address.sun_path, out->name, strlen(out->name));
+    struct sockaddr_un address;
+    rl_status status = rl_socket_address(&address, out->name, err);
     memcpy(&out->address, &address, out->address_length = sizeof address);
-    return RL_OK;
+    return status;
 }
 
 static rl_status at_host(rl_whereabouts *out, rl_slice place, rl_error *err) {

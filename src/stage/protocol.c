@@ -1,5 +1,6 @@
 #include "stage/protocol.h"
 
+#include "base/socket_file.h"
 #include "base/utf8.h"
 #include "event/descriptor.h"
 #include "event/whereabouts.h"
@@ -52,13 +53,8 @@ rl_status rl_stage_address(struct sockaddr_un *out, const char *path, rl_error *
     const char *set = secure_getenv("RACKLENS_STAGE");
     if (!path && set && *set)
         path = set;
-    if (path) {
-        if (!*path || strlen(path) >= sizeof out->sun_path)
-            return rl_fail(err, RL_ERR_USAGE, NULL, "a socket's path has 1 to %zu bytes: '%s'",
-                           sizeof out->sun_path - 1, path);
-        memcpy(out->sun_path, path, strlen(path));
-        return RL_OK;
-    }
+    if (path)
+        return rl_socket_address(out, path, err);
     char folder[RL_PRIVATE_FOLDER_SIZE];
     if (!rl_private_folder(folder)) {
         rl_error_set(err, RL_ERR_SYSTEM, NULL, "'%s' is not a folder for you alone", folder);

@@ -4,6 +4,7 @@ import getpass
 import os
 import shutil
 import signal
+import stat
 import subprocess
 import sys
 
@@ -214,6 +215,14 @@ def test_one_agent_samples_and_carries_events(start_agent, closing):
     wait_until(lambda: "node_memory,host=n1" in agent.said)
 
 
+def test_an_agent_leaves_a_socket_of_nearly_its_name_alone(agent):
+    neighbour = agent.socket.with_name("agent.soc~")
+    os.mknod(neighbour, stat.S_IFSOCK)
+    agent.stop()
+    agent.start()
+    assert neighbour.is_socket()
+
+
 def test_a_client_that_finds_no_agent_says_where_it_looked(agent):
     agent.stop()
     _, err = launch(agent, "receive", "").communicate(timeout=TIMEOUT_S)
@@ -226,7 +235,7 @@ def test_a_client_that_finds_no_agent_says_where_it_looked(agent):
         ("--socket {socket}", 1, "another agent listens at"),
         ("--socket {socket}2 --spool {tmp}/spool", 1, "another agent is using the spool"),
         ("--socket {tmp}/n1.agent.log", 1, "exists, and is not a socket"),
-        ("--socket /" + "x" * 107, 2, "may have 107 bytes"),
+        ("--socket /" + "x" * 107, 2, "has 1 to 107 bytes"),
         ("--socket tcp://here:1", 2, "an agent's socket is a path"),
         ("--socket {socket}2 --quench colour=red", 2, "'colour' is not an attribute"),
         ("--socket {socket}2 --node nœud", 2, "63 ASCII characters"),
