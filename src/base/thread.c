@@ -1,15 +1,21 @@
 #include "base/thread.h"
 
+#include "base/arena.h"
 #include "base/time.h"
 
 #include <signal.h>
 #include <string.h>
 
+/* A fault that is blocked would kill the program without running its handler, which may be what
+ * reports the crash. */
 rl_status rl_thread_start(pthread_t *out, void *(*run)(void *context), void *context,
                           rl_error *err) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < RL_COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     int cause = pthread_create(out, NULL, run, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (cause)

@@ -1,10 +1,10 @@
 #include "ftb/caller.h"
 
+#include "base/thread.h"
 #include "event/descriptor.h"
 #include "ftb/lock.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <time.h>
@@ -51,27 +51,13 @@ static void *run(void *context) {
     return NULL;
 }
 
-/* Signals are for the program's own threads. But a fault that is blocked would kill it without
- * running its handler, which may be what reports the crash. */
-static bool start_thread(rl_ftb_caller *caller) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigset_t blocked, before;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < RL_COUNT_OF(faults); i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, &before);
-    bool has_started = pthread_create(&caller->thread, NULL, run, caller) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return has_started;
-}
-
 rl_ftb_caller *rl_ftb_caller_start(rl_ftb_inbox *inbox) {
     rl_ftb_caller *caller = malloc(sizeof *caller);
     if (!caller)
         return NULL;
     int bell = rl_descriptor_set_apart(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     *caller = (rl_ftb_caller){.inbox = inbox, .bell = bell};
-    if (caller->bell >= 0 && start_thread(caller))
+    if (caller->bell >= 0 && rl_thread_start(&caller->thread, run, caller, NULL) == RL_OK)
         return caller;
     destroy(caller);
     return NULL;

@@ -1,6 +1,6 @@
 #include "react/crew.h"
 
-#include <signal.h>
+#include "base/thread.h"
 
 void rl_crew_start(rl_crew *crew, rl_arena *arena) {
     pthread_mutex_init(&crew->lock, NULL);
@@ -30,15 +30,6 @@ static void *work(void *context) {
     return NULL;
 }
 
-/* Signals are for the thread that gives the deeds. */
-static void add_thread(rl_crew *crew) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    crew->started += pthread_create(&crew->threads[crew->started], NULL, work, crew) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 bool rl_crew_has_room(rl_crew *crew) {
     pthread_mutex_lock(&crew->lock);
     bool has_room = crew->count < RL_MOST_WAITING;
@@ -49,7 +40,7 @@ bool rl_crew_has_room(rl_crew *crew) {
 bool rl_crew_give(rl_crew *crew, rl_deed *deed) {
     pthread_mutex_lock(&crew->lock);
     if (crew->started < crew->size && crew->started <= crew->busy + crew->count)
-        add_thread(crew);
+        crew->started += rl_thread_start(&crew->threads[crew->started], work, crew, NULL) == RL_OK;
     if (crew->started)
         crew->waiting[(crew->first + crew->count++) % RL_MOST_WAITING] = deed;
     pthread_cond_signal(&crew->news);

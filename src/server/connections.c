@@ -1,11 +1,10 @@
 #include "server/connections.h"
 
-#include "base/time.h"
+#include "base/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/socket.h>
@@ -121,11 +120,11 @@ rl_status rl_connections_create(rl_connections **out, size_t most, const rl_budg
     };
     for (size_t i = 0; i < PHASES; i++)
         TAILQ_INIT(&all->phases[i]);
-    if (pthread_create(&all->sweeper, NULL, keep_sweeping, all) == 0)
+    if (rl_thread_start(&all->sweeper, keep_sweeping, all, err) == RL_OK)
         return RL_OK;
     free(all);
     *out = NULL;
-    return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread");
+    return RL_ERR_SYSTEM;
 }
 
 void rl_connections_destroy(rl_connections *all) {

@@ -1,6 +1,7 @@
 #include "server/pool.h"
 
-#include <pthread.h>
+#include "base/thread.h"
+
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -84,7 +85,7 @@ static bool has_worker(rl_pool *pool) {
     if (pool->queued + pool->running >= pool->started && pool->started < pool->options.threads) {
         worker *added = &pool->workers[pool->started];
         added->pool = pool;
-        pool->started += pthread_create(&added->thread, NULL, work, added) == 0;
+        pool->started += rl_thread_start(&added->thread, work, added, NULL) == RL_OK;
     }
     return pool->started > 0;
 }

@@ -3,7 +3,7 @@
  * soon stops counting as that, so a target that hangs delays the rest by a moment only. */
 #include "server/scraper.h"
 
-#include "base/time.h"
+#include "base/thread.h"
 #include "ingest/points.h"
 #include "net/http.h"
 
@@ -191,8 +191,8 @@ rl_status rl_scraper_start(rl_scraper **out, rl_server *server, rl_targets targe
         rl_http_create(&scraper->http, &(rl_http_options){.keeps_no_connections = true}, err);
     if (status == RL_OK)
         status = rl_pool_create(&scraper->pool, storing, err);
-    if (status == RL_OK && pthread_create(&scraper->thread, NULL, keep_scraping, scraper) != 0)
-        status = rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread");
+    if (status == RL_OK)
+        status = rl_thread_start(&scraper->thread, keep_scraping, scraper, err);
     scraper->is_running = status == RL_OK;
     *out = status == RL_OK ? scraper : NULL;
     if (status != RL_OK)

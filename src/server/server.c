@@ -1,5 +1,5 @@
 #include "base/index.h"
-#include "base/time.h"
+#include "base/thread.h"
 #include "catalog/catalog.h"
 #include "db/db.h"
 #include "record/recorder.h"
@@ -13,7 +13,6 @@
 #include "store/log_index.h"
 
 #include <signal.h>
-#include <string.h>
 #include <sys/resource.h>
 
 enum {
@@ -130,15 +129,13 @@ static rl_status start_recording(rl_server *server, rl_error *err) {
                                    &server->is_stopping, log_recording, server};
     rl_recorder *recorder = NULL;
     rl_status status = rl_recorder_open(&recorder, &options, err);
-    if (status != RL_OK)
-        return status;
-    int cause = pthread_create(&server->recording, NULL, record, recorder);
-    if (cause) {
+    if (status == RL_OK)
+        status = rl_thread_start(&server->recording, record, recorder, err);
+    if (status == RL_OK)
+        server->recorder = recorder;
+    else
         rl_recorder_close(recorder);
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread: %s", strerror(cause));
-    }
-    server->recorder = recorder;
-    return RL_OK;
+    return status;
 }
 
 static void stop_recording(rl_server *server) {
@@ -247,6 +244,7 @@ rl_status rl_server_start(rl_server **out, const rl_server_options *options, rl_
     server->replays = rl_replays_create(&server->arena, &server->is_stopping);
     server->keyring = server->catalog = (rl_latest){.lock = PTHREAD_MUTEX_INITIALIZER};
 
+    /* For the threads that libraries start. */
     sigset_t all;
     sigset_t before;
     sigfillset(&all);

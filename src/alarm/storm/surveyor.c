@@ -1,10 +1,6 @@
 #include "alarm/storm/survey.h"
 
-#include "base/time.h"
-
-#include <pthread.h>
-#include <string.h>
-#include <time.h>
+#include "base/thread.h"
 
 /* As far back as events are likely to be, when they are late. */
 static const int64_t reach_us = 7200 * RL_SECOND_US;
@@ -52,11 +48,9 @@ static void rest(rl_surveyor *surveyor) {
     pthread_mutex_lock(&surveyor->lock);
     surveyor->ended_us = rl_steady_us();
     surveyor->due_us = surveyor->ended_us + surveyor->interval_us;
-    while (!surveyor->is_stopping && rl_steady_us() < surveyor->due_us) {
-        struct timespec due = {surveyor->due_us / RL_SECOND_US,
-                               surveyor->due_us % RL_SECOND_US * 1000};
-        pthread_cond_clockwait(&surveyor->woken, &surveyor->lock, CLOCK_MONOTONIC, &due);
-    }
+    while (!surveyor->is_stopping &&
+           rl_steady_cond_wait(&surveyor->woken, &surveyor->lock, surveyor->due_us))
+        continue;
     pthread_mutex_unlock(&surveyor->lock);
 }
 
@@ -75,20 +69,16 @@ rl_status rl_surveyor_start(rl_surveyor **out, const rl_inquiry *inquiry, rl_str
     rl_arena arena = {0};
     rl_surveyor *surveyor = RL_NEW(&arena, rl_surveyor);
     tray *trays = RL_NEW_ARRAY(&arena, tray, dimensions.count);
-    *surveyor = (rl_surveyor){arena,
-                              *inquiry,
-                              dimensions,
-                              interval_us,
-                              .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .woken = PTHREAD_COND_INITIALIZER,
-                              .trays = trays};
+    *surveyor = (rl_surveyor){
+        arena,         *inquiry, dimensions, interval_us, .lock = PTHREAD_MUTEX_INITIALIZER,
+        .trays = trays};
     surveyor->inquiry.stop = &surveyor->is_stopping;
-    int fault = pthread_create(&surveyor->thread, NULL, work, surveyor);
-    *out = fault ? NULL : surveyor;
-    if (!fault)
-        return RL_OK;
-    rl_arena_release(&arena);
-    return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread: %s", strerror(fault));
+    rl_steady_cond_init(&surveyor->woken);
+    rl_status status = rl_thread_start(&surveyor->thread, work, surveyor, err);
+    *out = status == RL_OK ? surveyor : NULL;
+    if (status != RL_OK)
+        rl_arena_release(&arena);
+    return status;
 }
 
 void rl_surveyor_stop(rl_surveyor *surveyor) {
