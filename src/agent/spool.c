@@ -1,6 +1,7 @@
 #include "agent/spool.h"
 
 #include "agent/say.h"
+#include "base/bytes.h"
 #include "base/time.h"
 #include "collect/words.h"
 #include "log/log.h"
@@ -33,11 +34,6 @@ typedef struct sample_log {
     bool is_closed;
 } sample_log;
 
-typedef struct buffer {
-    char *data;
-    size_t size;
-} buffer;
-
 struct rl_spool {
     rl_arena arena;
     const char *folder;
@@ -50,15 +46,8 @@ struct rl_spool {
     size_t dropped;
     bool has_said_unwritable;
 
-    buffer packed, unpacked;
+    rl_bytes packed, unpacked; /* only their room is used */
 };
-
-static bool reserve(buffer *b, size_t size) {
-    char *larger = size > b->size ? realloc(b->data, size) : b->data;
-    if (larger && size > b->size)
-        *b = (buffer){larger, size};
-    return larger != NULL;
-}
 
 /* Logs */
 
@@ -193,8 +182,8 @@ void rl_spool_destroy(rl_spool *spool) {
         close(spool->lock_fd);
     if (spool->folder_fd >= 0)
         close(spool->folder_fd);
-    free(spool->packed.data);
-    free(spool->unpacked.data);
+    rl_bytes_release(&spool->packed);
+    rl_bytes_release(&spool->unpacked);
     free(spool->logs);
     rl_arena_release(&spool->arena);
 }
@@ -267,10 +256,10 @@ static bool append_to_new_memory(rl_spool *spool, rl_slice record) {
 }
 
 static bool pack(rl_slice *out, rl_spool *spool, rl_slice sample) {
-    buffer *b = &spool->packed;
+    rl_bytes *b = &spool->packed;
     uint32_t length = (uint32_t)sample.length;
     uLongf room = compressBound(length);
-    if (!reserve(b, sizeof length + room) ||
+    if (!rl_bytes_reserve(b, sizeof length + room) ||
         compress2((Bytef *)b->data + sizeof length, &room, (const Bytef *)sample.data, length,
                   Z_BEST_SPEED) != Z_OK)
         return false;
@@ -302,7 +291,7 @@ static bool unpack(rl_spool_batch *batch, rl_spool *spool, rl_slice record, size
     if (batch->samples && start + length > most_bytes)
         return false;
     uLongf room = length;
-    if (reserve(&spool->unpacked, start + length + 1) &&
+    if (rl_bytes_reserve(&spool->unpacked, start + length + 1) &&
         uncompress((Bytef *)spool->unpacked.data + start, &room,
                    (const Bytef *)record.data + sizeof length,
                    record.length - sizeof length) == Z_OK) {

@@ -1,12 +1,11 @@
 #include "event/wire.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "frames are little-endian");
 
-enum { IS_RESPONSE = 1, MAY_QUENCH = 2, IS_FOREIGN = 4, TEXT_COUNT = 12, LEAST_CAPACITY = 1024 };
+enum { IS_RESPONSE = 1, MAY_QUENCH = 2, IS_FOREIGN = 4, TEXT_COUNT = 12 };
 
 /* An event's body is this, and then each text with a NUL after it. */
 typedef struct event_head {
@@ -18,40 +17,6 @@ typedef struct event_head {
 } event_head;
 
 static_assert(sizeof(event_head) == 96, "a head has no padding");
-
-bool rl_bytes_reserve(rl_bytes *bytes, size_t more) {
-    if (bytes->data && bytes->capacity - bytes->length >= more)
-        return true;
-    size_t capacity = bytes->capacity ? 2 * bytes->capacity : LEAST_CAPACITY;
-    capacity = capacity - bytes->length < more ? bytes->length + more : capacity;
-    char *larger = realloc(bytes->data, capacity);
-    bytes->is_torn |= !larger;
-    if (larger)
-        *bytes = (rl_bytes){larger, bytes->length, capacity, bytes->is_torn};
-    return larger != NULL;
-}
-
-static void put(rl_bytes *bytes, const void *data, size_t length) {
-    if (length)
-        memcpy(bytes->data + bytes->length, data, length);
-    bytes->length += length;
-}
-
-void rl_bytes_append(rl_bytes *bytes, rl_slice more) {
-    if (rl_bytes_reserve(bytes, more.length))
-        put(bytes, more.data, more.length);
-}
-
-void rl_bytes_drop(rl_bytes *bytes, size_t count) {
-    bytes->length -= count;
-    if (count && bytes->length)
-        memmove(bytes->data, bytes->data + count, bytes->length);
-}
-
-void rl_bytes_release(rl_bytes *bytes) {
-    free(bytes->data);
-    *bytes = (rl_bytes){0};
-}
 
 /* Frames */
 
@@ -75,6 +40,13 @@ bool rl_frame_take(rl_frame *out, rl_slice *rest) {
                       {rest->data + RL_FRAME_HEAD_BYTES, length - RL_FRAME_HEAD_BYTES}};
     *rest = (rl_slice){rest->data + length, rest->length - length};
     return true;
+}
+
+/* There is room. */
+static void put(rl_bytes *bytes, const void *data, size_t length) {
+    if (length)
+        memcpy(bytes->data + bytes->length, data, length);
+    bytes->length += length;
 }
 
 static void write_frame(rl_bytes *out, rl_frame_kind kind, rl_slice head, const rl_slice *texts,

@@ -8,6 +8,7 @@
 #ifndef RL_EVENT_WIRE_H
 #define RL_EVENT_WIRE_H
 
+#include "base/bytes.h"
 #include "event/event.h"
 
 enum { RL_WIRE_VERSION = 1, RL_FRAME_HEAD_BYTES = 5, RL_LONGEST_FRAME = 16384 };
@@ -45,23 +46,6 @@ typedef enum rl_frame_kind {
     RL_FRAME_INTEREST,  /* the time it began or 0 once settled, the place it began after; a pattern
                          */
 } rl_frame_kind;
-
-/* Bytes from malloc; zero is empty. What does not fit in memory is left out, and sets `is_torn`. */
-typedef struct rl_bytes {
-    char *data;
-    size_t length, capacity;
-    bool is_torn;
-} rl_bytes;
-
-bool rl_bytes_reserve(rl_bytes *bytes, size_t more);
-void rl_bytes_append(rl_bytes *bytes, rl_slice more);
-/* Takes `count` off the start. */
-void rl_bytes_drop(rl_bytes *bytes, size_t count);
-void rl_bytes_release(rl_bytes *bytes);
-
-static inline rl_slice rl_bytes_from(const rl_bytes *bytes, size_t start) {
-    return bytes->data ? (rl_slice){bytes->data + start, bytes->length - start} : (rl_slice){"", 0};
-}
 
 typedef struct rl_frame {
     rl_frame_kind kind;

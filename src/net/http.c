@@ -1,6 +1,7 @@
 #include "net/http.h"
 
 #include "base/ascii.h"
+#include "base/bytes.h"
 #include "base/time.h"
 #include "net/address.h"
 #include "net/curl.h"
@@ -28,8 +29,8 @@ typedef struct exchange {
     struct curl_slist *headers, *route;
     char server[LONGEST_SERVER]; /* for messages: a path or query could hold a secret */
     void *context;
-    char *body;
-    size_t length, capacity, largest;
+    rl_bytes body;
+    size_t largest;
     bool is_too_large;
     rl_arena arena;
     rl_text head; /* of the reply */
@@ -58,7 +59,7 @@ static void end_exchange(rl_http *http, exchange *e) {
     rl_curl.slist_free_all(e->headers);
     rl_curl.slist_free_all(e->route);
     rl_arena_release(&e->arena);
-    free(e->body);
+    rl_bytes_release(&e->body);
     free(e);
 }
 
@@ -155,20 +156,11 @@ static size_t take_body(char *data, size_t size, size_t count, void *context) {
         e->heard_us = rl_steady_us();
         return e->stream_error.status == RL_OK ? size * count : 0;
     }
-    size_t length = e->length + size * count;
-    e->is_too_large = length > e->largest;
-    if (e->is_too_large)
+    e->is_too_large = e->body.length + size * count > e->largest;
+    if (e->is_too_large || !rl_bytes_reserve(&e->body, size * count + 1))
         return 0;
-    if (length >= e->capacity) {
-        size_t capacity = (length < e->largest / 2 ? 2 * length : e->largest) + 1;
-        char *larger = realloc(e->body, capacity);
-        if (!larger)
-            return 0;
-        e->body = larger;
-        e->capacity = capacity;
-    }
-    memcpy(e->body + e->length, data, size * count);
-    e->body[e->length = length] = '\0';
+    rl_bytes_append(&e->body, (rl_slice){data, size * count});
+    e->body.data[e->body.length] = '\0';
     return size * count;
 }
 
@@ -318,7 +310,7 @@ static void conclude(rl_http_reply *out, const exchange *e, CURLcode result, rl_
         rl_curl.easy_getinfo(e->easy, CURLINFO_RETRY_AFTER, &wait_s);
         out->status = status_of(e);
         out->headers = (rl_slice){e->head.data, e->head.length};
-        out->body = (rl_slice){e->body ? e->body : "", e->length};
+        out->body = rl_bytes_from(&e->body, 0);
         if (wait_s > 0)
             out->retry_after_us =
                 (wait_s < LONGEST_WAIT_S ? wait_s : LONGEST_WAIT_S) * RL_SECOND_US;
