@@ -13,32 +13,6 @@
 /* Of memory, for a tape that nobody is behind on. */
 enum { HISTORY_BYTES = 2 << 20 };
 
-void rl_hub_open(rl_hub *hub, const rl_backplane_options *options) {
-    hub->options = options;
-    pthread_mutex_init(&hub->gate, NULL);
-    pthread_mutex_init(&hub->lock, NULL);
-    hub->poller = hub->tape.folder = -1;
-    hub->is_on_disk = true;
-    hub->weave =
-        (rl_weave){.interests = &hub->interests, .pass = rl_hub_add_foreign, .context = hub};
-    hub->quench =
-        (rl_quench){.window_us = options->quench_us, .pass = rl_hub_add_own, .context = hub};
-    rl_quench_open(&hub->quench);
-}
-
-void rl_hub_close(rl_hub *hub) {
-    rl_weave_release(&hub->weave);
-    rl_interests_prune(&hub->interests, RL_NEVER);
-    rl_bytes_release(&hub->record);
-    rl_tape_close(&hub->tape);
-    if (hub->tape.folder >= 0)
-        close(hub->tape.folder);
-    if (hub->poller >= 0)
-        close(hub->poller);
-    pthread_mutex_destroy(&hub->gate);
-    pthread_mutex_destroy(&hub->lock);
-}
-
 void rl_hub_lock(rl_hub *hub) {
     pthread_mutex_lock(&hub->gate);
     pthread_mutex_lock(&hub->lock);
@@ -79,7 +53,7 @@ void rl_hub_add_own(void *context, const rl_event *event) {
     add(hub, &own);
 }
 
-void rl_hub_add_foreign(void *context, const rl_event *event) {
+static void add_foreign(void *context, const rl_event *event) {
     rl_hub *hub = context;
     rl_event foreign = *event;
     foreign.place = ++hub->last;
@@ -153,4 +127,29 @@ void rl_hub_announce(rl_hub *hub, rl_event event) {
     rl_hub_add_own(hub, &event);
     rl_hub_commit(hub);
     rl_outlets_advance(hub);
+}
+
+void rl_hub_open(rl_hub *hub, const rl_backplane_options *options) {
+    hub->options = options;
+    pthread_mutex_init(&hub->gate, NULL);
+    pthread_mutex_init(&hub->lock, NULL);
+    hub->poller = hub->tape.folder = -1;
+    hub->is_on_disk = true;
+    hub->weave = (rl_weave){.interests = &hub->interests, .pass = add_foreign, .context = hub};
+    hub->quench =
+        (rl_quench){.window_us = options->quench_us, .pass = rl_hub_add_own, .context = hub};
+    rl_quench_open(&hub->quench);
+}
+
+void rl_hub_close(rl_hub *hub) {
+    rl_weave_release(&hub->weave);
+    rl_interests_prune(&hub->interests, RL_NEVER);
+    rl_bytes_release(&hub->record);
+    rl_tape_close(&hub->tape);
+    if (hub->tape.folder >= 0)
+        close(hub->tape.folder);
+    if (hub->poller >= 0)
+        close(hub->poller);
+    pthread_mutex_destroy(&hub->gate);
+    pthread_mutex_destroy(&hub->lock);
 }

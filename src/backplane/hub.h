@@ -53,9 +53,8 @@ void rl_hub_lock(rl_hub *hub);
 void rl_hub_unlock(rl_hub *hub);
 RL_PRINTF(2, 3) void rl_hub_say(const rl_hub *hub, const char *format, ...);
 
-/* For rl_quench and rl_weave: adds an event to the record, as this node's or as another's. */
+/* For rl_quench: adds an event to the record, as this node's. */
 void rl_hub_add_own(void *context, const rl_event *event);
-void rl_hub_add_foreign(void *context, const rl_event *event);
 /* Puts the record on the tape, and makes room there. Nobody is sent anything yet. */
 void rl_hub_commit(rl_hub *hub);
 

@@ -5,12 +5,20 @@
 
 static const char NARROW_IT[] = "narrow it with --from, --to or --where";
 
-static bool is_wanted(void *context, const rl_progress *progress) {
-    (void)progress;
-    const rl_request *request = context;
+bool rl_asking_is_wanted(const rl_request *request) {
     const rl_server *server = request->server;
     return !server->is_stopping && !rl_request_is_abandoned(request) &&
            rl_steady_us() - request->began_us < server->options.limits.query_us;
+}
+
+static bool watch(void *request, const rl_progress *progress) {
+    (void)progress;
+    return rl_asking_is_wanted(request);
+}
+
+void rl_asking_count(const rl_request *request) {
+    request->server->questions++;
+    request->server->question_us += rl_steady_us() - request->began_us;
 }
 
 bool rl_asking_check(rl_request *request, rl_status status, const rl_error *err) {
@@ -35,7 +43,7 @@ bool rl_asking_check(rl_request *request, rl_status status, const rl_error *err)
 rl_edition *rl_asking_catalog(rl_request *request) {
     rl_edition *catalog = NULL;
     rl_error err;
-    if (!is_wanted(request, NULL))
+    if (!rl_asking_is_wanted(request))
         rl_asking_check(request, RL_ERR_CANCELLED, NULL);
     else if (rl_server_catalog(&catalog, request->server, &err) != RL_OK)
         rl_refuse_as_failure(request, RL_FAILED, "the catalog cannot be read", &err);
@@ -73,7 +81,7 @@ rl_engine_options rl_asking_options(rl_request *request) {
                                .threads = options->threads,
                                .memory = (size_t)options->limits.query_bytes,
                                .spares = request->server->spares,
-                               .watch = is_wanted,
+                               .watch = watch,
                                .context = request,
                                .only_cancels = true};
 }

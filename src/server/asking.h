@@ -1,11 +1,16 @@
 /* Planning and running a question for a request's caller, within the server's limits. For handlers
- * in the lane of questions. Each function that gives NULL or false has refused the request. */
+ * in the lane of questions. Each function that gives NULL or false has refused the request, but for
+ * the first. */
 #ifndef RL_SERVER_ASKING_H
 #define RL_SERVER_ASKING_H
 
 #include "engine/engine.h"
 #include "server/request.h"
 
+/* Whether to go on: the client is still there, and has time left. For any thread. */
+bool rl_asking_is_wanted(const rl_request *request);
+/* Adds a request that has ended to the server's figures. */
+void rl_asking_count(const rl_request *request);
 /* The content is an rl_catalog. The caller gives it back. */
 rl_edition *rl_asking_catalog(rl_request *request);
 /* Borrows from the request. */

@@ -5,8 +5,7 @@
 #include "server/words.h"
 
 static bool is_unwanted(const void *request) {
-    rl_engine_options options = rl_asking_options((rl_request *)request);
-    return !options.watch(options.context, NULL);
+    return !rl_asking_is_wanted(request);
 }
 
 static rl_shelf_place place_of(const rl_request *request) {

@@ -25,8 +25,7 @@ typedef struct trial {
 } trial;
 
 static bool can_take(trial *t, rl_strings more) {
-    rl_engine_options options = rl_asking_options(t->request);
-    t->is_cancelled = t->is_cancelled || !options.watch(options.context, NULL);
+    t->is_cancelled = t->is_cancelled || !rl_asking_is_wanted(t->request);
     if (t->is_cancelled)
         return false;
     rl_arena scratch = {0};

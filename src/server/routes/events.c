@@ -215,6 +215,5 @@ void rl_handle_events(rl_request *request) {
     if (rl_asking_check_planning(request, err->status, err))
         rl_reply_json(request, RL_DONE, listing_json(&l));
     json_decref(l.kept);
-    request->server->questions++;
-    request->server->question_us += rl_steady_us() - request->began_us;
+    rl_asking_count(request);
 }

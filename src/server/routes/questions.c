@@ -1,5 +1,4 @@
 /* What `racklens query`, `explain` and `list` give. */
-#include "base/time.h"
 #include "plan/json.h"
 #include "plan/survey.h"
 #include "server/asking.h"
@@ -15,8 +14,7 @@ static void with_plan(rl_request *request, const char *const *formats,
         return;
     use(request, plan, &asked);
     rl_plan_destroy(plan);
-    request->server->questions++;
-    request->server->question_us += rl_steady_us() - request->began_us;
+    rl_asking_count(request);
 }
 
 static void give_answer(rl_request *request, rl_plan *plan, const rl_asked *asked) {

@@ -1,6 +1,5 @@
 /* What `racklens report` gives. */
 #include "analysis/json.h"
-#include "base/time.h"
 #include "server/asking.h"
 #include "server/reporting.h"
 #include "server/routes.h"
@@ -62,6 +61,5 @@ void rl_handle_report(rl_request *request) {
     rl_error err;
     rl_asking_check(request, give_report(request, report, format, &err), &err);
     rl_report_close(report);
-    request->server->questions++;
-    request->server->question_us += rl_steady_us() - request->began_us;
+    rl_asking_count(request);
 }

@@ -1,6 +1,5 @@
 /* What `racklens why` gives. */
 #include "why/why.h"
-#include "base/time.h"
 #include "server/asking.h"
 #include "server/routes.h"
 
@@ -35,6 +34,5 @@ void rl_handle_why(rl_request *request) {
     rl_edition_give_back(catalog);
     if (rl_asking_check_planning(request, status, &err))
         rl_reply_json(request, RL_DONE, diagnosis);
-    request->server->questions++;
-    request->server->question_us += rl_steady_us() - request->began_us;
+    rl_asking_count(request);
 }
