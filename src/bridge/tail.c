@@ -19,6 +19,10 @@ static bool is_stdin(const rl_tail *tail) {
     return rl_equal(tail->path, "-");
 }
 
+static char line_end(const rl_tail *tail) {
+    return tail->has_had_lf ? '\n' : '\r';
+}
+
 rl_status rl_tail_open(rl_tail *tail, rl_arena *arena, rl_error *err) {
     struct stat about;
     tail->buffer = rl_arena_reserve(arena, RL_LONGEST_TAIL_LINE + READ_BYTES);
@@ -56,7 +60,7 @@ static void await_more(rl_tail *tail) {
         return;
     }
     if (tail->end)
-        tail->buffer[tail->end++] = '\n';
+        tail->buffer[tail->end++] = line_end(tail);
 }
 
 /* Sets `*is_dry` if nothing came. */
@@ -71,11 +75,12 @@ static rl_status fill(bool *is_dry, rl_tail *tail, rl_error *err) {
         tail->overruns += errno == EPIPE;
         return errno == EPIPE || errno == EINTR || errno == EAGAIN ? RL_OK : cannot_read(tail, err);
     }
+    tail->has_had_lf |= memchr(tail->buffer + tail->end, '\n', (size_t)count) != NULL;
     tail->end += (size_t)count;
     if (!count && tail->follows && tail->is_regular)
         await_more(tail);
     else if (!count && tail->end)
-        tail->buffer[tail->end++] = '\n';
+        tail->buffer[tail->end++] = line_end(tail);
     else
         tail->has_ended = !count;
     *is_dry = !count;
@@ -85,7 +90,7 @@ static rl_status fill(bool *is_dry, rl_tail *tail, rl_error *err) {
 static bool take_line(rl_slice *line, rl_tail *tail) {
     for (;;) {
         rl_slice rest = {tail->buffer + tail->start, tail->end - tail->start};
-        rl_slice text = rl_slice_cut(&rest, '\n');
+        rl_slice text = rl_slice_cut(&rest, line_end(tail));
         if (!rest.data && text.length <= RL_LONGEST_TAIL_LINE)
             return false;
         bool is_remainder = tail->is_too_long;

@@ -1,4 +1,5 @@
-/* Lines as they come, from a file, a pipe or /dev/kmsg. */
+/* Lines as they come, from a file, a pipe or /dev/kmsg. They end with LF or CR LF, or with CR in
+ * text that has had no LF. Elsewhere a CR may be anybody's, and must not start a line. */
 #ifndef RL_BRIDGE_TAIL_H
 #define RL_BRIDGE_TAIL_H
 
@@ -20,7 +21,7 @@ typedef struct rl_tail {
     bool has_ended;
 
     int file;
-    bool is_regular;
+    bool is_regular, has_had_lf;
     char *buffer;
     size_t start, end;
 } rl_tail;

@@ -38,6 +38,17 @@ def test_a_dry_run_needs_no_agent(racklens, tmp_path):
     assert "Is a directory" in racklens.refused(*words, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("ends", "found"),
+    [(["\r", "\r", ""], ["A1", "B2", "C3"]), (["\n", "\r", "\n"], ["A1", "B2"])],
+)
+def test_a_cr_ends_a_line_only_where_no_lf_does(racklens, tmp_path, ends, found):
+    lines = [ecc(dimm).strip() + end for dimm, end in zip(["A1", "B2", "C3"], ends, strict=True)]
+    (tmp_path / "log").write_bytes("".join(lines).encode())
+    shown = racklens.ok("events", "kernel", tmp_path / "log", "--dry-run", "--format", "json")
+    assert dimms(from_lines(shown)) == found
+
+
 def test_colours_are_passed_over(racklens):
     line = "\x1b[32m[  12.5] \x1b[0m\x1b[33mLustreError: \x1b[0m\x1b[1;31mLBUG\x1b[0m\n"
     words = "events", "kernel", "-", "--dry-run", "--format", "json"
