@@ -67,13 +67,17 @@ static const char *node_of(const rl_event *event) {
     return node ? node : "";
 }
 
+static bool is_trusted(const rl_event *event, const char *self) {
+    return rl_equal(event->user, "root") || rl_equal(event->user, self);
+}
+
 /* One from next year would head every list until then, and outlast any retention. Each day of the
  * past costs the store a file, so not everyone may choose among them all. */
 static int64_t time_of(const rl_event *event, const char *self) {
     int64_t age_us = event->accepted_us - event->time_us;
-    bool is_trusted = rl_equal(event->user, "root") || rl_equal(event->user, self);
-    return age_us < -RL_DAY_US || (age_us > 7 * RL_DAY_US && !is_trusted) ? event->accepted_us
-                                                                          : event->time_us;
+    return age_us < -RL_DAY_US || (age_us > 7 * RL_DAY_US && !is_trusted(event, self))
+               ? event->accepted_us
+               : event->time_us;
 }
 
 static const char *in_lower_case(rl_arena *arena, const char *text) {
@@ -113,6 +117,7 @@ void rl_event_intake_add(rl_intake *intake, const rl_event *event, const char *s
     if (is_fault(event))
         rl_intake_set(table, FAULTS, count);
     if (rl_is_alarm(event))
-        rl_verdict_intake_add(intake, event, time_of(event, self), RL_AS_RECORDED);
+        rl_verdict_intake_add(intake, event, time_of(event, self),
+                              is_trusted(event, self) ? RL_AS_RECORDED : RL_AS_CLAIMED);
     rl_arena_release(&scratch);
 }

@@ -1,5 +1,6 @@
 #include "record/verdicts.h"
 
+#include "base/index.h"
 #include "base/number.h"
 #include "notice/notice.h"
 
@@ -54,6 +55,21 @@ bool rl_is_alarm(const rl_event *event) {
            (rl_equal(event->name, RL_VERSION_SUSPECT) || rl_equal(event->name, RL_VERSION_DAMAGED));
 }
 
+uint64_t rl_verdict_origin(uint64_t origin, const char *user) {
+    return origin >> 32 << 32 | (uint32_t)rl_index_hash(rl_slice_of(user));
+}
+
+static const char *id_of(char out[RL_EVENT_ID_SIZE], const rl_event *event,
+                         rl_verdict_source source) {
+    const char *id = rl_detail_named(event, "verdict_id");
+    rl_event named = {0};
+    if (!id || !rl_notice_read_id(&named, id))
+        return rl_event_id(out, event);
+    if (source == RL_AS_CLAIMED)
+        named.origin = rl_verdict_origin(named.origin, event->user);
+    return rl_event_id(out, &named);
+}
+
 static rl_intake_table *table_in(rl_intake *intake) {
     rl_intake_table *table = rl_intake_table_named(intake, rl_slice_of(RL_VERDICT_TABLE));
     rl_store_table *description = rl_intake_description(table);
@@ -89,14 +105,12 @@ static void set_count(rl_intake_table *table, size_t field, uint64_t count) {
 
 void rl_verdict_intake_add(rl_intake *intake, const rl_event *event, int64_t time_us,
                            rl_verdict_source source) {
-    char event_id[RL_EVENT_ID_SIZE];
-    const char *id = rl_detail_named(event, "verdict_id");
-    rl_event named = {0};
+    char id[RL_EVENT_ID_SIZE];
     bool is_alarm = rl_is_alarm(event);
     rl_intake_table *table = table_in(intake);
     rl_intake_begin_row(table, TIME, time_us);
     set_text(table, NODE, event->node);
-    set_text(table, ID, id && rl_notice_read_id(&named, id) ? id : rl_event_id(event_id, event));
+    set_text(table, ID, id_of(id, event, source));
     set_text(table, JOB, event->job);
     set_text(table, USER, event->user);
     set_text(table, VERDICT,

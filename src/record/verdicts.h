@@ -19,9 +19,17 @@
 /* Whether it is one of the last two. */
 bool rl_is_alarm(const rl_event *event);
 
+/* Half of the origin in a verdict's id is a mark of the user who checked it. This gives `origin`
+ * with that user's. */
+uint64_t rl_verdict_origin(uint64_t origin, const char *user);
+
 /* The backplane carries only alarms, so they do not count among the versions checked: every
  * version would seem to be corrupt. */
-typedef enum rl_verdict_source { RL_AS_CHECKED, RL_AS_RECORDED } rl_verdict_source;
+typedef enum rl_verdict_source {
+    RL_AS_CHECKED,
+    RL_AS_RECORDED,
+    RL_AS_CLAIMED, /* recorded, with its publisher's mark on its id, so it changes no other's row */
+} rl_verdict_source;
 
 /* Adds the table too, if the intake lacks it. A detail that is malformed gives no cell. */
 void rl_verdict_intake_add(rl_intake *intake, const rl_event *event, int64_t time_us,

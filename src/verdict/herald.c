@@ -1,11 +1,13 @@
 /* The store and the agent each have a queue, so that trouble with one does not delay the other. */
 #include "base/thread.h"
+#include "base/user.h"
 #include "record/verdicts.h"
 #include "verdict/storing.h"
 #include "verdict/words.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
 
 struct rl_herald {
     rl_arena arena; /* which it lives in */
@@ -25,9 +27,12 @@ static void say_in_turn(void *context, const char *line) {
 }
 
 rl_status rl_herald_open(rl_herald **out, const rl_herald_options *options, rl_error *err) {
+    char self[RL_USER_NAME_SIZE];
+    rl_user_name(self, geteuid());
     rl_arena arena = {0};
     rl_herald *herald = RL_NEW(&arena, rl_herald);
-    *herald = (rl_herald){arena, *options, PTHREAD_MUTEX_INITIALIZER, .origin = rl_random_id()};
+    *herald = (rl_herald){arena, *options, PTHREAD_MUTEX_INITIALIZER,
+                          .origin = rl_verdict_origin(rl_random_id(), self)};
     /* An agent may know this node by a better name, and gives that to an event which has none. But
      * a row that is stored from here must have the same name as the one that is recorded. */
     if (options->node)

@@ -2,12 +2,14 @@
 
 import errno
 import json
+import re
 import socket
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
 
 import pytest
-from agents import TIMEOUT_S, Process, wait_until
+from agents import TIMEOUT_S, Agent, Process, wait_until
 from disk import Disk
 from evidence import assert_reproduced, causes
 from fault_site import DATASETS, FILES, at, write_site
@@ -135,6 +137,38 @@ def test_an_event_with_a_verdicts_keys_changes_its_row(racklens, agent, record, 
     racklens.ok("events", "publish", "-", input=json.dumps(event), env=agent.env)
     record()
     assert ask("corruptions versions_checked --by verdict") == [["suspect", 1, 1]]
+
+
+def test_another_user_can_change_only_its_own_verdicts(racklens, ask, store, tmp_path):
+    now_s = int(time.time())  # since only the trusted may date an event long ago
+    tell([verdict(now_s * 10**6)], store)
+    ((known, _),) = ask("corruptions --by verdict_id")
+    (tmp_path / "tokens").write_text("bob 0123456789abcdef\n")
+    options = "--listen", "127.0.0.1:0", "--listen-tokens", tmp_path / "tokens"
+    with closing(Agent(tmp_path, *options)) as agent:
+        address = re.search(r"tcp://\S+", agent.said)[0]
+        bob = {"RACKLENS_SOCKET": address, "RACKLENS_AGENT_TOKEN": "0123456789abcdef"}
+
+        def claim(name, verdict_id):
+            event = {"space": "racklens.stage.checker", "name": name, "node": "n1"}
+            event |= {"time": now_s, "details": {"verdict_id": verdict_id}}
+            racklens.ok("events", "publish", "-", input=json.dumps(event), env=bob)
+            racklens.ok("events", "record", "--store", store, env=agent.env)
+            return dict(ask("verdict verdict_id"))
+
+        ids = claim("VERSION_SUSPECT", known)
+        assert ids["clean"] == known != ids["suspect"]
+        assert claim("VERSION_DAMAGED", ids["suspect"]) == {
+            "clean": known,
+            "damaged": ids["suspect"],
+        }
+
+
+def test_each_checker_of_one_user_gives_its_ids_the_same_mark(ask, store):
+    tell([verdict()], store)
+    tell([verdict()], store)
+    (first,), (second,) = ask("verdict_id")
+    assert first[8:16] == second[8:16]
 
 
 def test_a_catalogs_own_names_are_left_to_it(racklens, store, tmp_path):
