@@ -1,5 +1,7 @@
 #include "base/quoted.h"
 
+#include "base/utf8.h"
+
 #include <stdint.h>
 
 /* 0 if there are not that many hexadecimal digits. */
@@ -51,20 +53,11 @@ bool rl_scan_quoted(rl_slice *out_body, rl_scanner *s) {
     return rl_scan_take(s, quote);
 }
 
-static size_t write_utf8(char *out, uint32_t code) {
-    static const uint32_t leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    size_t tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    for (size_t i = tail; i > 0; i--, code >>= 6)
-        out[i] = (char)(0x80 | (code & 0x3F));
-    out[0] = (char)(leads[tail] | code);
-    return tail + 1;
-}
-
 size_t rl_unescape(char *out, rl_slice body) {
     size_t length = 0;
     for (rl_scanner s = rl_scanner_of(body); !rl_scan_done(&s);) {
         if (rl_scan_take(&s, '\\'))
-            length += write_utf8(out + length, scan_escape(&s));
+            length += rl_utf8_write(out + length, scan_escape(&s));
         else
             out[length++] = *s.at++;
     }

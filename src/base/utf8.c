@@ -53,6 +53,15 @@ uint32_t rl_utf8_take(rl_slice *rest) {
     return length ? code : 0xFFFD;
 }
 
+size_t rl_utf8_write(char *out, uint32_t code) {
+    static const uint32_t leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+    size_t tail = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    for (size_t i = tail; i > 0; i--, code >>= 6)
+        out[i] = (char)(0x80 | (code & 0x3F));
+    out[0] = (char)(leads[tail] | code);
+    return tail + 1;
+}
+
 char *rl_excerpt(char out[RL_EXCERPT_SIZE], rl_slice text) {
     size_t used = 0;
     size_t at = 0;

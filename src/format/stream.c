@@ -288,7 +288,7 @@ rl_compression rl_stream_compression(const rl_stream *stream) {
 }
 
 bool rl_stream_is_converted(const rl_stream *stream) {
-    return stream->encoded && (!stream->decoder.keeps_utf8 || stream->decoder.has_guessed);
+    return stream->decoder.encoding || stream->decoder.has_guessed;
 }
 
 bool rl_stream_has_guessed(const rl_stream *stream) {

@@ -24,16 +24,18 @@ const char *rl_marked_encoding(rl_slice head) {
 }
 
 rl_status rl_decoder_open(rl_decoder *out, const char *encoding, rl_error *err) {
-    const char *name = encoding ? encoding : "WINDOWS-1252";
+    *out = (rl_decoder){0};
+    if (!encoding)
+        return RL_OK;
     /* To iconv, an empty name is the locale's encoding and a slash starts options. */
-    bool is_name = *name && !strchr(name, '/');
-    iconv_t converter = is_name ? iconv_open("UTF-8", name) : NULL;
+    bool is_name = *encoding && !strchr(encoding, '/');
+    iconv_t converter = is_name ? iconv_open("UTF-8", encoding) : NULL;
     if (!is_name || (intptr_t)converter == -1) {
-        rl_error_set(err, RL_ERR_INPUT, NULL, "unknown encoding '%s'", name);
+        rl_error_set(err, RL_ERR_INPUT, NULL, "unknown encoding '%s'", encoding);
         rl_error_hint(err, "iconv --list names the encodings that this system has");
         return RL_ERR_INPUT;
     }
-    *out = (rl_decoder){.encoding = name, .converter = converter, .keeps_utf8 = !encoding};
+    *out = (rl_decoder){.encoding = encoding, .converter = converter};
     return RL_OK;
 }
 
@@ -47,13 +49,15 @@ static void advance(rl_slice *text, size_t length) {
     *text = (rl_slice){text->data + length, text->length - length};
 }
 
-/* Gives 0, or iconv's reason for stopping. */
-static int convert(rl_decoder *decoder, char **output, const char *output_end, rl_slice *input) {
-    char *from = (char *)input->data;
-    size_t room = (size_t)(output_end - *output);
-    size_t result = iconv(decoder->converter, &from, &input->length, output, &room);
-    input->data = from;
-    return result == (size_t)-1 ? errno : 0;
+/* Not by iconv, whose modules a minimal system lacks. The five bytes that Windows-1252 leaves out
+ * are controls, as in Latin-1. */
+static uint32_t from_windows_1252(unsigned char byte) {
+    static const uint16_t unlike_latin_1[] = {
+        0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
+        0x2039, 0x0152, 0x008D, 0x017D, 0x008F, 0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
+        0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178,
+    };
+    return byte < 0xA0 ? unlike_latin_1[byte - 0x80] : byte;
 }
 
 static void mend(rl_decoder *decoder, char **output, const char *output_end, rl_slice *input,
@@ -70,21 +74,20 @@ static void mend(rl_decoder *decoder, char **output, const char *output_end, rl_
             (input->length < LONGEST_CHARACTER && !is_last))
             return;
         decoder->has_guessed = true;
-        /* The five bytes that Windows-1252 leaves out are controls in Latin-1. */
-        if (convert(decoder, output, output_end, &(rl_slice){input->data, 1})) {
-            *(*output)++ = '\xC2';
-            *(*output)++ = *input->data;
-        }
+        *output += rl_utf8_write(*output, from_windows_1252((unsigned char)*input->data));
         advance(input, 1);
     }
 }
 
 bool rl_decoder_run(rl_decoder *decoder, char **output, const char *output_end, rl_slice *input,
                     bool is_last) {
-    if (decoder->keeps_utf8) {
+    if (!decoder->encoding) {
         mend(decoder, output, output_end, input, is_last);
         return true;
     }
-    int reason = convert(decoder, output, output_end, input);
-    return reason != EILSEQ && !(reason == EINVAL && is_last);
+    char *from = (char *)input->data;
+    size_t room = (size_t)(output_end - *output);
+    size_t result = iconv(decoder->converter, &from, &input->length, output, &room);
+    input->data = from;
+    return result != (size_t)-1 || (errno != EILSEQ && !(errno == EINVAL && is_last));
 }

@@ -9,12 +9,11 @@
 /* More than any one character takes, in any encoding. */
 enum { RL_DECODER_MARGIN = 16 };
 
-/* Zero is closed. */
+/* Zero needs no closing. */
 typedef struct rl_decoder {
-    const char *encoding; /* borrowed */
+    const char *encoding; /* borrowed; or NULL, with no converter */
     iconv_t converter;
-    bool keeps_utf8;  /* only the bytes that are not UTF-8 are in `encoding` */
-    bool has_guessed; /* there were some */
+    bool has_guessed; /* some byte was taken for Windows-1252 */
 } rl_decoder;
 
 /* The encoding, other than UTF-8, that a byte order mark at the start of `head` names, or NULL. */

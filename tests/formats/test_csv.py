@@ -46,6 +46,22 @@ def test_each_file_of_a_dataset_may_be_saved_its_own_way(racklens, write_catalog
     assert "4.csv:3" in notes
 
 
+def test_text_needs_none_of_the_systems_converters(racklens, write_catalog, tmp_path):
+    """Minimal containers lack glibc's gconv modules. An alias of nothing hides one too."""
+    (tmp_path / "gconv-modules").write_text("alias WINDOWS-1252// NOTHING//\n")
+    high = bytes(range(0x80, 0x100))
+    name = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in high)
+    files = {
+        "1.csv": "time,node,watts\n1,Kühl,5\n",
+        "2.csv": b"time,node,watts\n2,<" + high + b">,6\n",
+    }
+    catalog = write_catalog(dataset("*.csv"), files)
+    words = ["--catalog", catalog, "--format", "csv", "power", "--by", "node", "--sort", "power"]
+    result = racklens.run("query", *words, env={"GCONV_PATH": str(tmp_path)})
+    assert result.returncode == 0, result.stderr
+    assert list(csv.reader(io.StringIO(result.stdout)))[1:] == [["Kühl", "5"], [f"<{name}>", "6"]]
+
+
 OPEN_END = "with no line end counted, though perhaps cut short"
 ROWS = "time,node,watts\n" + "".join(f"{second},n1,5\n" for second in range(1, 20000))
 
