@@ -11,40 +11,11 @@ enum { USUAL_STEP = 2 };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
-/* The length of a character beyond ASCII at which YAML ends a line, or which it refuses; else 0. */
-static size_t unsafe_length(unsigned *code, const char *text) {
-    const unsigned char *c = (const unsigned char *)text;
-    size_t length = (c[0] & 0xE0) == 0xC0 && c[1]           ? 2
-                    : (c[0] & 0xF0) == 0xE0 && c[1] && c[2] ? 3
-                                                            : 0;
-    *code = length == 2   ? (c[0] & 0x1FU) << 6 | (c[1] & 0x3FU)
-            : length == 3 ? (c[0] & 0x0FU) << 12 | (c[1] & 0x3FU) << 6 | (c[2] & 0x3FU)
-                          : 0;
-    return *code < 0xA0 || *code == 0x2028 || *code == 0x2029 || *code == 0xFEFF || *code >= 0xFFFE
-               ? length
-               : 0;
-}
-
-static void add_escaped(rl_text *out, const char *text) {
-    for (size_t length = 0; *text; text += length ? length : 1) {
-        unsigned code = 0;
-        length = unsafe_length(&code, text);
-        if (length)
-            rl_text_add(out, "\\u%04x", code);
-        else
-            rl_text_append(out, (rl_slice){text, 1});
-    }
-}
-
 const char *rl_yaml_text(rl_arena *arena, const char *text) {
     bool is_plain = text[0] && text[0] != '-' && strncmp(text, "...", 3) != 0;
     for (const char *c = text; *c; c++)
         is_plain &= rl_is_letter(*c) || rl_is_digit(*c) || strchr("_-./", *c);
-    if (is_plain)
-        return text;
-    rl_text quoted = {.arena = arena};
-    add_escaped(&quoted, rl_meaning_text(arena, rl_slice_of(text)));
-    return rl_text_get(&quoted);
+    return is_plain ? text : rl_meaning_text(arena, rl_slice_of(text));
 }
 
 const char *rl_yaml_list(rl_arena *arena, rl_strings texts) {
@@ -63,12 +34,14 @@ typedef struct writer {
 
 /* A remark quotes names and cells, which must not end the comment. */
 static void write_remark(writer *w, const char *remark) {
-    bool is_text = rl_utf8_is_valid(rl_slice_of(remark));
-    char *plain = rl_copy(w->text.arena, rl_slice_of(remark));
-    for (unsigned char *c = (unsigned char *)plain; *c; c++)
-        *c = *c < ' ' || *c == 0x7F || (*c > 0x7F && !is_text) ? '?' : *c;
     rl_text_add(&w->text, "# ");
-    add_escaped(&w->text, plain);
+    for (rl_slice rest = rl_slice_of(remark); rest.length;) {
+        char bytes[4];
+        uint32_t code = rl_utf8_take(&rest);
+        rl_text_append(
+            &w->text,
+            (rl_slice){bytes, rl_utf8_write(bytes, rl_is_safe_in_yaml(code) ? code : '?')});
+    }
 }
 
 /* `off_at` is the column of the '#' that comments out an enclosing entry, or negative. Taking "# "

@@ -28,13 +28,22 @@ rl_found_field *rl_findings_add(rl_findings *findings, rl_found_table *table, rl
     return found;
 }
 
+bool rl_is_safe_in_yaml(uint32_t code) {
+    return code >= ' ' && (code < 0x7F || code >= 0xA0) && code != 0x2028 && code != 0x2029 &&
+           code != 0xFEFF && code != 0xFFFE && code != 0xFFFF;
+}
+
 const char *rl_meaning_text(rl_arena *arena, rl_slice text) {
     rl_text quoted = {.arena = arena};
     bool is_text = rl_utf8_is_valid(text);
-    for (size_t i = 0; i < text.length; i++) {
-        unsigned char c = (unsigned char)text.data[i];
-        bool is_plain = c >= ' ' && c != '"' && c != '\\' && c != 0x7F && (c < 0x80 || is_text);
-        rl_text_add(&quoted, is_plain ? "%c" : "\\x%02x", c ? c : '?');
+    while (text.length) {
+        const char *start = text.data;
+        uint32_t code =
+            is_text ? rl_utf8_take(&text) : (text.length--, (unsigned char)*text.data++);
+        if (rl_is_safe_in_yaml(code) && code != '"' && code != '\\' && (is_text || code < 0x80))
+            rl_text_append(&quoted, (rl_slice){start, (size_t)(text.data - start)});
+        else
+            rl_text_add(&quoted, code <= 0xFF ? "\\x%02x" : "\\u%04x", code ? code : '?');
     }
     return rl_format(arena, "\"%s\"", rl_text_get(&quoted));
 }

@@ -61,6 +61,8 @@ rl_found_field *rl_findings_add(rl_findings *findings, rl_found_table *table, rl
 rl_found_field *rl_found_field_named(const rl_found_table *table, rl_slice name);
 /* `text` in quotes, to stand in a meaning: "{value: power, at: {device: %s}}". */
 const char *rl_meaning_text(rl_arena *arena, rl_slice text);
+/* False for a character that YAML refuses, or at which it ends a line. */
+bool rl_is_safe_in_yaml(uint32_t code);
 
 typedef struct rl_record_format {
     const char *name;

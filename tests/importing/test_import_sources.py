@@ -142,3 +142,15 @@ def test_a_meaning_that_would_alter_stored_rows_is_refused(store, write_catalog)
     declare("kW")
     assert "racklens store drop bmc" in store.refused("import")
     assert store.rows(*QUESTION) == ANSWER
+
+
+@pytest.mark.parametrize("odd", ["\x85", "\x9f", " \u2028 ", "\uffff"])
+def test_a_name_that_yaml_must_escape_is_kept(store, tmp_path, odd):
+    (tmp_path / "bmc.csv").write_text(as_csv(ROWS))
+    names = {"aliases": {"n1": f"a{odd}b"}}
+    bmc = {"path": "bmc.csv", "columns": SAMPLES, "node_names": names}
+    (tmp_path / "racklens.yaml").write_text(json.dumps({"datasets": {"bmc": bmc}}))
+    store.ok("import")
+    (tmp_path / "racklens.yaml").unlink()
+    answer = store.run("query", "--format", "csv", "max(power)", "--by", "node")
+    assert f"a{odd}b,200.5" in answer.stdout, answer.stderr
