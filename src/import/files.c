@@ -40,7 +40,7 @@ uint64_t rl_family_hash(const rl_family *family) {
 /* A mark is this stamp, and then the number of rows that are in. */
 typedef struct marked_pass {
     rl_pass pass; /* first, so that a checkpoint can find the rest */
-    const char *dataset, *stamp;
+    const char *stamp;
     int64_t modified_us;
 } marked_pass;
 
@@ -48,8 +48,8 @@ static rl_status checkpoint(rl_pass *pass, rl_import *import, rl_error *err) {
     const marked_pass *m = (marked_pass *)pass;
     rl_arena scratch = {0};
     rl_status status =
-        rl_store_set_mark(import->options->store, m->dataset, pass->path,
-                          rl_format(&scratch, "%s%" PRId64, m->stamp, pass->rows), err);
+        rl_import_set_mark(import, pass->family, pass->path,
+                           rl_format(&scratch, "%s%" PRId64, m->stamp, pass->rows), err);
     rl_arena_release(&scratch);
     return status;
 }
@@ -68,13 +68,14 @@ static rl_status import_file(marked_pass *m, rl_import *import, uint64_t hash, r
     m->pass.checkpoint = checkpoint;
 
     const char *mark = NULL;
-    rl_status status =
-        rl_store_mark(&mark, arena, import->options->store, m->dataset, m->pass.path, err);
+    rl_status status = rl_import_mark(&mark, arena, import, m->pass.family, m->pass.path, err);
+    if (status != RL_OK)
+        return status;
     if (mark && strncmp(mark, m->stamp, strlen(m->stamp)) == 0)
         m->pass.rows_to_skip = strtoll(mark + strlen(m->stamp), NULL, 10);
-    if (status != RL_OK || m->pass.rows_to_skip == ALL_ROWS) {
+    if (m->pass.rows_to_skip == ALL_ROWS) {
         import->current->sources_unchanged++;
-        return status;
+        return RL_OK;
     }
     import->current->sources_read++;
     status = read(&m->pass, import, err);
@@ -82,14 +83,27 @@ static rl_status import_file(marked_pass *m, rl_import *import, uint64_t hash, r
     return status == RL_OK ? checkpoint(&m->pass, import, err) : status;
 }
 
-/* Nothing tells whether a database has changed, or in what order it will give its rows. */
+/* Nothing tells whether a database has changed, or in what order it will give its rows. Its mark
+ * only keeps its clock. */
+static rl_status import_database(rl_pass *pass, rl_import *import, rl_error *err) {
+    const char *source = pass->path ? pass->path : "server";
+    const char *mark = NULL;
+    rl_status status =
+        rl_import_mark(&mark, &import->round_arena, import, pass->family, source, err);
+    if (status != RL_OK)
+        return status;
+    import->current->sources_read++;
+    status = rl_import_rows(pass, import, err);
+    return status == RL_OK && !mark ? rl_import_set_mark(import, pass->family, source, "", err)
+                                    : status;
+}
+
 rl_status rl_import_source(rl_import *import, const rl_family *family, const char *path,
                            rl_error *err) {
-    marked_pass m = {{.family = family, .path = path}, .dataset = family->name};
-    bool is_database = rl_database_kind_named(family->model->format);
-    import->current->sources_read += is_database;
-    rl_status status = is_database ? rl_import_rows(&m.pass, import, err)
-                                   : import_file(&m, import, family->hash, rl_import_rows, err);
+    marked_pass m = {.pass = {.family = family, .path = path}};
+    rl_status status = rl_database_kind_named(family->model->format)
+                           ? import_database(&m.pass, import, err)
+                           : import_file(&m, import, family->hash, rl_import_rows, err);
     RL_EACH (tally, m.pass.tallies)
         rl_tallies_add(&import->round_arena, &import->tallies, *tally);
     return status;
@@ -154,5 +168,5 @@ static rl_status read_points(rl_pass *pass, rl_import *import, rl_error *err) {
 }
 
 rl_status rl_import_points(rl_import *import, const char *path, rl_error *err) {
-    return import_file(&(marked_pass){{.path = path}, .dataset = ""}, import, 0, read_points, err);
+    return import_file(&(marked_pass){.pass.path = path}, import, 0, read_points, err);
 }

@@ -54,8 +54,7 @@ static uint64_t proof(tail *t) {
 
 static rl_status resume(tail *t, rl_error *err) {
     const char *mark = NULL;
-    rl_status status =
-        rl_store_mark(&mark, &t->arena, t->import->options->store, t->family->name, t->path, err);
+    rl_status status = rl_import_mark(&mark, &t->arena, t->import, t->family, t->path, err);
     for (size_t i = 0; mark && i < PARTS; i++)
         t->at[i] = strtoull(mark, (char **)&mark, 10);
     if (!mark || t->at[FAMILY] != t->family->hash || t->at[OFFSET] > t->size ||
@@ -77,8 +76,7 @@ static rl_status advance(tail *t, rl_slice stretch, rl_error *err) {
     rl_text mark = {.arena = &t->arena};
     for (size_t i = 0; i < PARTS; i++)
         rl_text_add(&mark, "%" PRIu64 " ", t->at[i]);
-    return rl_store_set_mark(t->import->options->store, t->family->name, t->path,
-                             rl_text_get(&mark), err);
+    return rl_import_set_mark(t->import, t->family, t->path, rl_text_get(&mark), err);
 }
 
 /* With its line end; empty if there is none. */
@@ -119,6 +117,8 @@ static rl_status read_stretch(tail *t, rl_slice stretch, rl_error *err) {
 /* The last line is left until it has its end. */
 static rl_status read_to_end(tail *t, rl_error *err) {
     rl_status status = resume(t, err);
+    if (status != RL_OK)
+        return status;
     uint64_t start = t->at[OFFSET];
     while (status == RL_OK && t->at[OFFSET] < t->size) {
         rl_arena_release(&t->arena);

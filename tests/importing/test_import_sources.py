@@ -154,3 +154,34 @@ def test_a_name_that_yaml_must_escape_is_kept(store, tmp_path, odd):
     (tmp_path / "racklens.yaml").unlink()
     answer = store.run("query", "--format", "csv", "max(power)", "--by", "node")
     assert f"a{odd}b,200.5" in answer.stdout, answer.stderr
+
+
+@pytest.mark.parametrize("change", [{"timezone": "+02:00"}, {"clock_offset": "-2h"}])
+@pytest.mark.parametrize("name", ["bmc.csv", "bmc.db"])
+def test_a_clock_that_would_move_stored_rows_is_refused(
+    store, write_catalog, tmp_path, name, change
+):
+    if name == "bmc.csv":
+        (tmp_path / name).write_text(as_csv([("2024-03-01T12:00:00", "n1", 5, 0)]))
+        bmc = {"path": name, "columns": SAMPLES}
+    else:
+        database = Database("sqlite", None, tmp_path / name)
+        database.execute("CREATE TABLE bmc (t TEXT, host TEXT, w REAL, spare INTEGER)")
+        database.execute("INSERT INTO bmc VALUES ('2024-03-01T12:00:00', 'n1', 5, 0)")
+        bmc = database.dataset(table="bmc")
+    write_catalog({"datasets": {"bmc": bmc}})
+    store.ok("import")
+    write_catalog({"datasets": {"bmc": bmc | change}})
+    assert "imported with 'timezone: UTC' and 'clock_offset: 0s'" in store.refused("import")
+    assert store.rows("power", "--by", "time") == [["2024-03-01T12:00:00Z", "5"]]
+    store.ok("store", "drop", "bmc")
+    store.ok("import")
+    assert store.rows("power", "--by", "time") == [["2024-03-01T10:00:00Z", "5"]]
+
+
+def test_further_files_may_have_another_clock(store, write_catalog, tmp_path):
+    for name, zone in [("a.csv", "+01:00"), ("b.csv", "+02:00"), ("b.csv", "+02:00")]:
+        (tmp_path / name).write_text(as_csv([("2024-03-01T12:00:00", "n1", 5, 0)]))
+        write_catalog({"datasets": {"bmc": {"path": name, "columns": SAMPLES, "timezone": zone}}})
+        store.ok("import")
+    assert [time[11:13] for time, _ in store.rows("power", "--by", "time")] == ["10", "11"]
