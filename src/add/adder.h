@@ -21,7 +21,7 @@ typedef struct rl_adder {
 } rl_adder;
 
 static inline bool rl_adder_must_stop(const rl_adder *adder) {
-    return adder->stopper.should_stop && adder->stopper.should_stop(adder->stopper.context);
+    return rl_should_stop(adder->stopper);
 }
 
 /* kind.c: what one file is. */

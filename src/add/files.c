@@ -12,11 +12,6 @@
 
 enum { MOST_FILES = 1000000 };
 
-const char *rl_path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *rl_path_folder(rl_arena *arena, const char *path) {
     size_t length = (size_t)(rl_path_name(path) - path);
     return length ? rl_copy(arena, (rl_slice){path, length > 1 ? length - 1 : 1}) : ".";
@@ -110,7 +105,7 @@ static rl_status enter(walk *w, rl_loose_file *folder) {
 }
 
 static rl_status visit(walk *w, const char *shown, const char *path, bool is_named) {
-    if (w->stopper.should_stop && w->stopper.should_stop(w->stopper.context))
+    if (rl_should_stop(w->stopper))
         return rl_fail(w->err, RL_ERR_CANCELLED, NULL, "cancelled");
     if (w->files.count == MOST_FILES)
         return rl_fail(w->err, RL_ERR_INPUT, NULL, "the paths hold more than %d files", MOST_FILES);

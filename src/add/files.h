@@ -23,7 +23,6 @@ RL_MUST_CHECK rl_status rl_find_files(rl_loose_files *out, rl_arena *arena, rl_s
 /* NULL if there is no such file. */
 const char *rl_file_identity(rl_arena *arena, const char *path);
 
-const char *rl_path_name(const char *path);
 /* "." if it has none. */
 const char *rl_path_folder(rl_arena *arena, const char *path);
 /* The way from `folder` to `path`, both absolute; `path` itself if they share only the root. */

@@ -64,17 +64,13 @@ static void add_glob_text(rl_text *glob, rl_slice text) {
             rl_text_add(glob, any_number);
 }
 
-const char *rl_glob_literal(rl_arena *arena, const char *path) {
-    rl_text glob = {.arena = arena};
-    add_glob_text(&glob, rl_slice_of(path));
-    return rl_text_get(&glob);
-}
-
 const char *rl_glob_any_numbers(rl_arena *arena, const char *path) {
     char *masked = mask_dates(arena, rl_slice_of(path));
     for (char *c = masked; *c; c++)
         *c = (char)(rl_is_digit(*c) ? DATE : *c);
-    return rl_glob_literal(arena, masked);
+    rl_text glob = {.arena = arena};
+    add_glob_text(&glob, rl_slice_of(masked));
+    return rl_text_get(&glob);
 }
 
 /* One level of the paths: a folder's name or the file's. */

@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-/* A glob that matches `path` alone. */
-const char *rl_glob_literal(rl_arena *arena, const char *path);
 /* A glob for `path` with any numbers in place of its own. */
 const char *rl_glob_any_numbers(rl_arena *arena, const char *path);
 

@@ -51,8 +51,7 @@ static bool is_news(const asker *a, const char *dimension) {
 }
 
 static bool is_planned(asker *a, rl_strings words) {
-    if (a->plans++ >= MOST_PLANS ||
-        (a->stopper.should_stop && a->stopper.should_stop(a->stopper.context)))
+    if (a->plans++ >= MOST_PLANS || rl_should_stop(a->stopper))
         return false;
     RL_EACH (question, a->questions)
         if (rl_equal(rl_join(a->arena, *question, " "), rl_join(a->arena, words, " ")))

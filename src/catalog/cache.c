@@ -2,6 +2,7 @@
 #include "catalog/sections.h"
 
 #include "base/number.h"
+#include "format/paths.h"
 
 #include <string.h>
 
@@ -26,7 +27,7 @@ bool rl_load_cache(rl_cache_settings *out, const rl_reader *reader, rl_declarati
         !rl_read_text(&out->folder, reader, rl_node_get(node, "folder")) ||
         !read_size(&out->cap_bytes, reader, rl_node_get(node, "size")))
         return false;
-    if (out->folder && *out->folder != '/' && strncmp(out->folder, "~/", 2) != 0)
-        out->folder = rl_format(reader->arena, "%s/%s", item.folder, out->folder);
+    if (out->folder && strncmp(out->folder, "~/", 2) != 0)
+        out->folder = rl_path_in(reader->arena, item.folder, out->folder);
     return true;
 }

@@ -1,5 +1,6 @@
 /* Finding a catalog, and gathering its files and the built-in dictionary into sections. */
 #include "catalog/store.h"
+#include "format/paths.h"
 #include "store/snapshot.h"
 
 #include <errno.h>
@@ -52,9 +53,7 @@ static bool gather(gathering *g, rl_slice yaml, const char *file, const char *fo
     if (!rl_read_texts(&paths, reader, include))
         return false;
     RL_EACH (path, paths)
-        if (!gather_file(g,
-                         **path == '/' ? *path : rl_format(reader->arena, "%s/%s", folder, *path),
-                         NULL, include->value->where))
+        if (!gather_file(g, rl_path_in(reader->arena, folder, *path), NULL, include->value->where))
             return false;
     if (!rl_load_cache(g->cache, reader, (rl_declaration){rl_node_get(root, "cache"), folder}) ||
         !rl_load_store_entry(&g->store, reader,

@@ -1,19 +1,14 @@
 /* Where a dataset's files are, and the settings for reading them. */
 #include "catalog/sections.h"
 
+#include "format/paths.h"
 #include "format/reader.h"
 
 #include <string.h>
 
 /* The folder is not a pattern, whatever it is called. */
 static const char *resolve(rl_arena *arena, const char *folder, const char *path) {
-    if (path[0] == '/')
-        return path;
-    rl_text full = {.arena = arena};
-    for (const char *c = folder; *c; c++)
-        rl_text_add(&full, strchr("*?[", *c) ? "[%c]" : "%c", *c);
-    rl_text_add(&full, "%s%s", folder[1] ? "/" : "", path);
-    return rl_text_get(&full);
+    return rl_path_in(arena, folder[1] ? rl_glob_literal(arena, folder) : "", path);
 }
 
 static const char *const *dataset_keys(rl_arena *arena) {

@@ -4,6 +4,7 @@
 #include "base/index.h"
 #include "base/utf8.h"
 #include "format/lines.h"
+#include "format/paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,10 +51,7 @@ static bool load_aliases(rl_name_rules *rules, const rl_reader *reader, const rl
                          const char *folder) {
     const rl_node *node = aliases->value;
     if (node->kind == RL_NODE_TEXT)
-        return read_alias_file(rules, reader,
-                               *node->text == '/'
-                                   ? node->text
-                                   : rl_format(reader->arena, "%s/%s", folder, node->text));
+        return read_alias_file(rules, reader, rl_path_in(reader->arena, folder, node->text));
     if (!rl_read_map(reader, node, "'aliases'", NULL))
         return false;
     RL_EACH (entry, node->entries) {

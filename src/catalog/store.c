@@ -1,6 +1,7 @@
 #include "catalog/store.h"
 
 #include "base/ascii.h"
+#include "format/paths.h"
 #include "store/snapshot.h"
 
 #include <limits.h>
@@ -33,8 +34,7 @@ bool rl_load_store_entry(rl_catalog_store *out, const rl_reader *reader, rl_decl
             return false;
     if (!rl_read_text(&out->path, reader, path))
         return false;
-    out->path =
-        *out->path == '/' ? out->path : rl_format(reader->arena, "%s/%s", item.folder, out->path);
+    out->path = rl_path_in(reader->arena, item.folder, out->path);
     return true;
 }
 

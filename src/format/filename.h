@@ -1,8 +1,8 @@
 /* Fields that stand in a file's name, by the setting `filename: "{node}-{time}.txt"`.
  *
- * The pattern matches the end of the path, from a slash on, with or without ".gz" or ".zst". `*`
- * and
- * `?` are as in a glob. Each field takes as little as it can, and "time" only what spells one. */
+ * The pattern matches the end of the path, from a slash on, with or without ".gz" or ".zst".
+ * `*` and `?` are as in a glob. Each field takes as little as it can, and "time" only what spells
+ * one. */
 #ifndef RL_FORMAT_FILENAME_H
 #define RL_FORMAT_FILENAME_H
 

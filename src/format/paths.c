@@ -67,7 +67,7 @@ static rl_status follow(search *s, const char *path, const char *rest) {
 
 /* As in shells, a wildcard passes over hidden names. */
 static rl_status list_matches(rl_strings *out, search *s, const char *folder, const char *part) {
-    if (s->stopper.should_stop && s->stopper.should_stop(s->stopper.context))
+    if (rl_should_stop(s->stopper))
         return rl_fail(s->err, RL_ERR_CANCELLED, NULL, "cancelled");
     DIR *entries = opendir(*folder ? folder : ".");
     if (!entries)
@@ -193,4 +193,20 @@ rl_slice rl_path_unpacked(const char *path) {
     if (!rl_slice_strip_end(&name, ".gz"))
         rl_slice_strip_end(&name, ".zst");
     return name;
+}
+
+const char *rl_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *rl_path_in(rl_arena *arena, const char *folder, const char *path) {
+    return *path == '/' ? path : rl_format(arena, "%s/%s", folder, path);
+}
+
+const char *rl_glob_literal(rl_arena *arena, const char *path) {
+    rl_text glob = {.arena = arena};
+    for (; *path; path++)
+        rl_text_add(&glob, strchr("*?[", *path) ? "[%c]" : "%c", *path);
+    return rl_text_get(&glob);
 }

@@ -154,7 +154,7 @@ rl_status rl_import_round(rl_import_outcome *out, rl_import *import, rl_error *e
         end_dataset(import);
     }
     for (size_t i = 0; status == RL_OK && i < import->point_files.count; i++) {
-        begin_dataset(import, strrchr(import->point_files.items[i], '/') + 1);
+        begin_dataset(import, rl_path_name(import->point_files.items[i]));
         status = bear(import, rl_import_points(import, import->point_files.items[i], err), err);
         end_dataset(import);
         import->done += share;

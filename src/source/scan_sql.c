@@ -4,6 +4,7 @@
 #include "base/calendar.h"
 #include "base/utf8.h"
 #include "database/time_filter.h"
+#include "format/paths.h"
 #include "source/proof.h"
 #include "sql/quote.h"
 
@@ -460,13 +461,6 @@ const char *rl_sql_union(rl_arena *arena, rl_strings selects) {
 
 /* Naming files */
 
-static const char *escape_glob(rl_arena *arena, const char *path) {
-    rl_text text = {.arena = arena};
-    for (; *path; path++)
-        rl_text_add(&text, strchr("*?[", *path) ? "[%c]" : "%c", *path);
-    return rl_text_get(&text);
-}
-
 static bool is_same_file(const char *path, const char *other) {
     struct stat a;
     struct stat b;
@@ -484,7 +478,7 @@ rl_status rl_sql_file(const char **out, rl_arena *arena, rl_db *db, const char *
         return RL_OK;
 
     /* Versions differ in what they make of such a name, so ask. */
-    const char *spellings[] = {rl_sql_string(arena, escape_glob(arena, path)), *out};
+    const char *spellings[] = {rl_sql_string(arena, rl_glob_literal(arena, path)), *out};
     for (size_t i = 0; i < RL_COUNT_OF(spellings); i++) {
         rl_strings found;
         const char *sql = rl_format(arena, "SELECT file FROM glob(%s)", spellings[i]);

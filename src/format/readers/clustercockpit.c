@@ -1,4 +1,5 @@
 /* A ClusterCockpit job archive. Each input is a job's meta.json; its samples lie beside it. */
+#include "format/paths.h"
 #include "format/readers/clustercockpit/document.h"
 #include "format/readers/clustercockpit/samples.h"
 
@@ -9,8 +10,7 @@
 /* NULL if the job has none. One that is there but cannot be reached fails when it is opened. */
 static const char *find_data(rl_arena *arena, const char *meta) {
     static const char *const names[] = {"data.json.gz", "data.json"};
-    const char *slash = strrchr(meta, '/');
-    int folder_length = slash ? (int)(slash + 1 - meta) : 0;
+    int folder_length = (int)(rl_path_name(meta) - meta);
     for (size_t i = 0; i < RL_COUNT_OF(names); i++) {
         const char *path = rl_format(arena, "%.*s%s", folder_length, meta, names[i]);
         if (access(path, F_OK) == 0 || errno != ENOENT)

@@ -11,13 +11,8 @@ bool rl_ldms_is_header(rl_slice line) {
            rl_slice_strip_start(&line, "#timestamp");
 }
 
-static const char *base_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool rl_ldms_is_sidecar(const char *path) {
-    return strstr(base_of(path), ".KIND") != NULL;
+    return strstr(rl_path_name(path), ".KIND") != NULL;
 }
 
 rl_slice rl_ldms_cut(rl_slice *rest) {
@@ -46,7 +41,7 @@ rl_status rl_ldms_names(rl_strings *out, rl_arena *arena, rl_slice header, rl_er
 const char *rl_ldms_header_path(rl_arena *arena, const char *path) {
     rl_slice name = rl_path_unpacked(path);
     const char *whole = rl_copy(arena, name);
-    const char *stamp = strrchr(base_of(whole), '.');
+    const char *stamp = strrchr(rl_path_name(whole), '.');
     int stem = stamp ? (int)(stamp - whole) : (int)name.length;
     const char *candidates[] = {rl_format(arena, "%.*s.HEADER%s", stem, whole, stamp ? stamp : ""),
                                 rl_format(arena, "%s.HEADER", whole),
