@@ -150,7 +150,7 @@ static rl_proposals propose_all(editing *e) {
 static void report_added(rl_addition *out, rl_arena *arena, const rl_catalog *catalog,
                          rl_added added) {
     RL_EACH (dataset, catalog->datasets)
-        if (rl_equal(((*dataset)->parent ? (*dataset)->parent : *dataset)->name, added.name))
+        if (rl_equal(rl_dataset_head(*dataset)->name, added.name))
             RL_EACH (column, (*dataset)->columns)
                 rl_strings_add(arena, &added.gives,
                                rl_copy(arena, rl_slice_of(column->dimension->name)));

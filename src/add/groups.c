@@ -138,13 +138,13 @@ static void know_dataset(grouping *g, const rl_dataset *dataset) {
             rl_loose_file *file = given_file(adder, *each);
             if (file && !file->is_known)
                 file->why_skipped = rl_format(adder->arena, "already in the catalog, as %s",
-                                              (dataset->parent ? dataset->parent : dataset)->name);
+                                              rl_dataset_head(dataset)->name);
             if (file)
                 file->is_known = true;
         }
     }
     rl_group *group = NULL;
-    const rl_dataset *own = dataset->parent ? dataset->parent : dataset;
+    const rl_dataset *own = rl_dataset_head(dataset);
     if (first && rl_equal(own->where.file, adder->catalog->file) &&
         place(&group, g, first, &(rl_error){0}) == RL_OK && !group->dataset &&
         (!own->format || rl_equal(own->format, group->kind.format)))
@@ -175,7 +175,7 @@ rl_groups rl_group_files(rl_adder *adder) {
     const rl_dataset *latest = NULL;
     RL_EACH (dataset, adder->catalog->datasets) {
         bool is_further = (*dataset)->parent && (*dataset)->parent == latest;
-        latest = (*dataset)->parent ? (*dataset)->parent : *dataset;
+        latest = rl_dataset_head(*dataset);
         if (!is_further && !rl_equal((*dataset)->format, "sqlite"))
             know_dataset(&g, *dataset);
     }

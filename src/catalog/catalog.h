@@ -21,6 +21,9 @@ typedef enum rl_form {
     RL_FORM_COUNT,
 } rl_form;
 
+/* NULL for the plain form. */
+extern const char *const rl_form_names[RL_FORM_COUNT];
+
 typedef struct rl_column {
     const char *name;
     rl_location where;
@@ -78,6 +81,14 @@ typedef struct rl_dataset {
 } rl_dataset;
 
 typedef RL_ARRAY(const rl_dataset *) rl_datasets;
+
+/* The dataset that the catalog declares: this one, or that of which it is a further table. */
+static inline const rl_dataset *rl_dataset_head(const rl_dataset *dataset) {
+    return dataset->parent ? dataset->parent : dataset;
+}
+
+/* The name of the dataset for one of the tables of `head`. */
+const char *rl_further_table_name(rl_arena *arena, const char *head, const char *table);
 
 struct rl_catalog {
     rl_arena arena;

@@ -9,8 +9,8 @@
 static const char *const column_keys[] = {"domain",   "value",     "as", "units",
                                           "wraps_at", "inclusive", "at", NULL};
 
-static const char *const form_names[RL_FORM_COUNT] = {NULL,   "list",   "start",  "end",
-                                                      "span", "submit", "counter"};
+const char *const rl_form_names[RL_FORM_COUNT] = {NULL,   "list",   "start",  "end",
+                                                  "span", "submit", "counter"};
 
 static bool load_dimension(rl_column *column, const rl_dictionary *dictionary,
                            const rl_reader *reader, const rl_node *node) {
@@ -38,7 +38,7 @@ static bool load_dimension(rl_column *column, const rl_dictionary *dictionary,
 static bool load_form(rl_column *column, const rl_reader *reader, const rl_node *node) {
     const rl_entry *as = rl_node_get(node, "as");
     int form = RL_FORM_PLAIN;
-    if (!rl_read_choice(&form, reader, as, form_names, RL_FORM_COUNT))
+    if (!rl_read_choice(&form, reader, as, rl_form_names, RL_FORM_COUNT))
         return false;
     column->form = (rl_form)form;
     const rl_dimension *dimension = column->dimension;
@@ -47,7 +47,7 @@ static bool load_form(rl_column *column, const rl_reader *reader, const rl_node 
                                           : dimension->kind == RL_KIND_TIME;
     if (as && !fits)
         return rl_reject(reader, as->where, "'as: %s' does not fit %s, which is of kind %s",
-                         form_names[form], dimension->name, rl_kind_names[dimension->kind]);
+                         rl_form_names[form], dimension->name, rl_kind_names[dimension->kind]);
 
     const rl_entry *inclusive = rl_node_get(node, "inclusive");
     if (inclusive && form != RL_FORM_END && form != RL_FORM_SPAN)
@@ -113,21 +113,16 @@ static bool load_bindings(rl_column *column, const rl_dictionary *dictionary,
     return true;
 }
 
-bool rl_load_columns(rl_dataset *dataset, const rl_dictionary *dictionary, const rl_reader *reader,
-                     const rl_node *columns) {
-    if (!rl_read_map(reader, columns, "the columns", NULL))
+bool rl_load_column(rl_dataset *dataset, const rl_dictionary *dictionary, const rl_reader *reader,
+                    rl_entry entry) {
+    const rl_node *node = entry.value;
+    rl_column column = {.name = entry.key, .where = entry.where};
+    if (!rl_read_map(reader, node, "a column", column_keys) ||
+        !load_dimension(&column, dictionary, reader, node) || !load_form(&column, reader, node) ||
+        !load_modulus(&column, reader, rl_node_get(node, "wraps_at")) ||
+        !load_units(&column, dictionary, reader, rl_node_get(node, "units")) ||
+        !load_bindings(&column, dictionary, reader, rl_node_get(node, "at")))
         return false;
-    RL_EACH (entry, columns->entries) {
-        const rl_node *node = entry->value;
-        rl_column column = {.name = entry->key, .where = entry->where};
-        if (!rl_read_map(reader, node, "a column", column_keys) ||
-            !load_dimension(&column, dictionary, reader, node) ||
-            !load_form(&column, reader, node) ||
-            !load_modulus(&column, reader, rl_node_get(node, "wraps_at")) ||
-            !load_units(&column, dictionary, reader, rl_node_get(node, "units")) ||
-            !load_bindings(&column, dictionary, reader, rl_node_get(node, "at")))
-            return false;
-        RL_PUSH(reader->arena, &dataset->columns, column);
-    }
+    RL_PUSH(reader->arena, &dataset->columns, column);
     return true;
 }

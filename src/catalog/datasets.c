@@ -1,6 +1,8 @@
 /* Datasets: how they lie in time, and whether their columns agree. */
 #include "catalog/sections.h"
 
+#include "base/ascii.h"
+
 #include <string.h>
 
 const rl_dataset *rl_catalog_dataset(const rl_catalog *catalog, const char *name) {
@@ -77,6 +79,18 @@ static bool load_clock(rl_dataset *dataset, const rl_reader *reader, const rl_no
                      rl_zone_load(&zone, reader->arena, dataset->timezone, reader->err) == RL_OK);
 }
 
+char *rl_plain_name(rl_arena *arena, const char *text) {
+    char *name = rl_copy(arena, rl_slice_of(text));
+    for (char *c = name; *c; c++)
+        if (!rl_is_letter(*c) && !rl_is_digit(*c))
+            *c = '_';
+    return name;
+}
+
+const char *rl_further_table_name(rl_arena *arena, const char *head, const char *table) {
+    return rl_format(arena, "%s%s%s", head, *table ? "_" : "", rl_plain_name(arena, table));
+}
+
 rl_dataset *rl_dataset_begin(rl_catalog *catalog, const rl_reader *reader, const rl_entry *entry) {
     const rl_dataset *other = rl_catalog_dataset(catalog, entry->key);
     if (other) {
@@ -112,7 +126,9 @@ static bool binds(const rl_column *column, const rl_dimension *dimension) {
     return false;
 }
 
-bool rl_columns_agree(const rl_reader *reader, const rl_column *first, const rl_column *second) {
+/* Whether one dataset can have both. */
+static bool columns_agree(const rl_reader *reader, const rl_column *first,
+                          const rl_column *second) {
     if (first->dimension != second->dimension) {
         const rl_column *bound = binds(second, first->dimension) ? first : second;
         const rl_column *wide = bound == first ? second : first;
@@ -128,6 +144,16 @@ bool rl_columns_agree(const rl_reader *reader, const rl_column *first, const rl_
     if (rl_is_measure(first->dimension))
         rl_error_hint(reader->err, "tell them apart with 'at:', as in 'at: {socket: 1}'");
     return false;
+}
+
+bool rl_keep_last_column(rl_dataset *dataset, rl_arena *arena) {
+    const rl_column *last = &dataset->columns.items[dataset->columns.count - 1];
+    for (const rl_column *column = dataset->columns.items; column != last; column++)
+        if (!columns_agree(&(rl_reader){.arena = arena}, column, last)) {
+            dataset->columns.count--;
+            return false;
+        }
+    return true;
 }
 
 static bool find_timing(rl_dataset *dataset, const rl_reader *reader) {
@@ -153,7 +179,7 @@ bool rl_dataset_finish(rl_dataset *dataset, const rl_reader *reader, const rl_en
         return rl_reject(reader, entry->where, "'%s' describes no columns", dataset->name);
     RL_EACH (second, dataset->columns)
         for (const rl_column *first = dataset->columns.items; first != second; first++)
-            if (!rl_columns_agree(reader, first, second))
+            if (!columns_agree(reader, first, second))
                 return false;
 
     const rl_entry *events = rl_node_get(entry->value, "events");

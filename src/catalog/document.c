@@ -197,6 +197,10 @@ const rl_entry *rl_node_get(const rl_node *map, const char *key) {
     return NULL;
 }
 
+bool rl_node_is_null(const rl_node *node) {
+    return node->kind == RL_NODE_EMPTY || rl_equal(node->text, "null") || rl_equal(node->text, "~");
+}
+
 bool rl_read_text(const char **out, const rl_reader *reader, const rl_entry *entry) {
     if (!entry)
         return true;

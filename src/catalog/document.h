@@ -50,6 +50,8 @@ bool rl_read_map(const rl_reader *reader, const rl_node *node, const char *what,
                  const char *const *keys);
 /* NULL if the map has no such key. Sets no error. */
 const rl_entry *rl_node_get(const rl_node *map, const char *key);
+/* Nothing, null or ~. */
+bool rl_node_is_null(const rl_node *node);
 
 /* Each of these leaves `out` as it is when `entry` is NULL. */
 bool rl_read_text(const char **out, const rl_reader *reader, const rl_entry *entry);

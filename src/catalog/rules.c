@@ -89,6 +89,16 @@ static bool load_named_columns(rl_dataset *dataset, const rl_dictionary *diction
     return true;
 }
 
+static bool load_columns(rl_dataset *dataset, const rl_dictionary *dictionary,
+                         const rl_reader *reader, const rl_node *map) {
+    if (!rl_read_map(reader, map, "the columns", NULL))
+        return false;
+    RL_EACH (entry, map->entries)
+        if (!rl_load_column(dataset, dictionary, reader, *entry))
+            return false;
+    return true;
+}
+
 static bool load_sql_rule(rl_catalog *catalog, const rl_reader *reader, const rl_entry *entry) {
     const rl_node *node = entry->value;
     if (!rl_read_map(reader, node, "a SQL rule", sql_rule_keys))
@@ -104,7 +114,7 @@ static bool load_sql_rule(rl_catalog *catalog, const rl_reader *reader, const rl
            load_takes(dataset, dictionary, reader, node) &&
            (gives->value->kind == RL_NODE_LIST
                 ? load_named_columns(dataset, dictionary, reader, gives->value)
-                : rl_load_columns(dataset, dictionary, reader, gives->value)) &&
+                : load_columns(dataset, dictionary, reader, gives->value)) &&
            rl_dataset_finish(dataset, reader, entry);
 }
 

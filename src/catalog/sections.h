@@ -25,11 +25,14 @@ bool rl_load_rules(rl_catalog *catalog, const rl_reader *reader, rl_section rule
 /* What a dataset and a SQL rule have in common. The first adds it to the catalog and reads its
  * clock; the last follows once it has its columns. */
 rl_dataset *rl_dataset_begin(rl_catalog *catalog, const rl_reader *reader, const rl_entry *entry);
-bool rl_load_columns(rl_dataset *dataset, const rl_dictionary *dictionary, const rl_reader *reader,
-                     const rl_node *columns);
-/* Whether one dataset can have both. */
-bool rl_columns_agree(const rl_reader *reader, const rl_column *first, const rl_column *second);
+bool rl_load_column(rl_dataset *dataset, const rl_dictionary *dictionary, const rl_reader *reader,
+                    rl_entry entry);
+/* Takes the last column away again if another says the same. Sets no error. */
+bool rl_keep_last_column(rl_dataset *dataset, rl_arena *arena);
 bool rl_dataset_finish(rl_dataset *dataset, const rl_reader *reader, const rl_entry *entry);
+
+/* A copy with '_' for all but letters and digits. */
+char *rl_plain_name(rl_arena *arena, const char *text);
 
 bool rl_load_name_rules(rl_dataset *dataset, const rl_reader *reader, rl_declaration item);
 /* Gives the catalog's last dataset its columns, from its entry, its format and its files' names,

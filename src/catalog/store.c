@@ -1,6 +1,5 @@
 #include "catalog/store.h"
 
-#include "base/ascii.h"
 #include "format/paths.h"
 #include "store/snapshot.h"
 
@@ -88,10 +87,7 @@ bool rl_is_imported(const rl_catalog_store *store, const rl_reader *reader, cons
 
 static const char *dataset_name(const rl_catalog *catalog, rl_arena *arena,
                                 const rl_store_table *table) {
-    char *name = rl_copy(arena, rl_slice_of(table->name));
-    for (char *c = name; *c && !table->options; c++)
-        if (!rl_is_letter(*c) && !rl_is_digit(*c))
-            *c = '_';
+    const char *name = table->options ? table->name : rl_plain_name(arena, table->name);
     while (rl_catalog_dataset(catalog, name))
         name = rl_format(arena, "stored_%s", name);
     return name;

@@ -13,27 +13,6 @@ typedef struct naming {
     bool is_own; /* neither imported nor a collector's, so its meanings are built-in names */
 } naming;
 
-static bool load_one(const naming *n, const rl_reader *reader, rl_entry column) {
-    rl_node map = {.kind = RL_NODE_MAP, .entries = {&column, 1}};
-    return rl_load_columns(n->dataset, &n->catalog->dictionary, reader, &map);
-}
-
-static bool is_null(const rl_node *node) {
-    return node->kind == RL_NODE_EMPTY || rl_equal(node->text, "null") || rl_equal(node->text, "~");
-}
-
-/* Takes the last column away again if another says the same. */
-static bool last_agrees(const naming *n) {
-    const rl_reader quiet = {.arena = n->reader->arena};
-    const rl_column *added = &n->dataset->columns.items[n->dataset->columns.count - 1];
-    for (const rl_column *column = n->dataset->columns.items; column != added; column++)
-        if (!rl_columns_agree(&quiet, column, added)) {
-            n->dataset->columns.count--;
-            return false;
-        }
-    return true;
-}
-
 /* A catalog may have taken a built-in name for another kind of thing, and its measure must not get
  * a table's words, nor its label the numbers. */
 static bool is_other_kind(const rl_store_field *field, const rl_dimension *dimension) {
@@ -46,9 +25,10 @@ static bool add_kept(const naming *n, const rl_store_field *field) {
     const rl_reader quiet = {.arena = n->reader->arena};
     const rl_node *meaning =
         rl_document_parse(&quiet, rl_slice_of(field->meaning), n->dataset->where.file);
-    if (!meaning || is_null(meaning))
+    if (!meaning || rl_node_is_null(meaning))
         return meaning;
-    if (!load_one(n, &quiet, (rl_entry){field->column, n->dataset->where, meaning}))
+    if (!rl_load_column(n->dataset, &n->catalog->dictionary, &quiet,
+                        (rl_entry){field->column, n->dataset->where, meaning}))
         return false;
     rl_column *added = &n->dataset->columns.items[n->dataset->columns.count - 1];
     if (n->is_own && is_other_kind(field, added->dimension)) {
@@ -56,15 +36,11 @@ static bool add_kept(const naming *n, const rl_store_field *field) {
         return false;
     }
     added->is_stand_in = added->means_none = field->is_stand_in;
-    return last_agrees(n);
+    return rl_keep_last_column(n->dataset, n->reader->arena);
 }
 
 static const char *as_name(rl_arena *arena, const char *text) {
-    char *name = rl_format(arena, "%s%s", rl_is_letter(*text) ? "" : "x", text);
-    for (char *c = name; *c; c++)
-        if (!rl_is_letter(*c) && !rl_is_digit(*c))
-            *c = '_';
-    return name;
+    return rl_format(arena, "%s%s", rl_is_letter(*text) ? "" : "x", rl_plain_name(arena, text));
 }
 
 static bool may_be(const naming *n, const rl_store_field *field, rl_kind kind,
@@ -92,7 +68,7 @@ static bool add_named(const naming *n, const rl_store_field *field, rl_kind kind
     RL_PUSH(n->reader->arena, &n->dataset->columns,
             {field->column, n->dataset->where, dimension, field->role == RL_FIELD_KEY,
              .units = dimension->units, .unit = dimension->unit});
-    return last_agrees(n);
+    return rl_keep_last_column(n->dataset, n->reader->arena);
 }
 
 /* A measurement with the one field "value" is a metric, as ClusterCockpit's are. */
@@ -134,8 +110,8 @@ bool rl_load_store_columns(rl_catalog *catalog, rl_dataset *dataset, const rl_re
         return false;
     for (size_t i = 0; declared && i < declared->entries.count; i++) {
         const rl_entry *column = &declared->entries.items[i];
-        if (rl_table_field(table, column->key) && !is_null(column->value) &&
-            !load_one(&n, reader, *column))
+        if (rl_table_field(table, column->key) && !rl_node_is_null(column->value) &&
+            !rl_load_column(dataset, &catalog->dictionary, reader, *column))
             return false;
     }
     RL_ARRAY(const rl_store_field *) nameless = {0};

@@ -2,7 +2,6 @@
  * those in its files' names. What the catalog itself says comes first. */
 #include "catalog/sections.h"
 
-#include "base/ascii.h"
 #include "format/filename.h"
 #include "format/paths.h"
 #include "format/reader.h"
@@ -37,12 +36,6 @@ static bool survey(loading *l, const rl_dataset *dataset, const rl_record_format
     return true;
 }
 
-static bool load_one(rl_dataset *dataset, const loading *l, const rl_reader *reader,
-                     rl_entry column) {
-    rl_node map = {.kind = RL_NODE_MAP, .entries = {&column, 1}};
-    return rl_load_columns(dataset, &l->catalog->dictionary, reader, &map);
-}
-
 /* Leaves the field out if the catalog names it, or has another column say the same. */
 static bool add_field(rl_dataset *dataset, const loading *l, rl_found_field field) {
     const rl_reader *reader = l->reader;
@@ -52,17 +45,13 @@ static bool add_field(rl_dataset *dataset, const loading *l, rl_found_field fiel
     if (!field.meaning || (l->own && rl_node_get(l->own, field.name)))
         return true;
     const rl_node *meaning = rl_document_parse(reader, rl_slice_of(field.meaning), dataset->format);
-    if (!meaning ||
-        !load_one(dataset, l, reader, (rl_entry){field.name, dataset->paths_where, meaning}))
+    if (!meaning || !rl_load_column(dataset, &l->catalog->dictionary, reader,
+                                    (rl_entry){field.name, dataset->paths_where, meaning}))
         return l->catalog->shadows;
 
     rl_column *added = &dataset->columns.items[dataset->columns.count - 1];
     added->is_stand_in = added->means_none = field.is_stand_in;
-    const rl_reader quiet = {.arena = reader->arena};
-    bool agrees = true;
-    for (const rl_column *column = dataset->columns.items; agrees && column != added; column++)
-        agrees = rl_columns_agree(&quiet, column, added);
-    dataset->columns.count -= !agrees;
+    rl_keep_last_column(dataset, reader->arena);
     return true;
 }
 
@@ -71,10 +60,6 @@ static bool is_in_any_table(const loading *l, const char *field) {
         if (rl_found_field_named(*table, rl_slice_of(field)))
             return true;
     return false;
-}
-
-static bool is_null(const rl_node *node) {
-    return node->kind == RL_NODE_EMPTY || rl_equal(node->text, "null") || rl_equal(node->text, "~");
 }
 
 /* A field that is given another meaning is still in the same units, or still a counter. So whatever
@@ -95,7 +80,8 @@ static rl_entry with_known_form(const loading *l, const rl_found_table *table, r
         RL_EACH (entry, column.value->entries)
             RL_PUSH(quiet.arena, &fuller->entries, *entry);
         RL_PUSH(quiet.arena, &fuller->entries, *part);
-        if (load_one(&(rl_dataset){0}, l, &quiet, (rl_entry){column.key, column.where, fuller}))
+        if (rl_load_column(&(rl_dataset){0}, &l->catalog->dictionary, &quiet,
+                           (rl_entry){column.key, column.where, fuller}))
             column.value = fuller;
     }
     return column;
@@ -124,13 +110,14 @@ static bool add_own(rl_dataset *dataset, const loading *l, const rl_found_table 
         const rl_entry *column = &l->own->entries.items[i];
         const rl_found_field *field = rl_found_field_named(table, rl_slice_of(column->key));
         bool is_here = field;
-        if (is_here && field->is_raw && is_null(column->value))
+        if (is_here && field->is_raw && rl_node_is_null(column->value))
             return refuse_null(l, table, column, field->gives);
         bool belongs = is_here || rl_strings_has(l->in_name, column->key) ||
                        (is_main && (!is_in_any_table(l, column->key) ||
                                     rl_setting_text(dataset->settings, "table")));
-        if (belongs && !(is_here && is_null(column->value)) &&
-            !load_one(dataset, l, l->reader, with_known_form(l, table, *column)))
+        if (belongs && !(is_here && rl_node_is_null(column->value)) &&
+            !rl_load_column(dataset, &l->catalog->dictionary, l->reader,
+                            with_known_form(l, table, *column)))
             return false;
     }
     return true;
@@ -193,10 +180,7 @@ static bool add_further_table(const loading *l, const rl_dataset *model, const r
         return false;
     if (!has_value(&further))
         return true;
-    char *name = rl_format(reader->arena, "%s_%s", model->name, table->name);
-    for (char *c = name + strlen(model->name); *c; c++)
-        if (!rl_is_letter(*c) && !rl_is_digit(*c))
-            *c = '_';
+    const char *name = rl_further_table_name(reader->arena, model->name, table->name);
     rl_dataset *dataset =
         rl_dataset_begin(l->catalog, reader, &(rl_entry){name, l->entry->where, l->entry->value});
     if (!dataset)

@@ -35,14 +35,10 @@ bool rl_family_has(const rl_family *family, const char *path) {
     return has;
 }
 
-static const rl_dataset *head_of(const rl_dataset *dataset) {
-    return dataset->parent ? dataset->parent : dataset;
-}
-
 static bool is_named(const rl_catalog *catalog, const char *name) {
     for (size_t i = 0; catalog && i < catalog->datasets.count; i++)
         if (!catalog->datasets.items[i]->sql &&
-            rl_equal(head_of(catalog->datasets.items[i])->name, name))
+            rl_equal(rl_dataset_head(catalog->datasets.items[i])->name, name))
             return true;
     return false;
 }
@@ -52,7 +48,7 @@ static void add_families(rl_import *import, rl_strings names, rl_strings paths, 
     rl_arena *arena = &import->arena;
     bool takes_all = !import->options->sources.count;
     RL_EACH (each, import->catalog->datasets) {
-        const rl_dataset *head = head_of(*each);
+        const rl_dataset *head = rl_dataset_head(*each);
         bool is_whole =
             takes_all || rl_strings_has(names, head->name) || rl_strings_has(fresh, head->name);
         if ((*each)->sql || (!is_whole && (!paths.count || !head->paths.count)))

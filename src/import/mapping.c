@@ -1,5 +1,4 @@
 /* From a dataset's columns, and the other fields of its source, to the fields of a stored table. */
-#include "base/ascii.h"
 #include "format/filename.h"
 #include "import/internal.h"
 
@@ -10,15 +9,10 @@ static const char *quoted(rl_arena *arena, const char *text) {
 /* Meanings */
 
 static const char *meaning_of(rl_arena *arena, const rl_column *column, rl_form form) {
-    static const char *const forms[RL_FORM_COUNT] = {[RL_FORM_LIST] = "list",
-                                                     [RL_FORM_START] = "start",
-                                                     [RL_FORM_END] = "end",
-                                                     [RL_FORM_SUBMIT] = "submit",
-                                                     [RL_FORM_COUNTER] = "counter"};
     rl_text yaml = {.arena = arena};
     rl_text_add(&yaml, "{%s: %s", column->is_domain ? "domain" : "value", column->dimension->name);
-    if (forms[form])
-        rl_text_add(&yaml, ", as: %s", forms[form]);
+    if (rl_form_names[form])
+        rl_text_add(&yaml, ", as: %s", rl_form_names[form]);
     if (column->inclusive && form == RL_FORM_END)
         rl_text_add(&yaml, ", inclusive: true");
     if (rl_is_measure(column->dimension))
@@ -166,11 +160,7 @@ rl_source_spec rl_family_spec(rl_arena *arena, const rl_family *family, const ch
 
 static void name_further_table(rl_mapping *m, rl_arena *arena, const rl_family *family,
                                const char *name) {
-    char *table = rl_format(arena, "%s%s%s", family->name, *name ? "_" : "", name);
-    for (char *c = table + strlen(family->name); *c; c++)
-        if (!rl_is_letter(*c) && !rl_is_digit(*c))
-            *c = '_';
-    m->table = table;
+    m->table = rl_further_table_name(arena, family->name, name);
     m->spec.settings = (rl_settings){0};
     RL_EACH (setting, family->model->settings)
         RL_PUSH(arena, &m->spec.settings, *setting);
