@@ -3,6 +3,7 @@
 #include "base/list.h"
 
 #include "base/digits.h"
+#include "base/index.h"
 #include "base/quoted.h"
 
 #include <inttypes.h>
@@ -47,9 +48,7 @@ static rl_status measure(parser *p, uint64_t count, size_t longest) {
 }
 
 static void add_member(members *m, rl_slice name) {
-    uint64_t hash = UINT64_C(0xCBF29CE484222325); /* FNV-1a */
-    for (size_t i = 0; i < name.length; i++)
-        hash = (hash ^ (unsigned char)name.data[i]) * UINT64_C(0x100000001B3);
+    uint64_t hash = rl_index_hash(name);
     size_t slot = (hash ^ hash >> 32) & m->slot_mask;
     for (; m->slots[slot]; slot = (slot + 1) & m->slot_mask) {
         const char *known = m->names.items[m->slots[slot] - 1];

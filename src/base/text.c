@@ -2,7 +2,6 @@
 
 #include "base/ascii.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -163,7 +162,7 @@ static size_t smaller(size_t a, size_t b) {
 }
 
 static bool same_letter(char a, char b) {
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
+    return rl_lower(a) == rl_lower(b);
 }
 
 /* Edit distance that ignores case and counts swapped neighbours as one edit. */

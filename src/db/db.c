@@ -159,11 +159,7 @@ static rl_status start(rl_db *db, rl_error *err) {
         status = db->database ? restart_duckdb(db, err) : start_duckdb(db, err);
     if (status == RL_OK && db->options.spares)
         status = attach_work(db, err);
-    if (status != RL_OK)
-        return status;
-    if (db->options.watch && !rl_db_start_watcher(db))
-        return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread");
-    return RL_OK;
+    return status == RL_OK && db->options.watch ? rl_db_start_watcher(db, err) : status;
 }
 
 rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err) {

@@ -83,7 +83,7 @@ rl_status rl_db_fail(rl_error *err, duckdb_error_type type, const char *message)
 #define rl_db_fail_memory(err) rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory")
 #define rl_db_fail_cancelled(err) rl_fail(err, RL_ERR_CANCELLED, NULL, "cancelled")
 
-RL_MUST_CHECK bool rl_db_start_watcher(rl_db *db);
+RL_MUST_CHECK rl_status rl_db_start_watcher(rl_db *db, rl_error *err);
 /* Returns at once unless `watch` is being called. Accepts a watcher that never started. */
 void rl_db_stop_watcher(rl_db *db);
 

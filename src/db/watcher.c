@@ -1,9 +1,8 @@
 /* The thread that reports progress and carries out cancellation. */
+#include "base/thread.h"
 #include "db/internal.h"
 
-#include <time.h>
-
-enum { PAUSE_NS = 50 * 1000 * 1000, SECOND_NS = 1000 * 1000 * 1000 };
+enum { PAUSE_US = 50 * 1000 };
 
 bool rl_db_cancelled(const rl_db *db) {
     return db->cancelled;
@@ -15,14 +14,9 @@ void rl_db_report_progress(rl_db *db, double done) {
 
 /* Returns false, and early, when the watcher must stop. */
 static bool pause_watching(rl_watcher *watcher) {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += (until.tv_nsec + PAUSE_NS) / SECOND_NS;
-    until.tv_nsec = (until.tv_nsec + PAUSE_NS) % SECOND_NS;
-
+    int64_t until_us = rl_steady_us() + PAUSE_US;
     pthread_mutex_lock(&watcher->lock);
-    while (!watcher->must_stop &&
-           pthread_cond_timedwait(&watcher->wake, &watcher->lock, &until) == 0)
+    while (!watcher->must_stop && rl_steady_cond_wait(&watcher->wake, &watcher->lock, until_us))
         continue;
     bool goes_on = !watcher->must_stop;
     pthread_mutex_unlock(&watcher->lock);
@@ -49,19 +43,15 @@ static void release(rl_watcher *watcher) {
     pthread_mutex_destroy(&watcher->lock);
 }
 
-bool rl_db_start_watcher(rl_db *db) {
+rl_status rl_db_start_watcher(rl_db *db, rl_error *err) {
     rl_watcher *watcher = &db->watcher;
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&watcher->wake, &attributes);
-    pthread_condattr_destroy(&attributes);
+    rl_steady_cond_init(&watcher->wake);
     pthread_mutex_init(&watcher->lock, NULL);
-
-    watcher->is_running = pthread_create(&watcher->thread, NULL, watch, db) == 0;
+    rl_status status = rl_thread_start(&watcher->thread, watch, db, err);
+    watcher->is_running = status == RL_OK;
     if (!watcher->is_running)
         release(watcher);
-    return watcher->is_running;
+    return status;
 }
 
 void rl_db_stop_watcher(rl_db *db) {

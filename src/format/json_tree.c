@@ -1,10 +1,10 @@
 #include "format/json_tree.h"
 
+#include "base/digits.h"
 #include "base/number.h"
 #include "base/quoted.h"
 
 #include <ctype.h>
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,22 +25,14 @@ static const char *stop_at(scan *s, const char *at, rl_json_fault fault) {
 
 /* Eight bytes at a time, since indentation and keys are nearly all of the text. */
 
-#define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-static inline uint64_t word_at(const char *at) {
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-    return le64toh(word);
-}
-
 /* Marks the first byte that is below `limit`, and perhaps some after that. */
 static inline uint64_t marks_below(uint64_t word, unsigned limit) {
-    return (word - EVERY_BYTE(limit)) & ~word & EVERY_BYTE(0x80);
+    return (word - RL_EVERY_BYTE(limit)) & ~word & RL_EVERY_BYTE(0x80);
 }
 
 static inline const char *after_spaces(const char *at, const char *end) {
     for (; end - at >= 8; at += 8) {
-        uint64_t others = word_at(at) ^ EVERY_BYTE(' ');
+        uint64_t others = rl_word_at(at) ^ RL_EVERY_BYTE(' ');
         if (others)
             return at + __builtin_ctzll(others) / 8;
     }
@@ -50,9 +42,9 @@ static inline const char *after_spaces(const char *at, const char *end) {
 /* The first quote, backslash or control character, or else `end`. */
 static inline const char *after_plain_text(const char *at, const char *end) {
     for (; end - at >= 8; at += 8) {
-        uint64_t word = word_at(at);
-        uint64_t marks = marks_below(word ^ EVERY_BYTE('"'), 1) |
-                         marks_below(word ^ EVERY_BYTE('\\'), 1) | marks_below(word, ' ');
+        uint64_t word = rl_word_at(at);
+        uint64_t marks = marks_below(word ^ RL_EVERY_BYTE('"'), 1) |
+                         marks_below(word ^ RL_EVERY_BYTE('\\'), 1) | marks_below(word, ' ');
         if (marks)
             return at + __builtin_ctzll(marks) / 8;
     }

@@ -33,7 +33,7 @@ bool rl_listing_next(rl_listing *listing) {
     }
     if (!lines->is_cut || listing->is_handwritten || !rl_slice_trim(lines->text).length)
         return true;
-    rl_listing_note(listing, lines->number, "cut-off last line{s} skipped");
+    rl_listing_note(listing, lines->number, RL_NOTE_CUT_OFF);
     return false;
 }
 
@@ -76,7 +76,7 @@ void rl_listing_note(rl_listing *listing, int64_t line, const char *what) {
 
 rl_status rl_listing_finish(const rl_listing *listing) {
     bool is_foreign = listing->findings && listing->has_fault && !listing->has_row &&
-                      !rl_equal(rl_setting_text(listing->input->settings, "on_error"), "skip");
+                      !rl_settings_skip_faults(listing->input->settings);
     return listing->status == RL_OK && is_foreign ? RL_ERR_INPUT : listing->status;
 }
 

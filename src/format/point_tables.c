@@ -309,7 +309,7 @@ static rl_status read_line(reading *r, const char *table, rl_error *err) {
     int64_t line = r->rows.lines.number;
     rl_status status = parse(&r->rows, err);
     if (is_cut_off(&r->rows, status)) {
-        rl_sink_note(r->sink, line, "cut-off last line{s} skipped");
+        rl_sink_note(r->sink, line, RL_NOTE_CUT_OFF);
         return RL_OK;
     }
     if (status != RL_OK)

@@ -28,6 +28,10 @@ const char *rl_setting_text(rl_settings settings, const char *key) {
     return values.count ? values.items[0] : NULL;
 }
 
+bool rl_settings_skip_faults(rl_settings settings) {
+    return rl_equal(rl_setting_text(settings, "on_error"), "skip");
+}
+
 static rl_status check_choice(const rl_setting_kind *kind, const char *value, rl_error *err) {
     rl_strings choices = {(const char **)kind->choices, 0};
     while (kind->choices[choices.count])

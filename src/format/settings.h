@@ -24,6 +24,8 @@ extern const rl_setting_kind rl_setting_kinds[];
 /* NULL, or empty, if it is not set. */
 const char *rl_setting_text(rl_settings settings, const char *key);
 rl_strings rl_setting_list(rl_settings settings, const char *key);
+/* on_error: skip */
+bool rl_settings_skip_faults(rl_settings settings);
 /* Fails with RL_ERR_INPUT and no location. */
 RL_MUST_CHECK rl_status rl_setting_check(rl_setting setting, rl_error *err);
 

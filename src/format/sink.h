@@ -66,7 +66,12 @@ RL_MUST_CHECK rl_status rl_sink_emit(rl_sink *sink, int64_t line, rl_error *err)
  * the dataset skips such rows. */
 RL_MUST_CHECK rl_status rl_sink_fault(rl_sink *sink, int64_t line, rl_error *err);
 /* Counts something that was left out or assumed. `what` follows the count, with "{s}" for a
- * plural ending: "cut-off last line{s} skipped". */
+ * plural ending. */
 void rl_sink_note(rl_sink *sink, int64_t line, const char *what);
+
+/* The notes that several readers make. */
+#define RL_NOTE_CUT_OFF "cut-off last line{s} skipped"
+#define RL_NOTE_TITLE "line{s} above the header skipped"
+#define RL_NOTE_COMMENT "comment line{s} skipped"
 
 #endif

@@ -152,7 +152,7 @@ static rl_status read_points(rl_pass *pass, rl_import *import, rl_error *err) {
             continue;
         if (lines.is_cut && !ends_in_whole_time(lines.text)) {
             rl_tallies_add(&import->round_arena, &import->tallies,
-                           (rl_tally){"cut-off last line{s} skipped", pass->path, 1});
+                           (rl_tally){RL_NOTE_CUT_OFF, pass->path, 1});
             break;
         }
         rl_text_append(&text, lines.text);

@@ -131,7 +131,7 @@ static rl_status read_to_end(tail *t, rl_error *err) {
                            "a line is longer than 2 MB");
         if (!last && !t->import->options->follows)
             rl_tallies_add(&t->import->round_arena, &t->import->tallies,
-                           (rl_tally){"cut-off last line{s} skipped", t->path, 1});
+                           (rl_tally){RL_NOTE_CUT_OFF, t->path, 1});
         if (!last)
             break;
         stretch.length = (size_t)(last - stretch.data) + 1;

@@ -1,18 +1,13 @@
 /* As Encodings.md of parquet-format describes them. Its variable-length numbers are Thrift's. */
 #include "parquet/encoding.h"
 
+#include "base/digits.h"
 #include "parquet/thrift.h"
 
 #include <endian.h>
 #include <string.h>
 
 enum { WIDEST_RUN = 32, WIDEST_IN_ONE_LOAD = 57, LONGEST_BLOCK = 1 << 20 };
-
-static inline uint64_t word_at(const char *bytes) {
-    uint64_t word;
-    memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
-}
 
 static size_t smaller(uint64_t a, size_t b) {
     return a < b ? a : b;
@@ -22,9 +17,9 @@ static size_t smaller(uint64_t a, size_t b) {
 static void unpack(uint64_t *out, size_t count, const char *bytes, unsigned width) {
     uint64_t mask = width < 64 ? (UINT64_C(1) << width) - 1 : UINT64_MAX;
     for (size_t i = 0, bit = 0; i < count; i++, bit += width)
-        out[i] = word_at(bytes + bit / 8) >> bit % 8 & mask;
+        out[i] = rl_word_at(bytes + bit / 8) >> bit % 8 & mask;
     for (size_t i = 0, bit = 0; width > WIDEST_IN_ONE_LOAD && i < count; i++, bit += width)
-        out[i] |= word_at(bytes + bit / 8 + 1) << (8 - bit % 8) & mask;
+        out[i] |= rl_word_at(bytes + bit / 8 + 1) << (8 - bit % 8) & mask;
 }
 
 bool rl_decode_plain(uint64_t *out, size_t count, rl_slice bytes, size_t size) {
@@ -34,7 +29,7 @@ bool rl_decode_plain(uint64_t *out, size_t count, rl_slice bytes, size_t size) {
         memcpy(out, bytes.data, count * size);
     else
         for (size_t i = 0; i < count; i++)
-            out[i] = word_at(bytes.data + i * size);
+            out[i] = rl_word_at(bytes.data + i * size);
     return true;
 }
 
@@ -70,7 +65,7 @@ static uint64_t add_deltas(uint64_t *out, size_t count, const char *bytes, unsig
     } else if (width <= WIDEST_IN_ONE_LOAD) {
         uint64_t mask = (UINT64_C(1) << width) - 1;
         for (size_t i = 0, bit = 0; i < count; i++, bit += width)
-            out[i] = value += least + (word_at(bytes + bit / 8) >> bit % 8 & mask);
+            out[i] = value += least + (rl_word_at(bytes + bit / 8) >> bit % 8 & mask);
     } else {
         unpack(out, count, bytes, width);
         for (size_t i = 0; i < count; i++)

@@ -1,6 +1,5 @@
 /* Snappy's raw format, which is what most Parquet is compressed in. Columns of numbers make
- * elements of a few bytes, and Debian's libsnappy, which calls memmove for each, is much
- * slower. */
+ * elements of a few bytes, and Debian's libsnappy, which calls memmove for each, is much slower. */
 #ifndef RL_PARQUET_SNAPPY_H
 #define RL_PARQUET_SNAPPY_H
 

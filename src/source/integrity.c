@@ -1,8 +1,8 @@
 #include "source/integrity.h"
 
+#include "base/thread.h"
 #include "format/stream.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -64,7 +64,7 @@ rl_status rl_integrity_check(const rl_db *db, rl_strings paths, rl_error *err) {
     size_t started = 0;
     /* This thread works too, so a helper that cannot start only costs time. */
     while (started < RL_COUNT_OF(helpers) && started + 1 < wanted && started + 1 < paths.count &&
-           pthread_create(&helpers[started], NULL, work, &q) == 0)
+           rl_thread_start(&helpers[started], work, &q, NULL) == RL_OK)
         started++;
     work(&q);
     for (size_t i = 0; i < started; i++)

@@ -62,8 +62,7 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
     rl_arena *arena = reader->arena;
     size_t count = reader->spec->columns.count;
     *l = (loader){.sink = {&operations, .zone = reader->zone,
-                           .skips_faults = rl_equal(
-                               rl_setting_text(reader->spec->settings, "on_error"), "skip")},
+                           .skips_faults = rl_settings_skip_faults(reader->spec->settings)},
                   .reader = reader,
                   .slots = RL_NEW_ARRAY(arena, size_t, count),
                   .row = RL_NEW_ARRAY(arena, rl_cell, count + 1)};

@@ -159,7 +159,7 @@ static rl_status inspect(rl_scan *out, opening *o, const rl_file_format *format,
     const rl_source_spec *spec = reader->spec;
     const rl_record_format *careful = rl_record_format_named(format->name);
     bool has_name = rl_setting_text(spec->settings, "filename") != NULL;
-    bool skips = rl_equal(rl_setting_text(spec->settings, "on_error"), "skip");
+    bool skips = rl_settings_skip_faults(spec->settings);
     if (careful && (spec->is_careful || has_name || skips)) {
         out->records = careful;
         return RL_OK;

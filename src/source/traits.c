@@ -23,8 +23,7 @@ bool rl_source_is_parquet(const rl_source_spec *spec, const char *path) {
 
 /* Any that is not named here may be, which costs only speed. */
 static bool may_be_of_a_cell(const rl_tally *tally) {
-    return !rl_equal(tally->what, "comment line{s} skipped") &&
-           !rl_equal(tally->what, "line{s} above the header skipped");
+    return !rl_equal(tally->what, RL_NOTE_COMMENT) && !rl_equal(tally->what, RL_NOTE_TITLE);
 }
 
 bool rl_source_is_divisible(const rl_source_spec *spec, rl_tallies tallies) {

@@ -1,4 +1,4 @@
-#include "base/scanner.h"
+#include "base/digits.h"
 #include "format/jhist/avro.h"
 #include "format/stream.h"
 
@@ -67,18 +67,15 @@ static const rl_avro_part *take_choice(decoder *d, const rl_avro_type *type) {
 }
 
 static bool take_number(rl_slice *out, decoder *d) {
-    enum { ROOM = 20 };
+    enum { ROOM = sizeof "-9223372036854775808" };
     int64_t number = 0;
     if (!take_long(&number, d))
         return false;
-    char *end = (char *)rl_arena_reserve(&d->tree->texts, ROOM) + ROOM;
-    char *at = end;
-    for (uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number; rest || at == end;
-         rest /= 10)
-        *--at = (char)('0' + rest % 10);
-    if (number < 0)
-        *--at = '-';
-    *out = (rl_slice){at, (size_t)(end - at)};
+    char *text = rl_arena_alloc(&d->tree->texts, ROOM, 1);
+    *text = '-';
+    char *end =
+        rl_write_digits(text + (number < 0), number < 0 ? -(uint64_t)number : (uint64_t)number, 1);
+    *out = (rl_slice){text, (size_t)(end - text)};
     return true;
 }
 

@@ -69,8 +69,7 @@ static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *
         rl_cockpit_samples_survey(findings, &job, data);
     json_decref(data);
     json_decref(job.meta);
-    bool skips = rl_equal(rl_setting_text(input->settings, "on_error"), "skip");
-    return status == RL_ERR_INPUT && skips ? RL_OK : status;
+    return status == RL_ERR_INPUT && rl_settings_skip_faults(input->settings) ? RL_OK : status;
 }
 
 static rl_status read_samples(rl_sink *sink, const rl_cockpit_job *job, const rl_input *input,

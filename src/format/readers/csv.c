@@ -55,7 +55,7 @@ static rl_status give_row(rl_speller *speller, rl_table *table, rl_row_outcome o
     if (status != RL_ERR_INPUT || !table->csv.is_cut)
         return status;
     table->may_be_cut = false;
-    rl_sink_note(sink, line, "cut-off last line{s} skipped");
+    rl_sink_note(sink, line, RL_NOTE_CUT_OFF);
     return RL_OK;
 }
 
@@ -66,7 +66,7 @@ static rl_status give_rows(rl_speller *speller, rl_table *table, rl_error *err) 
         if (outcome == RL_ROW_END)
             return table->status;
         if (outcome == RL_ROW_COMMENT)
-            rl_sink_note(speller->sink, table->csv.line, "comment line{s} skipped");
+            rl_sink_note(speller->sink, table->csv.line, RL_NOTE_COMMENT);
         else
             status = give_row(speller, table, outcome, err);
     }
@@ -82,7 +82,7 @@ static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) 
     rl_status status = rl_table_open(&table, input, input->stream, fields, err);
     if (status == RL_OK) {
         RL_EACH (line, table.header.title_lines)
-            rl_sink_note(sink, *line, "line{s} above the header skipped");
+            rl_sink_note(sink, *line, RL_NOTE_TITLE);
         status = give_rows(&speller, &table, err);
     }
     /* A compressed file is finished, or else it is refused as cut short. */

@@ -72,7 +72,7 @@ static rl_status refuse_line(rl_sink *sink, const rl_jsonl *jsonl, rl_error *err
     rl_slice text = jsonl->text;
     bool has_returns = memchr(text.data, '\r', text.length);
     if (jsonl->is_cut && text.data[0] == '{' && !has_returns) {
-        rl_sink_note(sink, jsonl->line, "cut-off last line{s} skipped");
+        rl_sink_note(sink, jsonl->line, RL_NOTE_CUT_OFF);
         return RL_OK;
     }
     if (has_returns)

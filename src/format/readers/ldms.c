@@ -98,7 +98,7 @@ static rl_status read_file(rl_sink *sink, const rl_input *input, rl_error *err) 
             status = rl_ldms_names(&names, &columns.arena, lines.text, err);
             lay_out(&columns, sink, names);
         } else if (lines.is_cut) {
-            rl_sink_note(sink, lines.number, "cut-off last line{s} skipped");
+            rl_sink_note(sink, lines.number, RL_NOTE_CUT_OFF);
         } else if (rl_slice_trim(lines.text).length) {
             status = read_row(sink, &columns, &lines, err);
         }

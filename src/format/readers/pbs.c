@@ -326,7 +326,7 @@ static rl_status take_line(reader *r, rl_error *err) {
     if (is_record && r->record.type != 'E' && r->record.type != 'R')
         return RL_OK;
     if (r->lines.is_cut && (is_record ? !looks_whole(r) : rl_is_digit(*r->lines.text.data))) {
-        rl_job_note(log, line, "cut-off last line{s} skipped");
+        rl_job_note(log, line, RL_NOTE_CUT_OFF);
         return RL_OK;
     }
     if (!is_record) {

@@ -204,7 +204,7 @@ static rl_status take_line(reader *r, rl_error *err) {
     if (is_comment)
         read_comment(r, line);
     else if (r->lines.is_cut && rl_is_digit(*line.data))
-        rl_job_note(&r->log, job.line, "cut-off last line{s} skipped");
+        rl_job_note(&r->log, job.line, RL_NOTE_CUT_OFF);
     else
         parse_run(&job, line, &r->log.fault);
     return rl_job_check(&r->log, job.line, err);

@@ -32,7 +32,7 @@ static void pass_title(rl_sacct_records *r, rl_error *err) {
         return;
     for (; r->has_line && !rl_slice_equal(r->lines.text, r->layout->header); advance(r, err))
         if (rl_slice_trim(r->lines.text).length)
-            rl_job_note(r->log, r->lines.number, "line{s} above the header skipped");
+            rl_job_note(r->log, r->lines.number, RL_NOTE_TITLE);
 }
 
 rl_sacct_records rl_sacct_records_open(const rl_input *input, const rl_sacct_layout *layout,
@@ -196,7 +196,7 @@ bool rl_sacct_records_next(rl_sacct_record *out, rl_sacct_records *r, rl_error *
         r->log->fault.status = RL_OK;
 
     if (status != RL_OK && is_cut) {
-        rl_job_note(r->log, out->row.line, "cut-off last line{s} skipped");
+        rl_job_note(r->log, out->row.line, RL_NOTE_CUT_OFF);
         return false;
     }
     if (is_cut && !r->layout->is_closed)
