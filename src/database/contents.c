@@ -11,17 +11,15 @@ static rl_status sample(rl_listed_table *table, rl_arena *arena, rl_database *da
                         size_t most_rows, rl_error *err) {
     const char *sql = rl_format(&database->arena, "SELECT * FROM %s LIMIT %zu",
                                 rl_sql_name(&database->arena, table->name), most_rows);
-    rl_stored_columns columns = {0};
+    rl_sql_columns columns = {0};
     rl_strings cells = {0};
     rl_status status = database->driver->describe(&columns, database, sql, NULL, err);
     if (status == RL_OK)
         status = rl_database_ask(&cells, database, columns.count, sql, err);
     if (status != RL_OK)
         return status;
-    RL_EACH (column, columns) {
+    RL_EACH (column, columns)
         RL_PUSH(arena, &table->columns, keep(arena, column->name));
-        RL_PUSH(arena, &table->types, keep(arena, column->declared));
-    }
     RL_EACH (cell, cells)
         RL_PUSH(arena, &table->cells, keep(arena, *cell));
     return RL_OK;

@@ -7,7 +7,6 @@
 typedef struct rl_listed_table {
     const char *name;
     rl_strings columns;
-    rl_strings types;  /* as declared; "" where none is */
     rl_strings cells;  /* of its first rows, row after row, as a dataset reads them; "" for NULL */
     const char *fault; /* why it cannot be read, and so has no columns; else NULL */
 } rl_listed_table;

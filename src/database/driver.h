@@ -6,26 +6,25 @@
 #include "rows/cursor.h"
 
 /* A column's type, as far as it decides how to select it and how to test it as a time. */
-typedef enum rl_stored {
-    RL_STORED_OTHER,
-    RL_STORED_INSTANT, /* a timestamp with a zone */
-    RL_STORED_LOCAL,   /* one without, or a date */
-    RL_STORED_NUMBER,
-    RL_STORED_TEXT,
-    RL_STORED_FLAG,
-    RL_STORED_ARRAY,
-    RL_STORED_ANY,       /* SQLite's: each cell has its own type... */
-    RL_STORED_INDEXABLE, /* ...and comparing the column with a number leaves that a number */
-} rl_stored;
+typedef enum rl_sql_type {
+    RL_COLUMN_OTHER,
+    RL_COLUMN_INSTANT, /* a timestamp with a zone */
+    RL_COLUMN_LOCAL,   /* one without, or a date */
+    RL_COLUMN_NUMBER,
+    RL_COLUMN_TEXT,
+    RL_COLUMN_FLAG,
+    RL_COLUMN_ARRAY,
+    RL_COLUMN_ANY,       /* SQLite's: each cell has its own type... */
+    RL_COLUMN_INDEXABLE, /* ...and comparing the column with a number leaves that a number */
+} rl_sql_type;
 
-typedef struct rl_stored_column {
+typedef struct rl_sql_column {
     const char *name;
-    const char *declared; /* SQLite's type as written, or NULL */
-    rl_stored type;
+    rl_sql_type type;
     bool is_range; /* of that type */
-} rl_stored_column;
+} rl_sql_column;
 
-typedef RL_ARRAY(rl_stored_column) rl_stored_columns;
+typedef RL_ARRAY(rl_sql_column) rl_sql_columns;
 
 /* Takes a row. A NULL has NULL `data`. Anything but RL_OK ends the statement. */
 typedef rl_status rl_row_taker(void *context, const rl_slice *cells, rl_error *err);
@@ -41,7 +40,7 @@ typedef struct rl_driver {
     rl_status (*run)(rl_database *database, const char *sql, rl_row_taker *take, void *context,
                      rl_error *err);
     /* The columns of a SELECT, which is not run. `table` is the one that it is all of, or NULL. */
-    rl_status (*describe)(rl_stored_columns *out, rl_database *database, const char *sql,
+    rl_status (*describe)(rl_sql_columns *out, rl_database *database, const char *sql,
                           const char *table, rl_error *err);
 
     rl_status (*has_table)(bool *out, rl_database *database, const char *table, rl_error *err);

@@ -3,11 +3,11 @@
 #include "database/time_filter.h"
 #include "sql/quote.h"
 
-struct rl_stored_rows {
+struct rl_fetching {
     rl_database *database;
     const rl_fetch *fetch;
     const char *from;
-    rl_stored_columns columns;
+    rl_sql_columns columns;
 };
 
 /* The line breaks let a query end in a comment. */
@@ -19,14 +19,13 @@ static const char *from_sql(rl_database *database, const rl_fetch *fetch) {
     return rl_format(&database->arena, "(\n%s\n)", rl_copy(&database->arena, query));
 }
 
-rl_status rl_fetch_prepare(rl_stored_rows **out, rl_strings *header, rl_database *database,
+rl_status rl_fetch_prepare(rl_fetching **out, rl_strings *header, rl_database *database,
                            const rl_fetch *fetch, rl_error *err) {
     rl_arena *arena = &database->arena;
     if (!fetch->table == !fetch->query)
         return rl_fail(err, RL_ERR_INPUT, NULL, "a database needs either 'table' or 'query'");
-    rl_stored_rows *rows = *out = RL_NEW(arena, rl_stored_rows);
-    *rows =
-        (rl_stored_rows){.database = database, .fetch = fetch, .from = from_sql(database, fetch)};
+    rl_fetching *rows = *out = RL_NEW(arena, rl_fetching);
+    *rows = (rl_fetching){.database = database, .fetch = fetch, .from = from_sql(database, fetch)};
     rl_status status = database->driver->describe(
         &rows->columns, database, rl_format(arena, "SELECT * FROM %s AS r", rows->from),
         fetch->table, err);
@@ -40,27 +39,27 @@ rl_status rl_fetch_prepare(rl_stored_rows **out, rl_strings *header, rl_database
     return status;
 }
 
-static rl_stored_column column_named(const rl_stored_rows *rows, const char *name) {
+static rl_sql_column column_named(const rl_fetching *rows, const char *name) {
     RL_EACH (column, rows->columns)
         if (rl_equal(column->name, name))
             return *column;
-    return (rl_stored_column){.name = name};
+    return (rl_sql_column){.name = name};
 }
 
 /* The column in a spelling that the sink reads. */
-static const char *cell_sql(rl_stored_rows *rows, const char *name, rl_cell_kind kind) {
+static const char *cell_sql(rl_fetching *rows, const char *name, rl_cell_kind kind) {
     rl_arena *arena = &rows->database->arena;
-    rl_stored_column column = column_named(rows, name);
+    rl_sql_column column = column_named(rows, name);
     const char *sql = rl_column_sql(arena, name);
     if (column.is_range)
         return rl_format(arena, "nullif(%s, 'empty')", sql);
     switch (column.type) {
-    case RL_STORED_INSTANT:
-    case RL_STORED_LOCAL:
+    case RL_COLUMN_INSTANT:
+    case RL_COLUMN_LOCAL:
         return rl_format(arena, "CASE WHEN isfinite(%1$s) THEN %1$s END", sql);
-    case RL_STORED_FLAG:
+    case RL_COLUMN_FLAG:
         return rl_format(arena, "%s::%s", sql, kind == RL_CELL_NUMBER ? "integer" : "text");
-    case RL_STORED_ARRAY:
+    case RL_COLUMN_ARRAY:
         return rl_format(arena, "array_to_json(%s)", sql);
     default:
         return sql;
@@ -68,7 +67,7 @@ static const char *cell_sql(rl_stored_rows *rows, const char *name, rl_cell_kind
 }
 
 /* A key as something that groups only cells of one spelling, whatever its type and collation. */
-static const char *key_sql(rl_stored_rows *rows, const char *name) {
+static const char *key_sql(rl_fetching *rows, const char *name) {
     return rl_format(&rows->database->arena,
                      rows->database->options.kind == RL_POSTGRES ? "concat(%s) COLLATE \"C\""
                                                                  : "ifnull(%s, '') COLLATE BINARY",
@@ -76,7 +75,7 @@ static const char *key_sql(rl_stored_rows *rows, const char *name) {
 }
 
 /* The bars keep blanks at its ends from being dropped. */
-static const char *tag_sql(rl_stored_rows *rows) {
+static const char *tag_sql(rl_fetching *rows) {
     rl_text sql = {.arena = &rows->database->arena};
     rl_text_add(&sql, "('|'");
     RL_EACH (name, rows->fetch->choice.series)
@@ -85,7 +84,7 @@ static const char *tag_sql(rl_stored_rows *rows) {
     return rl_text_get(&sql);
 }
 
-static const char *grouping_sql(rl_stored_rows *rows, const rl_sink *sink) {
+static const char *grouping_sql(rl_fetching *rows, const rl_sink *sink) {
     rl_arena *arena = &rows->database->arena;
     rl_strings cells = {0};
     rl_strings groups = {0};
@@ -105,7 +104,7 @@ static const char *grouping_sql(rl_stored_rows *rows, const rl_sink *sink) {
                      rows->from, rl_join(arena, groups, ", "));
 }
 
-static rl_strings conditions(rl_stored_rows *rows) {
+static rl_strings conditions(rl_fetching *rows) {
     rl_arena *arena = &rows->database->arena;
     const rl_row_choice *choice = &rows->fetch->choice;
     rl_strings all = {0};
@@ -124,7 +123,7 @@ static rl_strings conditions(rl_stored_rows *rows) {
     return all;
 }
 
-static const char *selecting_sql(rl_stored_rows *rows, const rl_sink *sink) {
+static const char *selecting_sql(rl_fetching *rows, const rl_sink *sink) {
     rl_arena *arena = &rows->database->arena;
     rl_strings cells = {0};
     RL_EACH (slot, sink->slots)
@@ -142,7 +141,7 @@ static rl_status give(void *context, const rl_slice *cells, rl_error *err) {
     return rl_sink_emit(sink, 0, err);
 }
 
-rl_status rl_fetch_rows(rl_sink *sink, rl_stored_rows *rows, rl_error *err) {
+rl_status rl_fetch_rows(rl_sink *sink, rl_fetching *rows, rl_error *err) {
     RL_EACH (slot, sink->slots)
         slot->is_found = true;
     const char *sql = (rows->fetch->choice.is_grouped ? grouping_sql : selecting_sql)(rows, sink);

@@ -41,14 +41,14 @@ typedef struct rl_fetch {
     rl_row_choice choice;
 } rl_fetch;
 
-typedef struct rl_stored_rows rl_stored_rows;
+typedef struct rl_fetching rl_fetching;
 
 /* Finds the table's or query's columns, without running it. `*out` and the names in `header` live
  * as long as the connection, and `fetch` is borrowed for as long. */
-RL_MUST_CHECK rl_status rl_fetch_prepare(rl_stored_rows **out, rl_strings *header,
+RL_MUST_CHECK rl_status rl_fetch_prepare(rl_fetching **out, rl_strings *header,
                                          rl_database *database, const rl_fetch *fetch,
                                          rl_error *err);
 /* Streams the fields that the sink wants. Those, and the choice's, must be in the header. */
-RL_MUST_CHECK rl_status rl_fetch_rows(rl_sink *sink, rl_stored_rows *rows, rl_error *err);
+RL_MUST_CHECK rl_status rl_fetch_rows(rl_sink *sink, rl_fetching *rows, rl_error *err);
 
 #endif

@@ -60,37 +60,37 @@ static rl_status run(rl_database *database, const char *sql, rl_row_taker *take,
 
 /* Built-in types have fixed numbers, and a domain is reported as its base type. `real` is left out:
  * as an epoch number, its text and its value can be a minute apart. */
-static rl_stored_column column_of(Oid type) {
+static rl_sql_column column_of(Oid type) {
     static const struct {
         Oid oid;
-        rl_stored type;
+        rl_sql_type type;
         bool is_range;
     } known[] = {
-        {16, RL_STORED_FLAG, false},      /* boolean */
-        {20, RL_STORED_NUMBER, false},    /* bigint */
-        {23, RL_STORED_NUMBER, false},    /* integer */
-        {25, RL_STORED_TEXT, false},      /* text */
-        {701, RL_STORED_NUMBER, false},   /* double precision */
-        {1042, RL_STORED_TEXT, false},    /* character */
-        {1043, RL_STORED_TEXT, false},    /* character varying */
-        {1082, RL_STORED_LOCAL, false},   /* date */
-        {1114, RL_STORED_LOCAL, false},   /* timestamp */
-        {1184, RL_STORED_INSTANT, false}, /* timestamptz */
-        {1700, RL_STORED_NUMBER, false},  /* numeric */
-        {3904, RL_STORED_NUMBER, true},   /* int4range */
-        {3906, RL_STORED_NUMBER, true},   /* numrange */
-        {3908, RL_STORED_LOCAL, true},    /* tsrange */
-        {3910, RL_STORED_INSTANT, true},  /* tstzrange */
-        {3912, RL_STORED_LOCAL, true},    /* daterange */
-        {3926, RL_STORED_NUMBER, true},   /* int8range */
+        {16, RL_COLUMN_FLAG, false},      /* boolean */
+        {20, RL_COLUMN_NUMBER, false},    /* bigint */
+        {23, RL_COLUMN_NUMBER, false},    /* integer */
+        {25, RL_COLUMN_TEXT, false},      /* text */
+        {701, RL_COLUMN_NUMBER, false},   /* double precision */
+        {1042, RL_COLUMN_TEXT, false},    /* character */
+        {1043, RL_COLUMN_TEXT, false},    /* character varying */
+        {1082, RL_COLUMN_LOCAL, false},   /* date */
+        {1114, RL_COLUMN_LOCAL, false},   /* timestamp */
+        {1184, RL_COLUMN_INSTANT, false}, /* timestamptz */
+        {1700, RL_COLUMN_NUMBER, false},  /* numeric */
+        {3904, RL_COLUMN_NUMBER, true},   /* int4range */
+        {3906, RL_COLUMN_NUMBER, true},   /* numrange */
+        {3908, RL_COLUMN_LOCAL, true},    /* tsrange */
+        {3910, RL_COLUMN_INSTANT, true},  /* tstzrange */
+        {3912, RL_COLUMN_LOCAL, true},    /* daterange */
+        {3926, RL_COLUMN_NUMBER, true},   /* int8range */
     };
     for (size_t i = 0; i < RL_COUNT_OF(known); i++)
         if (known[i].oid == type)
-            return (rl_stored_column){.type = known[i].type, .is_range = known[i].is_range};
-    return (rl_stored_column){.type = RL_STORED_OTHER};
+            return (rl_sql_column){.type = known[i].type, .is_range = known[i].is_range};
+    return (rl_sql_column){.type = RL_COLUMN_OTHER};
 }
 
-static rl_status read_description(rl_stored_columns *out, rl_database *database,
+static rl_status read_description(rl_sql_columns *out, rl_database *database,
                                   const PGresult *description, rl_error *err) {
     rl_arena *arena = &database->arena;
     rl_text sql = {.arena = arena};
@@ -101,17 +101,17 @@ static rl_status read_description(rl_stored_columns *out, rl_database *database,
     rl_strings arrays;
     rl_status status = rl_database_ask(&arrays, database, 1, rl_text_get(&sql), err);
     for (int i = 0; status == RL_OK && i < PQnfields(description); i++) {
-        rl_stored_column column = column_of(PQftype(description, i));
+        rl_sql_column column = column_of(PQftype(description, i));
         column.name = rl_format(arena, "%s", PQfname(description, i));
         if (rl_strings_has(arrays, rl_format(arena, "%u", PQftype(description, i))))
-            column.type = RL_STORED_ARRAY;
+            column.type = RL_COLUMN_ARRAY;
         RL_PUSH(arena, out, column);
     }
     return status;
 }
 
 /* Only preparing it needs no right to the columns that are not wanted. */
-static rl_status describe(rl_stored_columns *out, rl_database *database, const char *sql,
+static rl_status describe(rl_sql_columns *out, rl_database *database, const char *sql,
                           const char *table, rl_error *err) {
     (void)table;
     PGconn *connection = database->handle;

@@ -124,28 +124,24 @@ static rl_status run(rl_database *database, const char *sql, rl_row_taker *take,
 
 /* The declared type settles a column's affinity only in a table proper, which is the only kind that
  * has metadata. */
-static rl_stored type_of(sqlite3 *db, const char *table, const char *column) {
+static rl_sql_type type_of(sqlite3 *db, const char *table, const char *column) {
     const char *declared = NULL;
     if (!table || sqlite3_table_column_metadata(db, NULL, table, column, &declared, NULL, NULL,
                                                 NULL, NULL) != SQLITE_OK)
-        return RL_STORED_ANY;
+        return RL_COLUMN_ANY;
     bool is_text = declared && (strcasestr(declared, "char") || strcasestr(declared, "clob") ||
                                 strcasestr(declared, "text"));
-    return is_text ? RL_STORED_ANY : RL_STORED_INDEXABLE;
+    return is_text ? RL_COLUMN_ANY : RL_COLUMN_INDEXABLE;
 }
 
-static rl_status describe(rl_stored_columns *out, rl_database *database, const char *sql,
+static rl_status describe(rl_sql_columns *out, rl_database *database, const char *sql,
                           const char *table, rl_error *err) {
     rl_arena *arena = &database->arena;
     sqlite3_stmt *statement = NULL;
     rl_status status = prepare(&statement, database, sql, err);
     for (int i = 0; status == RL_OK && i < sqlite3_column_count(statement); i++) {
         const char *name = rl_format(arena, "%s", sqlite3_column_name(statement, i));
-        const char *declared = sqlite3_column_decltype(statement, i);
-        declared = declared ? rl_format(arena, "%s", declared) : NULL;
-        RL_PUSH(
-            arena, out,
-            {.name = name, .declared = declared, .type = type_of(db_of(database), table, name)});
+        RL_PUSH(arena, out, {.name = name, .type = type_of(db_of(database), table, name)});
     }
     sqlite3_finalize(statement);
     return status;

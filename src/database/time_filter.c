@@ -20,7 +20,7 @@ typedef struct bounds {
 typedef struct operand {
     rl_arena *arena;
     const char *sql;
-    rl_stored type;
+    rl_sql_type type;
     rl_epoch_unit unit;
     const rl_zone *zone;
 } operand;
@@ -66,7 +66,7 @@ static double on_the_wall(const rl_zone *zone, double time_s, double (*pick)(dou
 }
 
 static const char *timestamp_within(const operand *o, bounds b) {
-    bool is_local = o->type == RL_STORED_LOCAL;
+    bool is_local = o->type == RL_COLUMN_LOCAL;
     /* A literal with no type takes the column's, which would not do for a date. */
     const char *type = is_local ? "timestamp " : "";
     int length = is_local ? sizeof "2024-03-01T12:00:00" - 1 : RL_TIME_TEXT_SIZE;
@@ -86,7 +86,7 @@ static const char *number_literal(rl_arena *arena, double number) {
 static const char *number_between(const operand *o, bounds b) {
     const char *to = number_literal(o->arena, b.to);
     /* In SQLite all text is greater than any number. */
-    bool needs_ceiling = !to && o->type != RL_STORED_NUMBER;
+    bool needs_ceiling = !to && o->type != RL_COLUMN_NUMBER;
     return between(o, number_literal(o->arena, b.from), needs_ceiling ? "1e300" : to);
 }
 
@@ -132,7 +132,7 @@ static const char *date_within(operand o, const char *collation, bounds b) {
 
 static const char *digits_within(operand o, const char *type, bounds b) {
     o.sql = rl_format(o.arena, "CAST(%s AS %s)", o.sql, type);
-    o.type = RL_STORED_NUMBER;
+    o.type = RL_COLUMN_NUMBER;
     return epoch_within(&o, b);
 }
 
@@ -146,7 +146,7 @@ static const char *postgres_text_within(const operand *o, bounds b) {
 
 /* `>= ''` is true of just the cells that are not numbers, and can use the same index. */
 static const char *sqlite_within(operand o, bounds b) {
-    if (o.type == RL_STORED_ANY) /* the sign takes away the column's affinity */
+    if (o.type == RL_COLUMN_ANY) /* the sign takes away the column's affinity */
         o.sql = rl_format(o.arena, "+%s", o.sql);
     return rl_format(o.arena,
                      "%2$s OR %1$s >= '' AND CASE WHEN typeof(%1$s) != 'text' THEN 1 "
@@ -162,15 +162,15 @@ static const char *sqlite_within(operand o, bounds b) {
 /* NULL for a type that cannot be tested. */
 static const char *within(const operand *o, bounds b) {
     switch (o->type) {
-    case RL_STORED_INSTANT:
-    case RL_STORED_LOCAL:
+    case RL_COLUMN_INSTANT:
+    case RL_COLUMN_LOCAL:
         return timestamp_within(o, b);
-    case RL_STORED_NUMBER:
+    case RL_COLUMN_NUMBER:
         return epoch_within(o, b);
-    case RL_STORED_TEXT:
+    case RL_COLUMN_TEXT:
         return postgres_text_within(o, b);
-    case RL_STORED_ANY:
-    case RL_STORED_INDEXABLE:
+    case RL_COLUMN_ANY:
+    case RL_COLUMN_INDEXABLE:
         return sqlite_within(*o, b);
     default:
         return NULL;
@@ -188,21 +188,21 @@ static const char *span_within(const operand *start, const operand *end, bounds 
     const char *ends_in_time = within(end, (bounds){b.from, INFINITY});
     if (!starts_in_time || !ends_in_time)
         return NULL;
-    bool compares = start->type == end->type || start->type >= RL_STORED_ANY;
+    bool compares = start->type == end->type || start->type >= RL_COLUMN_ANY;
     return rl_format(start->arena, "(%s) AND (%s) OR %s OR %s%s", starts_in_time, ends_in_time,
                      is_missing_edge(start), is_missing_edge(end),
                      compares ? rl_format(start->arena, " OR %s < %s", end->sql, start->sql) : "");
 }
 
-static operand operand_of(rl_arena *arena, const rl_fetch *fetch, rl_stored_column column,
+static operand operand_of(rl_arena *arena, const rl_fetch *fetch, rl_sql_column column,
                           rl_time_field field, const char *edge) {
     const char *sql = rl_column_sql(arena, column.name);
     return (operand){arena, column.is_range ? rl_format(arena, "%s(%s)", edge, sql) : sql,
                      column.type, field.epoch_unit, fetch->zone};
 }
 
-const char *rl_time_filter(rl_arena *arena, const rl_fetch *fetch, rl_stored_column time,
-                           rl_stored_column end) {
+const char *rl_time_filter(rl_arena *arena, const rl_fetch *fetch, rl_sql_column time,
+                           rl_sql_column end) {
     const rl_row_choice *choice = &fetch->choice;
     /* A second's slack covers all rounding, here and in the database. */
     bounds b = {rl_time_in_range(choice->from_us) ? floor((double)choice->from_us / 1e6) - 1

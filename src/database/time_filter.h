@@ -9,7 +9,7 @@
 const char *rl_column_sql(rl_arena *arena, const char *name);
 /* False only of rows that surely lie outside the choice's range; NULL if their types cannot tell.
  * `time` and `end` are the choice's fields. */
-const char *rl_time_filter(rl_arena *arena, const rl_fetch *fetch, rl_stored_column time,
-                           rl_stored_column end);
+const char *rl_time_filter(rl_arena *arena, const rl_fetch *fetch, rl_sql_column time,
+                           rl_sql_column end);
 
 #endif

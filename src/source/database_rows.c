@@ -31,7 +31,7 @@ static rl_status fetch_from(rl_sink *sink, const origin *o, const char *address,
                              : rl_format(reader->arena, "the query of '%s'", reader->spec->dataset);
     rl_database_options options = {o->kind, address, false, is_cancelled, reader->db};
     rl_database *database = NULL;
-    rl_stored_rows *rows = NULL;
+    rl_fetching *rows = NULL;
     rl_strings header = {0};
     size_t *positions = NULL;
     rl_status status = rl_database_open(&database, &options, err);
@@ -89,7 +89,7 @@ rl_status rl_database_header(rl_strings *out, rl_arena *arena, rl_db *db,
     rl_database_options options = {o.kind, *(o.kind == RL_SQLITE ? spec->paths : o.addresses).items,
                                    false, is_cancelled, db};
     rl_database *database = NULL;
-    rl_stored_rows *rows = NULL;
+    rl_fetching *rows = NULL;
     rl_strings header = {0};
     rl_status status = rl_database_open(&database, &options, err);
     if (status == RL_OK)

@@ -357,11 +357,11 @@ static size_t slot_of(const rl_reader *reader, rl_time_field field) {
 }
 
 /* Statistics leave NaN out, so they cannot find the spans whose edge is missing in that way. */
-static rl_stored stored_as(const cell *c, bool is_edge) {
+static rl_sql_type stored_as(const cell *c, bool is_edge) {
     if (c->kind == KIND_TIMESTAMP)
-        return has_zone(c) ? RL_STORED_INSTANT : RL_STORED_LOCAL;
+        return has_zone(c) ? RL_COLUMN_INSTANT : RL_COLUMN_LOCAL;
     bool is_number = is_exact_number(c) || (rl_equal(c->type, "DOUBLE") && !is_edge);
-    return is_number ? RL_STORED_NUMBER : RL_STORED_OTHER;
+    return is_number ? RL_COLUMN_NUMBER : RL_COLUMN_OTHER;
 }
 
 /* A test of the stored columns themselves, by which DuckDB skips row groups; or NULL. */
@@ -378,10 +378,10 @@ static const char *chosen_rows(const rl_reader *reader, const rl_typed_column *c
         return NULL;
     choice->from_us = llabs(choice->from_us) < reach_us ? choice->from_us : INT64_MIN;
     choice->to_us = llabs(choice->to_us) < reach_us ? choice->to_us : INT64_MAX;
-    rl_stored type = stored_as(&typed_cells(reader, columns)[start], choice->end.name != NULL);
+    rl_sql_type type = stored_as(&typed_cells(reader, columns)[start], choice->end.name != NULL);
     return rl_time_filter(
-        reader->arena, &fetch, (rl_stored_column){columns[start].name, .type = type},
-        (rl_stored_column){choice->end.name ? columns[end].name : NULL, .type = type});
+        reader->arena, &fetch, (rl_sql_column){columns[start].name, .type = type},
+        (rl_sql_column){choice->end.name ? columns[end].name : NULL, .type = type});
 }
 
 /* Whether a file's samples all lie outside the choice. No zone is a day from UTC. */

@@ -31,13 +31,11 @@ static void lists_tables_then_views_with_their_first_rows(void **state) {
     assert_int_equal(rl_sqlite_list(&tables, &arena, &options, 2, &err), RL_OK);
     rl_text seen = {.arena = &arena};
     RL_EACH (table, tables)
-        rl_text_add(&seen, "%s [%s] [%s] [%s] %s\n", table->name,
-                    rl_join(&arena, table->columns, ","), rl_join(&arena, table->types, ","),
+        rl_text_add(&seen, "%s [%s] [%s] %s\n", table->name, rl_join(&arena, table->columns, ","),
                     rl_join(&arena, table->cells, ","), table->fault ? table->fault : "sound");
-    assert_string_equal(rl_text_get(&seen),
-                        "empty [a] [TEXT] [] sound\n"
-                        "z\" [id,w] [INTEGER,] [1,0.30000000000000004,2,] sound\n"
-                        "broken [] [] [] SQLite: no such table: main.gone\n");
+    assert_string_equal(rl_text_get(&seen), "empty [a] [] sound\n"
+                                            "z\" [id,w] [1,0.30000000000000004,2,] sound\n"
+                                            "broken [] [] SQLite: no such table: main.gone\n");
 
     unlink(path);
     assert_int_equal(rl_sqlite_list(&tables, &arena, &options, 2, &err), RL_ERR_INPUT);
