@@ -11,8 +11,10 @@ typedef struct origin {
     rl_fetch fetch;
 } origin;
 
-static bool is_cancelled(const void *db) {
-    return rl_db_cancelled(db);
+static rl_database_options options_for(rl_database_kind kind, const char *address,
+                                       const rl_db *db) {
+    rl_stopper stopper = rl_db_stopper(db);
+    return (rl_database_options){kind, address, false, stopper.should_stop, stopper.context};
 }
 
 /* A row in a database has no line, so the message says whose it is. */
@@ -29,7 +31,7 @@ static rl_status fetch_from(rl_sink *sink, const origin *o, const char *address,
     const char *holder = o->fetch.table
                              ? rl_format(reader->arena, "table '%s'", o->fetch.table)
                              : rl_format(reader->arena, "the query of '%s'", reader->spec->dataset);
-    rl_database_options options = {o->kind, address, false, is_cancelled, reader->db};
+    rl_database_options options = options_for(o->kind, address, reader->db);
     rl_database *database = NULL;
     rl_fetching *rows = NULL;
     rl_strings header = {0};
@@ -53,7 +55,7 @@ static rl_status fetch_from_module(rl_sink *sink, const origin *o, const char *a
                                    rl_error *err) {
     const rl_reader *reader = o->reader;
     const char *server = rl_setting_text(reader->spec->settings, "server");
-    rl_database_options options = {o->kind, address, false, is_cancelled, reader->db};
+    rl_database_options options = options_for(o->kind, address, reader->db);
     rl_status status = server ? rl_address_check(o->kind, server, err) : RL_OK;
     sink->path = o->kind == RL_PYTHON ? address : NULL;
     if (status == RL_OK &&
@@ -86,8 +88,8 @@ rl_status rl_database_header(rl_strings *out, rl_arena *arena, rl_db *db,
     *out = (rl_strings){0};
     if (rl_is_module(o.kind))
         return RL_OK;
-    rl_database_options options = {o.kind, *(o.kind == RL_SQLITE ? spec->paths : o.addresses).items,
-                                   false, is_cancelled, db};
+    rl_database_options options =
+        options_for(o.kind, *(o.kind == RL_SQLITE ? spec->paths : o.addresses).items, db);
     rl_database *database = NULL;
     rl_fetching *rows = NULL;
     rl_strings header = {0};
@@ -105,8 +107,8 @@ rl_status rl_open_database_rows(rl_source *source, rl_arena *arena, const rl_rea
     origin o = origin_of(reader);
     rl_status status = RL_OK;
     if (!rl_has_server(o.kind)) {
-        status = rl_paths_expand(&source->files, arena, (rl_stopper){is_cancelled, reader->db},
-                                 spec->paths, err);
+        status =
+            rl_paths_expand(&source->files, arena, rl_db_stopper(reader->db), spec->paths, err);
         o.addresses = source->files;
     }
     if (status == RL_OK && !o.addresses.count)

@@ -14,6 +14,14 @@ size_t rl_reader_slot(const rl_reader *reader, const rl_source_column *column) {
     return position_of(column->name, reader->names, 0);
 }
 
+static bool is_cancelled(const void *db) {
+    return rl_db_cancelled(db);
+}
+
+rl_stopper rl_db_stopper(const rl_db *db) {
+    return (rl_stopper){is_cancelled, db};
+}
+
 rl_status rl_reader_poll(const rl_reader *reader, rl_error *err) {
     return rl_db_cancelled(reader->db) ? rl_fail(err, RL_ERR_CANCELLED, NULL, "cancelled") : RL_OK;
 }

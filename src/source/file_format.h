@@ -1,7 +1,8 @@
-/* What a file format supplies. To add one, write <name>_file.c and list it in source.c. */
+/* What a file format supplies. To add one, write <name>_file.c and list it in formats.c. */
 #ifndef RL_SOURCE_FILE_FORMAT_H
 #define RL_SOURCE_FILE_FORMAT_H
 
+#include "format/paths.h"
 #include "format/reader.h"
 #include "source/source.h"
 
@@ -62,6 +63,8 @@ extern const rl_file_format rl_csv_file, rl_jsonl_file, rl_ldms_file, rl_parquet
 
 /* The index in `reader->names` of a column's name. */
 size_t rl_reader_slot(const rl_reader *reader, const rl_source_column *column);
+/* Stops once the database has been cancelled. */
+rl_stopper rl_db_stopper(const rl_db *db);
 /* Fails with RL_ERR_CANCELLED once the database has been cancelled. */
 RL_MUST_CHECK rl_status rl_reader_poll(const rl_reader *reader, rl_error *err);
 /* The position in `header` of each of `reader->names`. Fails, blaming the catalog, if one is absent

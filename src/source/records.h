@@ -20,12 +20,12 @@ typedef struct rl_record_file {
 
 typedef RL_ARRAY(rl_record_file) rl_record_files;
 
-/* Adds to the reader's notes that `what`, as for rl_sink_note, holds of each of these files. */
-void rl_note_files(const rl_reader *reader, const char *what, rl_strings paths);
-
 /* The same for files, with the fields in their names. If they are all of the dataset's, a column
  * that none has is a fault. */
 RL_MUST_CHECK rl_status rl_records_load_files(const char **out, const rl_reader *reader,
                                               rl_record_files files, bool are_all, rl_error *err);
+
+/* Adds to the reader's notes that `what`, as for rl_sink_note, holds of each of these files. */
+void rl_note_files(const rl_reader *reader, const char *what, rl_strings paths);
 
 #endif
