@@ -5,249 +5,35 @@
 #include "base/utf8.h"
 #include "database/time_filter.h"
 #include "format/paths.h"
+#include "source/cell_sql.h"
 #include "source/proof.h"
 #include "sql/quote.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-/* Types, as far as they are read differently */
-
-typedef enum kind {
-    KIND_TEXT,
-    KIND_BYTES,
-    KIND_SMALL_INTEGER, /* a double holds it exactly */
-    KIND_INTEGER,
-    KIND_DECIMAL,
-    KIND_REAL,
-    KIND_BOOLEAN,
-    KIND_TIMESTAMP,
-    KIND_LIST,
-    KIND_OTHER,
-} kind;
-
-/* An SQL expression for a cell. */
-typedef struct cell {
-    const char *sql, *type;
-    kind kind;
-    const rl_parquet_column *stored; /* or NULL */
-    bool keeps_names;                /* as they are stored */
-} cell;
-
-static bool ends_with(const char *text, const char *end) {
-    return strlen(text) >= strlen(end) && rl_equal(text + strlen(text) - strlen(end), end);
-}
-
-static kind kind_of(const char *type) {
-    static const struct {
-        const char *prefix;
-        kind kind;
-    } kinds[] = {
-        {"VARCHAR", KIND_TEXT},
-        {"BLOB", KIND_BYTES},
-        {"TINYINT", KIND_SMALL_INTEGER},
-        {"UTINYINT", KIND_SMALL_INTEGER},
-        {"SMALLINT", KIND_SMALL_INTEGER},
-        {"USMALLINT", KIND_SMALL_INTEGER},
-        {"INTEGER", KIND_SMALL_INTEGER},
-        {"UINTEGER", KIND_SMALL_INTEGER},
-        {"BIGINT", KIND_INTEGER},
-        {"UBIGINT", KIND_INTEGER},
-        {"HUGEINT", KIND_INTEGER},
-        {"UHUGEINT", KIND_INTEGER},
-        {"DECIMAL", KIND_DECIMAL},
-        {"FLOAT", KIND_REAL},
-        {"DOUBLE", KIND_REAL},
-        {"BOOLEAN", KIND_BOOLEAN},
-        {"TIMESTAMP", KIND_TIMESTAMP},
-        {"DATE", KIND_TIMESTAMP},
-    };
-    if (ends_with(type, "]"))
-        return KIND_LIST;
-    for (size_t i = 0; i < RL_COUNT_OF(kinds); i++)
-        if (strncmp(type, kinds[i].prefix, strlen(kinds[i].prefix)) == 0)
-            return kinds[i].kind == KIND_DECIMAL && ends_with(type, ",0)") ? KIND_INTEGER
-                                                                           : kinds[i].kind;
-    return KIND_OTHER;
-}
-
-static bool is_integer(const cell *c) {
-    return c->kind == KIND_SMALL_INTEGER || c->kind == KIND_INTEGER;
-}
-
-static bool has_zone(const cell *c) {
-    return strstr(c->type, "ZONE") || strstr(c->type, "TZ");
-}
-
-static double proven_per_second(const cell *c, rl_epoch_unit unit) {
-    bool may_be_time = c->kind == KIND_TIMESTAMP || c->kind == KIND_REAL || is_integer(c);
-    return c->stored && may_be_time && (c->kind == KIND_TIMESTAMP) == (c->stored->per_second > 0)
-               ? rl_proven_per_second(c->stored, unit)
-               : 0;
-}
-
-static bool is_proven_finite(const cell *c) {
-    return c->stored && c->stored->statistics.least > -INFINITY &&
-           c->stored->statistics.greatest < INFINITY;
-}
-
-/* Reading one cell. A type with no way of its own to a reading goes through text, where it is
- * either understood or refused. */
-
-/* `form` with each $ replaced by the cell. */
-static const char *fill(rl_arena *arena, const char *form, const cell *c) {
-    rl_text text = {.arena = arena};
-    for (const char *gap; (gap = strchr(form, '$')); form = gap + 1) {
-        rl_text_append(&text, (rl_slice){form, (size_t)(gap - form)});
-        rl_text_append(&text, rl_slice_of(c->sql));
-    }
-    rl_text_append(&text, rl_slice_of(form));
-    return rl_text_get(&text);
-}
-
-static const char *as_text(rl_arena *arena, const cell *c) {
-    switch (c->kind) {
-    case KIND_TEXT:
-        return c->sql;
-    case KIND_BYTES:
-        return fill(arena, "decode($)", c);
-    case KIND_LIST:
-        return fill(arena, "to_json($)::VARCHAR", c);
-    case KIND_REAL:
-        /* pandas stores whole numbers as doubles once one is missing; rack 17.0 is rack 17. */
-        return fill(arena,
-                    "CASE WHEN isnan($) THEN NULL WHEN $ = trunc($) AND abs($) < 1e18"
-                    " THEN $::BIGINT::VARCHAR ELSE $::VARCHAR END",
-                    c);
-    default:
-        return fill(arena, "$::VARCHAR", c);
-    }
-}
-
-static bool is_exact_number(const cell *c) {
-    return c->kind == KIND_SMALL_INTEGER || c->kind == KIND_INTEGER || c->kind == KIND_DECIMAL;
-}
-
-static const char *const name_functions[] = {[RL_READ_NAME] = "rl_cell_name",
-                                             [RL_READ_LABEL] = "rl_cell_label",
-                                             [RL_READ_LIST] = "rl_cell_list"};
-
-static const char *as_name(rl_arena *arena, const cell *c, const char *function) {
-    const char *text = as_text(arena, c);
-    return is_exact_number(c) || c->keeps_names ? text : rl_format(arena, "%s(%s)", function, text);
-}
-
-/* Parquet's statistics leave NaN out, so DuckDB would take a comparison with it for never true. */
-static const char *as_number(rl_arena *arena, const cell *c) {
-    if (is_exact_number(c) || c->kind == KIND_BOOLEAN)
-        return fill(arena, "$::DOUBLE", c);
-    if (c->kind == KIND_REAL)
-        return fill(arena,
-                    is_proven_finite(c) ? "CASE WHEN NOT isnan($) THEN $::DOUBLE END"
-                                        : "rl_cell_number($::DOUBLE)",
-                    c);
-    return rl_format(arena, "rl_cell_number(%s)", as_text(arena, c));
-}
-
-static const char *as_residue(rl_arena *arena, const cell *c) {
-    if (c->kind == KIND_SMALL_INTEGER || c->kind == KIND_REAL || c->kind == KIND_BOOLEAN)
-        return "0e0";
-    if (!is_exact_number(c))
-        return rl_format(arena, "rl_cell_residue(%s)", as_text(arena, c));
-    return fill(arena,
-                "CASE WHEN abs($::DOUBLE) BETWEEN 9007199254740992e0 AND 18446744073709551616e0"
-                " THEN (trunc($)::HUGEINT - $::DOUBLE::HUGEINT)::DOUBLE + ($ - trunc($))::DOUBLE"
-                " ELSE 0e0 END",
-                c);
-}
-
-static const char *zone_of(const rl_reader *reader) {
-    return reader->zone ? rl_sql_string(reader->arena, reader->spec->timezone) : "NULL";
-}
-
-/* DuckDB would round nanoseconds rather than drop them, and turn infinity into NULL. */
-static const char *timestamp_as_time(const rl_reader *reader, const cell *c) {
-    if (proven_per_second(c, RL_EPOCH_BY_SIZE) > 0 && (has_zone(c) || !reader->zone))
-        return fill(reader->arena,
-                    ends_with(c->type, "_NS") ? "(epoch_ns($) // 1000)" : "epoch_us($)", c);
-    if (rl_equal(c->type, "TIMESTAMP WITH TIME ZONE"))
-        return fill(reader->arena, "rl_cell_local($)", c);
-    const char *form = rl_equal(c->type, "TIMESTAMP") ? "$"
-                       : ends_with(c->type, "_NS")
-                           ? "epoch_ns($) // 1000"
-                           : "CASE WHEN isinf($) THEN 9223372036854775807 ELSE epoch_us($) END";
-    return rl_format(reader->arena, "rl_cell_local(%s, %s)", fill(reader->arena, form, c),
-                     has_zone(c) ? "NULL" : zone_of(reader));
-}
-
-static const char *as_time(const rl_reader *reader, const cell *c, rl_epoch_unit unit) {
-    if (c->kind == KIND_TIMESTAMP)
-        return timestamp_as_time(reader, c);
-    double per_second = is_integer(c) ? proven_per_second(c, unit) : 0;
-    if (per_second > 1e6)
-        return fill(reader->arena, "($::BIGINT // 1000)", c);
-    if (per_second > 0)
-        return rl_format(reader->arena, "(%s::BIGINT * %.0f)", c->sql, 1e6 / per_second);
-    if (is_integer(c))
-        return rl_format(reader->arena, "rl_cell_epoch(%s::BIGINT, %d)", c->sql, (int)unit);
-    if (c->kind == KIND_REAL || c->kind == KIND_DECIMAL)
-        return rl_format(reader->arena, "rl_cell_epoch(%s::DOUBLE, %d)", c->sql, (int)unit);
-    return rl_format(reader->arena, "rl_cell_time(%s, %d, %s)", as_text(reader->arena, c),
-                     (int)unit, zone_of(reader));
-}
-
-static const char *as_edge(const rl_reader *reader, const cell *c, rl_epoch_unit unit) {
-    return rl_format(reader->arena, "rl_cell_nonzero(%s)", as_time(reader, c, unit));
-}
-
-static const char *read_cell(const rl_reader *reader, const rl_source_column *column,
-                             const cell *c) {
-    rl_arena *arena = reader->arena;
-    switch (column->reading) {
-    case RL_READ_NAME:
-    case RL_READ_LABEL:
-    case RL_READ_LIST:
-        return as_name(arena, c, name_functions[column->reading]);
-    case RL_READ_NUMBER:
-        return as_number(arena, c);
-    case RL_READ_RESIDUE:
-        return as_residue(arena, c);
-    case RL_READ_TIME:
-        return as_time(reader, c, column->epoch_unit);
-    case RL_READ_EDGE:
-        return as_edge(reader, c, column->epoch_unit);
-    case RL_READ_SPAN_START:
-    case RL_READ_SPAN_END:
-        break;
-    }
-    cell edge = {.sql = rl_format(arena, "rl_cell_edge(%s, %d)", as_text(arena, c),
-                                  column->reading == RL_READ_SPAN_END)};
-    return as_edge(reader, &edge, column->epoch_unit);
-}
-
 /* Selecting. `cells` holds one for each of `reader->names`; they start as text. */
 
-static cell *new_cells(const rl_reader *reader) {
-    return RL_NEW_ARRAY(reader->arena, cell, reader->names.count);
+static rl_sql_cell *new_cells(const rl_reader *reader) {
+    return RL_NEW_ARRAY(reader->arena, rl_sql_cell, reader->names.count);
 }
 
-static cell *typed_cells(const rl_reader *reader, const rl_typed_column *columns) {
-    cell *cells = new_cells(reader);
+static rl_sql_cell *typed_cells(const rl_reader *reader, const rl_typed_column *columns) {
+    rl_sql_cell *cells = new_cells(reader);
     for (size_t i = 0; i < reader->names.count; i++) {
         const char *name = rl_sql_name(reader->arena, columns[i].name);
-        cells[i] = (cell){rl_format(reader->arena, "stored.%s", name), columns[i].type,
-                          kind_of(columns[i].type), .stored = columns[i].stored};
+        cells[i] = (rl_sql_cell){rl_format(reader->arena, "stored.%s", name), columns[i].type,
+                                 rl_value_kind_of(columns[i].type), .stored = columns[i].stored};
     }
     return cells;
 }
 
-static const char *select_list(const rl_reader *reader, const cell *cells) {
+static const char *select_list(const rl_reader *reader, const rl_sql_cell *cells) {
     rl_strings items = {0};
     RL_EACH (column, reader->spec->columns) {
-        const char *sql = read_cell(reader, column, &cells[rl_reader_slot(reader, column)]);
+        const char *sql = rl_sql_cell_read(reader, column, &cells[rl_reader_slot(reader, column)]);
         RL_PUSH(reader->arena, &items, rl_format(reader->arena, "%s AS c%zu", sql, items.count));
     }
     return items.count ? rl_join(reader->arena, items, ", ") : "1 AS c0";
@@ -299,7 +85,7 @@ static void add_csv_options(rl_text *after, rl_compression compression,
 rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
                         const rl_csv_layout *layout) {
     rl_arena *arena = reader->arena;
-    cell *cells = new_cells(reader);
+    rl_sql_cell *cells = new_cells(reader);
     for (size_t i = 0; i < reader->names.count; i++)
         cells[i].sql = rl_format(arena, "f%zu", layout->positions[i]);
 
@@ -327,7 +113,7 @@ rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
  * field and no quotes, all that leaving strict mode allows is mixed line ends. */
 rl_scan rl_sql_scan_jsonl(const rl_reader *reader, rl_compression compression) {
     rl_arena *arena = reader->arena;
-    cell *cells = new_cells(reader);
+    rl_sql_cell *cells = new_cells(reader);
     rl_text keys = {.arena = arena};
     for (size_t i = 0; i < reader->names.count; i++) {
         cells[i].sql = rl_format(arena, "cells[%zu]", i + 1);
@@ -357,10 +143,10 @@ static size_t slot_of(const rl_reader *reader, rl_time_field field) {
 }
 
 /* Statistics leave NaN out, so they cannot find the spans whose edge is missing in that way. */
-static rl_sql_type stored_as(const cell *c, bool is_edge) {
-    if (c->kind == KIND_TIMESTAMP)
-        return has_zone(c) ? RL_COLUMN_INSTANT : RL_COLUMN_LOCAL;
-    bool is_number = is_exact_number(c) || (rl_equal(c->type, "DOUBLE") && !is_edge);
+static rl_sql_type stored_as(const rl_sql_cell *c, bool is_edge) {
+    if (c->kind == RL_VALUE_TIMESTAMP)
+        return rl_sql_cell_has_zone(c) ? RL_COLUMN_INSTANT : RL_COLUMN_LOCAL;
+    bool is_number = rl_sql_cell_is_exact(c) || (rl_equal(c->type, "DOUBLE") && !is_edge);
     return is_number ? RL_COLUMN_NUMBER : RL_COLUMN_OTHER;
 }
 
@@ -385,25 +171,26 @@ static const char *chosen_rows(const rl_reader *reader, const rl_typed_column *c
 }
 
 /* Whether a file's samples all lie outside the choice. No zone is a day from UTC. */
-static bool is_irrelevant(const rl_reader *reader, const cell *cells) {
+static bool is_irrelevant(const rl_reader *reader, const rl_sql_cell *cells) {
     const rl_row_choice *choice = &reader->spec->choice;
     size_t slot = slot_of(reader, choice->time);
     if (slot == reader->names.count || choice->end.name)
         return false;
-    const cell *c = &cells[slot];
-    double slack_s = c->kind == KIND_TIMESTAMP && !has_zone(c) && reader->zone ? RL_DAY_S : 1;
+    const rl_sql_cell *c = &cells[slot];
+    double slack_s =
+        c->kind == RL_VALUE_TIMESTAMP && !rl_sql_cell_has_zone(c) && reader->zone ? RL_DAY_S : 1;
     return c->stored && rl_are_proven_outside(c->stored->statistics,
-                                              proven_per_second(c, choice->time.epoch_unit),
+                                              rl_sql_cell_per_second(c, choice->time.epoch_unit),
                                               slack_s, choice->from_us, choice->to_us);
 }
 
-static bool has_every_time(const rl_reader *reader, const cell *cells) {
+static bool has_every_time(const rl_reader *reader, const rl_sql_cell *cells) {
     bool has_any = false;
     RL_EACH (column, reader->spec->columns) {
-        const cell *c = &cells[rl_reader_slot(reader, column)];
+        const rl_sql_cell *c = &cells[rl_reader_slot(reader, column)];
         if (column->reading != RL_READ_TIME)
             continue;
-        if (c->kind == KIND_REAL || proven_per_second(c, column->epoch_unit) == 0 ||
+        if (c->kind == RL_VALUE_REAL || rl_sql_cell_per_second(c, column->epoch_unit) == 0 ||
             c->stored->statistics.may_be_null)
             return false;
         has_any = true;
@@ -411,7 +198,8 @@ static bool has_every_time(const rl_reader *reader, const cell *cells) {
     return has_any;
 }
 
-static const char *before_parquet(const rl_reader *reader, const cell *cells, const char *from) {
+static const char *before_parquet(const rl_reader *reader, const rl_sql_cell *cells,
+                                  const char *from) {
     return rl_format(reader->arena, "SELECT %s FROM %s" PARQUET_BEFORE, select_list(reader, cells),
                      from);
 }
@@ -425,7 +213,7 @@ rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *colu
     const char *test = chosen_rows(reader, columns);
     const char *from =
         rl_format(reader->arena, "%s%s", test ? "(SELECT * FROM " : "", around->before);
-    cell *cells = typed_cells(reader, columns);
+    rl_sql_cell *cells = typed_cells(reader, columns);
     rl_scan scan = {
         .before = before_parquet(reader, cells, from),
         .after = rl_format(reader->arena, PARQUET_AFTER "%s%s AS stored", around->after,
@@ -514,7 +302,7 @@ const char *rl_sql_keep_distinct(rl_arena *arena, const char *table, size_t colu
 const char *rl_sql_first_untidy_name(rl_arena *arena, const char *table, size_t column,
                                      rl_reading reading) {
     return rl_format(arena, "SELECT 1 FROM %1$s WHERE %3$s(c%2$zu) IS DISTINCT FROM c%2$zu LIMIT 1",
-                     table, column, name_functions[reading]);
+                     table, column, rl_name_functions[reading]);
 }
 
 const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows) {
@@ -526,12 +314,12 @@ const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows 
  * filter because in a select list DuckDB moves repeated subexpressions out of it. */
 const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
                                   const rl_source_column *column) {
-    const cell *stored = &typed_cells(reader, rows->columns)[rl_reader_slot(reader, column)];
-    cell c = {"cell", stored->type, .kind = stored->kind};
+    const rl_sql_cell *stored = &typed_cells(reader, rows->columns)[rl_reader_slot(reader, column)];
+    rl_sql_cell c = {"cell", stored->type, .kind = stored->kind};
     return rl_format(reader->arena,
                      "SELECT n, coalesce(TRY(%s), cell::VARCHAR) AS text, contains(text, chr(0))"
                      " FROM (SELECT row_number() OVER () AS n, %s AS cell FROM %s AS stored)"
                      " WHERE TRY((%s) IS NULL) IS NULL LIMIT 1",
-                     as_text(reader->arena, &c), stored->sql, rows->from,
-                     read_cell(reader, column, &c));
+                     rl_sql_cell_text(reader->arena, &c), stored->sql, rows->from,
+                     rl_sql_cell_read(reader, column, &c));
 }
