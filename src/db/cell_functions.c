@@ -1,7 +1,6 @@
 #include "db/cell_functions.h"
 
 #include "base/ascii.h"
-#include "base/json_object.h"
 #include "base/list.h"
 #include "base/number.h"
 #include "base/time.h"
@@ -9,17 +8,11 @@
 #include "db/function.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
-
-/* A NULL reads as an empty cell. */
-static inline rl_slice cell_at(rl_argument cells, size_t row) {
-    return rl_argument_is_null(cells, row) ? (rl_slice){"", 0} : rl_argument_text(cells, row);
-}
 
 static void refuse(const rl_call *call, rl_slice cell, const char *expected) {
     char shown[RL_EXCERPT_SIZE];
@@ -34,11 +27,11 @@ static void refuse_number(const rl_call *call, double number, const char *expect
 /* Text */
 
 static inline rl_slice name_at(rl_argument cells, size_t row) {
-    return rl_slice_trim(cell_at(cells, row));
+    return rl_slice_trim(rl_argument_cell(cells, row));
 }
 
 static inline rl_slice label_at(rl_argument cells, size_t row) {
-    rl_slice cell = cell_at(cells, row);
+    rl_slice cell = rl_argument_cell(cells, row);
     return rl_is_missing(cell) ? (rl_slice){0} : rl_slice_trim(cell);
 }
 
@@ -155,7 +148,7 @@ static void read_numbers(const rl_call *call) {
     rl_argument cells = rl_call_argument(call, 0);
     double *numbers = call->results;
     for (size_t row = 0; row < call->rows; row++) {
-        rl_slice cell = cell_at(cells, row);
+        rl_slice cell = rl_argument_cell(cells, row);
         if (rl_number_parse(&numbers[row], cell))
             continue;
         if (!rl_is_missing(cell)) {
@@ -253,7 +246,7 @@ static void read_times(const rl_call *call) {
     int64_t time_us = 0;
     rl_season season = {0};
     for (size_t row = 0; row < call->rows; row++) {
-        rl_slice cell = cell_at(cells, row);
+        rl_slice cell = rl_argument_cell(cells, row);
         bool is_known = known.data && cell.length == known.length &&
                         memcmp(cell.data, known.data, cell.length) == 0;
         if (is_known || read_time(&time_us, call, zone, &season, cell, unit)) {
@@ -340,55 +333,6 @@ static void drop_zeros(const rl_call *call) {
     }
 }
 
-/* JSON Lines */
-
-/* `slices` has room for the keys and then their cells; `scratch` for the longest line. */
-static void split_json_lines(const rl_call *call, rl_slice *slices, char *scratch) {
-    size_t count = call->argument_count - 1;
-    rl_slice *cells = slices + count;
-    for (size_t i = 0; i < count; i++)
-        slices[i] = cell_at(rl_call_argument(call, i + 1), 0);
-
-    rl_argument lines = rl_call_argument(call, 0);
-    duckdb_list_entry *lists = call->results;
-    duckdb_vector members = duckdb_list_vector_get_child(call->output);
-    duckdb_string_t *slots = duckdb_vector_get_data(members);
-    rl_error err;
-    for (size_t row = 0; row < call->rows; row++) {
-        rl_slice line = rl_slice_trim(cell_at(lines, row));
-        lists[row] = (duckdb_list_entry){row * count, count};
-        if (!line.length) {
-            memset(cells, 0, count * sizeof *cells);
-            rl_call_set_null(call, row);
-        } else if (rl_json_object_pick(cells, line, scratch, slices, count, &err) != RL_OK) {
-            rl_call_fail(call, "%s", err.message);
-            return;
-        }
-        for (size_t i = 0; i < count; i++)
-            rl_vector_set_text(members, slots, row * count + i, cells[i]);
-    }
-}
-
-static void read_json_cells(const rl_call *call) {
-    rl_argument lines = rl_call_argument(call, 0);
-    size_t longest = 0;
-    for (size_t row = 0; row < call->rows; row++)
-        if (cell_at(lines, row).length > longest)
-            longest = cell_at(lines, row).length;
-
-    size_t member_count = call->rows * (call->argument_count - 1);
-    rl_slice *slices = calloc(call->argument_count, 2 * sizeof *slices);
-    char *scratch = malloc(longest + 1);
-    if (slices && scratch &&
-        duckdb_list_vector_reserve(call->output, member_count) == DuckDBSuccess &&
-        duckdb_list_vector_set_size(call->output, member_count) == DuckDBSuccess)
-        split_json_lines(call, slices, scratch);
-    else
-        rl_call_fail_memory(call);
-    free(slices);
-    free(scratch);
-}
-
 #define TEXT DUCKDB_TYPE_VARCHAR
 #define WHOLE DUCKDB_TYPE_BIGINT
 #define REAL DUCKDB_TYPE_DOUBLE
@@ -413,13 +357,6 @@ bool rl_db_register_cell_functions(rl_db *db) {
          .run = read_local_times},
         {"rl_cell_local", {DUCKDB_TYPE_TIMESTAMP_TZ}, WHOLE, .run = read_local_times},
         {"rl_cell_nonzero", {WHOLE}, WHOLE, .run = drop_zeros},
-        /* Volatile, or DuckDB would parse each line again for every filter that it pushes down. */
-        {"rl_json_cells",
-         {TEXT},
-         DUCKDB_TYPE_LIST,
-         .takes_more = TEXT,
-         .is_volatile = true,
-         .run = read_json_cells},
     };
     return rl_db_register(db, functions, RL_COUNT_OF(functions));
 }

@@ -12,8 +12,7 @@
  *   rl_cell_local(microseconds or TIMESTAMP, zone) -> BIGINT    the time of a wall-clock reading
  *   rl_cell_local(TIMESTAMPTZ) -> BIGINT
  *   rl_cell_nonzero(BIGINT) -> BIGINT          NULL if 0; nullif would read its cell twice
- *   rl_cell_edge(text, 0 or 1) -> VARCHAR      see rl_span_split; NULL if missing
- *   rl_json_cells(line, key, ...) -> VARCHAR[] see rl_json_object_pick; NULL for a blank line */
+ *   rl_cell_edge(text, 0 or 1) -> VARCHAR      see rl_span_split; NULL if missing */
 #ifndef RL_DB_CELL_FUNCTIONS_H
 #define RL_DB_CELL_FUNCTIONS_H
 

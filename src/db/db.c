@@ -130,7 +130,7 @@ static rl_status start_duckdb(rl_db *db, rl_error *err) {
     if (!rl_db_register_text_functions(db) || !rl_db_register_csv_table(db) ||
         !rl_db_register_period_functions(db) || !rl_db_register_cell_functions(db) ||
         !rl_db_register_series_functions(db) || !rl_db_register_series_tables(db) ||
-        !rl_db_register_supply(db))
+        !rl_db_register_supply(db) || !rl_db_register_json_function(db))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "DuckDB %s refused racklens's SQL functions",
                        duckdb_library_version());
     return RL_OK;

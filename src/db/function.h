@@ -65,6 +65,11 @@ static inline rl_slice rl_argument_text(rl_argument argument, size_t row) {
     return (rl_slice){is_inlined ? text->value.inlined.inlined : text->value.pointer.ptr, length};
 }
 
+/* A NULL reads as an empty cell. */
+static inline rl_slice rl_argument_cell(rl_argument cells, size_t row) {
+    return rl_argument_is_null(cells, row) ? (rl_slice){"", 0} : rl_argument_text(cells, row);
+}
+
 void rl_vector_set_null(duckdb_vector vector, size_t row);
 /* Empty text is NULL. A short string lies within its slot, so it can be written without DuckDB's
  * help, which would check it for UTF-8 once more. */

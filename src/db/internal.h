@@ -88,6 +88,7 @@ RL_MUST_CHECK rl_status rl_db_start_watcher(rl_db *db, rl_error *err);
 void rl_db_stop_watcher(rl_db *db);
 
 RL_MUST_CHECK bool rl_db_register_text_functions(rl_db *db);
+RL_MUST_CHECK bool rl_db_register_json_function(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_csv_table(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_period_functions(rl_db *db);
 RL_MUST_CHECK bool rl_db_register_series_functions(rl_db *db);
