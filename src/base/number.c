@@ -294,25 +294,6 @@ static char *write_fixed(char *out, double size) {
     return rl_write_fraction(rl_write_digits(out, whole, 1), fraction, places);
 }
 
-bool rl_size_parse(int64_t *bytes, const char *text) {
-    static const struct {
-        const char *name;
-        double bytes;
-    } units[] = {{"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},    {"tb", 1e12},
-                 {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
-    double number = 0;
-    size_t length = rl_number_prefix(&number, rl_slice_of(text));
-    for (size_t i = 0; length && i < RL_COUNT_OF(units); i++) {
-        double size = number * units[i].bytes;
-        if (rl_is_word(rl_slice_trim(rl_slice_of(text + length)), units[i].name) && size >= 1 &&
-            size < 0x1p62) {
-            *bytes = (int64_t)size;
-            return true;
-        }
-    }
-    return false;
-}
-
 char *rl_number_format(char out[RL_NUMBER_TEXT_SIZE], double number) {
     if (!isfinite(number)) {
         snprintf(out, RL_NUMBER_TEXT_SIZE, "%s",
@@ -339,6 +320,25 @@ char *rl_number_format(char out[RL_NUMBER_TEXT_SIZE], double number) {
             break;
     }
     return out;
+}
+
+bool rl_size_parse(int64_t *bytes, const char *text) {
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {{"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},    {"tb", 1e12},
+                 {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+    double number = 0;
+    size_t length = rl_number_prefix(&number, rl_slice_of(text));
+    for (size_t i = 0; length && i < RL_COUNT_OF(units); i++) {
+        double size = number * units[i].bytes;
+        if (rl_is_word(rl_slice_trim(rl_slice_of(text + length)), units[i].name) && size >= 1 &&
+            size < 0x1p62) {
+            *bytes = (int64_t)size;
+            return true;
+        }
+    }
+    return false;
 }
 
 const char *rl_size_words(rl_arena *arena, int64_t bytes) {

@@ -4,9 +4,7 @@
 #include "base/digits.h"
 #include "base/number.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -16,7 +14,6 @@
 #define DAY_US (24 * HOUR_US)
 #define YEAR_1_US (-719162 * DAY_US)
 #define YEAR_10000_US (2932897 * DAY_US)
-#define LONGEST_DURATION_US (365250 * DAY_US)
 
 bool rl_time_in_range(int64_t time_us) {
     return time_us >= YEAR_1_US && time_us < YEAR_10000_US;
@@ -48,32 +45,7 @@ static bool is_date(int year, int month, int day) {
            (day <= 28 || day <= rl_days_in_month(year, month));
 }
 
-/* Whether `text` is `word` or its plural. Case matters: 1M is not a minute. */
-static bool is_spelled(rl_slice text, const char *word) {
-    size_t length = strlen(word);
-    bool is_plural = length > 2 && text.length == length + 1 && text.data[length] == 's';
-    return (text.length == length || is_plural) && memcmp(text.data, word, length) == 0;
-}
-
 /* Epoch numbers */
-
-bool rl_epoch_unit_parse(rl_epoch_unit *out, const char *name) {
-    static const struct {
-        const char *name;
-        rl_epoch_unit unit;
-    } units[] = {
-        {"s", RL_EPOCH_S},           {"second", RL_EPOCH_S},       {"sec", RL_EPOCH_S},
-        {"ms", RL_EPOCH_MS},         {"millisecond", RL_EPOCH_MS}, {"us", RL_EPOCH_US},
-        {"µs", RL_EPOCH_US},         {"microsecond", RL_EPOCH_US}, {"ns", RL_EPOCH_NS},
-        {"nanosecond", RL_EPOCH_NS},
-    };
-    for (size_t i = 0; i < RL_COUNT_OF(units); i++)
-        if (is_spelled(rl_slice_of(name), units[i].name)) {
-            *out = units[i].unit;
-            return true;
-        }
-    return false;
-}
 
 /* YYYYMMDD, YYYYMMDDhhmm or YYYYMMDDhhmmss in our era. As epoch numbers they would fall in 1970,
  * 1976 and the 27th century, where no centre has data. */
@@ -337,15 +309,6 @@ bool rl_span_split(rl_slice out[2], rl_slice text) {
 
 /* Writing */
 
-/* Appends to a text of RL_TIME_TEXT_SIZE bytes. */
-RL_PRINTF(2, 3) static void append(char *out, const char *format, ...) {
-    size_t length = strlen(out);
-    va_list args;
-    va_start(args, format);
-    vsnprintf(out + length, RL_TIME_TEXT_SIZE - length, format, args);
-    va_end(args);
-}
-
 static char *write_pair(char *out, char mark, int number) {
     *out = mark;
     return rl_write_digits(out + 1, (uint64_t)number, 2);
@@ -381,160 +344,4 @@ char *rl_time_format(char out[RL_TIME_TEXT_SIZE], int64_t time_us, const rl_zone
         *end++ = 'Z';
     *end = '\0';
     return out;
-}
-
-/* Durations */
-
-/* The unit's length, or 0 if there is no such unit. */
-static int64_t duration_unit_us(rl_slice name) {
-    static const struct {
-        const char *names[3];
-        int64_t length_us;
-    } units[] = {
-        {{"us", "µs", "microsecond"}, 1},
-        {{"ms", "msec", "millisecond"}, 1000},
-        {{"s", "sec", "second"}, RL_SECOND_US},
-        {{"m", "min", "minute"}, MINUTE_US},
-        {{"h", "hr", "hour"}, HOUR_US},
-        {{"d", "day"}, DAY_US},
-        {{"w", "week"}, 7 * DAY_US},
-    };
-    for (size_t i = 0; i < RL_COUNT_OF(units); i++)
-        for (size_t j = 0; j < RL_COUNT_OF(units[i].names) && units[i].names[j]; j++)
-            if (is_spelled(name, units[i].names[j]))
-                return units[i].length_us;
-    return 0;
-}
-
-static bool is_in_unit_name(char c) {
-    return rl_is_letter(c) || (unsigned char)c >= 0x80;
-}
-
-static bool scan_duration_part(int64_t *out_us, rl_scanner *s, bool is_first) {
-    double count = 0;
-    char first = rl_scan_peek(s);
-    size_t length = rl_number_prefix(&count, rl_scan_rest(s));
-    if (!length || first == '-' || first == '+')
-        return false;
-    s->at += length;
-    rl_scan_while(s, rl_is_blank);
-    bool is_bare = is_first && rl_scan_done(s);
-    int64_t unit_us = is_bare ? RL_SECOND_US : duration_unit_us(rl_scan_while(s, is_in_unit_name));
-    rl_scan_while(s, rl_is_blank);
-    if (!unit_us || count * (double)unit_us > (double)LONGEST_DURATION_US)
-        return false;
-    int64_t whole = (int64_t)count;
-    *out_us = whole * unit_us + llround((count - (double)whole) * (double)unit_us);
-    return true;
-}
-
-bool rl_duration_parse(int64_t *out_us, const char *text) {
-    rl_slice trimmed = rl_slice_trim(rl_slice_of(text));
-    rl_scanner s = rl_scanner_of(trimmed);
-    int64_t total_us = 0;
-    do {
-        int64_t part_us = 0;
-        if (!scan_duration_part(&part_us, &s, s.at == trimmed.data))
-            return false;
-        total_us += part_us;
-        if (total_us > LONGEST_DURATION_US)
-            return false;
-    } while (!rl_scan_done(&s));
-    *out_us = total_us;
-    return true;
-}
-
-char *rl_duration_format(char out[RL_TIME_TEXT_SIZE], int64_t duration_us) {
-    static const struct {
-        char name;
-        int64_t length_us;
-    } units[] = {{'d', DAY_US}, {'h', HOUR_US}, {'m', MINUTE_US}};
-    out[0] = '\0';
-    if (duration_us > 0 && duration_us < RL_SECOND_US) {
-        if (duration_us % 1000)
-            append(out, "%" PRId64 "us", duration_us);
-        else
-            append(out, "%" PRId64 "ms", duration_us / 1000);
-        return out;
-    }
-    for (size_t i = 0; i < RL_COUNT_OF(units); i++)
-        if (duration_us >= units[i].length_us) {
-            append(out, "%" PRId64 "%c", duration_us / units[i].length_us, units[i].name);
-            duration_us %= units[i].length_us;
-        }
-    if (duration_us || !out[0]) {
-        append(out, "%" PRId64, duration_us / RL_SECOND_US);
-        uint64_t fraction_us = (uint64_t)llabs(duration_us % RL_SECOND_US);
-        *rl_write_fraction(out + strlen(out), fraction_us, 6) = '\0';
-        append(out, "s");
-    }
-    return out;
-}
-
-/* Calendar periods */
-
-enum { DAYS_FROM_MONDAY_TO_1970 = 3 };
-
-bool rl_period_parse(rl_period *out, const char *name) {
-    static const char *const names[] = {
-        [RL_DAY] = "day", [RL_WEEK] = "week", [RL_MONTH] = "month", [RL_YEAR] = "year"};
-    for (rl_period period = RL_DAY; period <= RL_YEAR; period++)
-        if (rl_equal(name, names[period])) {
-            *out = period;
-            return true;
-        }
-    return false;
-}
-
-static int64_t period_of_day(rl_period period, int64_t days) {
-    if (period == RL_DAY)
-        return days;
-    if (period == RL_WEEK)
-        return rl_floor_divide(days + DAYS_FROM_MONDAY_TO_1970, 7);
-    rl_date date = rl_date_from_days(days);
-    return period == RL_YEAR ? date.year - 1970 : (date.year - 1970) * 12 + date.month - 1;
-}
-
-static int64_t first_day(rl_period period, int64_t index) {
-    if (period == RL_DAY)
-        return index;
-    if (period == RL_WEEK)
-        return index * 7 - DAYS_FROM_MONDAY_TO_1970;
-    int64_t months = period == RL_YEAR ? index * 12 : index;
-    int64_t years = rl_floor_divide(months, 12);
-    return rl_date_to_days((rl_date){1970 + years, (int)(months - years * 12) + 1, 1});
-}
-
-static int64_t clamp(int64_t number, int64_t limit) {
-    return number > limit ? limit : number < -limit ? -limit : number;
-}
-
-/* SQL can pass any number. Periods stop 250,000 years out, before microseconds overflow. */
-enum { FARTHEST_DAY = 250000 * 365 };
-
-int64_t rl_period_start(rl_period period, int64_t index, const rl_zone *zone) {
-    int64_t day = clamp(first_day(period, clamp(index, FARTHEST_DAY)), FARTHEST_DAY);
-    return rl_zone_from_local(zone, day * DAY_US);
-}
-
-int64_t rl_period_index(rl_period period, int64_t time_us, const rl_zone *zone) {
-    time_us = clamp(time_us, (FARTHEST_DAY - 1000) * DAY_US);
-    int64_t day = rl_floor_divide(rl_zone_to_local(zone, time_us), DAY_US);
-    int64_t index = period_of_day(period, day);
-    if (!zone)
-        return index;
-    /* Where the clocks changed across midnight, the date on the wall is not the period's. */
-    while (time_us < rl_period_start(period, index, zone))
-        index--;
-    while (time_us >= rl_period_start(period, index + 1, zone))
-        index++;
-    return index;
-}
-
-bool rl_offset_parse(int64_t *out_us, const char *text) {
-    bool is_negative = *text == '-';
-    if (!rl_duration_parse(out_us, text + (is_negative || *text == '+')))
-        return false;
-    *out_us *= is_negative ? -1 : 1;
-    return true;
 }

@@ -44,7 +44,7 @@ static const char *replacement(rl_arena *arena, const char *text) {
 
 #define FLOOR_DIVIDE(number, by) "((" number " - pmod(" number ", " by ")) div " by ")"
 
-/* The calendar of base/time.c, where $2 is the period's name and $3 the zone's. */
+/* The calendar of base/period.c, where $2 is the period's name and $3 the zone's. */
 #define DAY_US "86400000000"
 #define LOCAL_DAY FLOOR_DIVIDE("unix_micros(from_utc_timestamp(timestamp_micros($1), $3))", DAY_US)
 #define LOCAL_DATE "CAST(from_utc_timestamp(timestamp_micros($1), $3) AS DATE)"
