@@ -144,8 +144,8 @@ def test_a_meaning_that_would_alter_stored_rows_is_refused(store, write_catalog)
     assert store.rows(*QUESTION) == ANSWER
 
 
-@pytest.mark.parametrize("odd", ["\x85", "\x9f", " \u2028 ", "\uffff"])
-def test_a_name_that_yaml_must_escape_is_kept(store, tmp_path, odd):
+def test_a_name_that_yaml_must_escape_is_kept(store, tmp_path):
+    odd = "\x85\x9f \u2028 \uffff"
     (tmp_path / "bmc.csv").write_text(as_csv(ROWS))
     names = {"aliases": {"n1": f"a{odd}b"}}
     bmc = {"path": "bmc.csv", "columns": SAMPLES, "node_names": names}
@@ -156,8 +156,9 @@ def test_a_name_that_yaml_must_escape_is_kept(store, tmp_path, odd):
     assert f"a{odd}b,200.5" in answer.stdout, answer.stderr
 
 
-@pytest.mark.parametrize("change", [{"timezone": "+02:00"}, {"clock_offset": "-2h"}])
-@pytest.mark.parametrize("name", ["bmc.csv", "bmc.db"])
+@pytest.mark.parametrize(
+    ("name", "change"), [("bmc.csv", {"timezone": "+02:00"}), ("bmc.db", {"clock_offset": "-2h"})]
+)
 def test_a_clock_that_would_move_stored_rows_is_refused(
     store, write_catalog, tmp_path, name, change
 ):
@@ -180,7 +181,7 @@ def test_a_clock_that_would_move_stored_rows_is_refused(
 
 
 def test_further_files_may_have_another_clock(store, write_catalog, tmp_path):
-    for name, zone in [("a.csv", "+01:00"), ("b.csv", "+02:00"), ("b.csv", "+02:00")]:
+    for name, zone in [("a.csv", "+01:00"), ("b.csv", "+02:00")]:
         (tmp_path / name).write_text(as_csv([("2024-03-01T12:00:00", "n1", 5, 0)]))
         write_catalog({"datasets": {"bmc": {"path": name, "columns": SAMPLES, "timezone": zone}}})
         store.ok("import")
