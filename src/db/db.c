@@ -1,11 +1,11 @@
 /* Opening and closing a database. */
+#include "base/cores.h"
 #include "base/folder.h"
 #include "base/number.h"
 #include "db/cell_functions.h"
 #include "db/internal.h"
 #include "sql/quote.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -107,8 +107,7 @@ static rl_status set_up_session(rl_db *db, rl_error *err) {
 
 /* DuckDB is not there to say what cgroups and Slurm allow, so this is modest. */
 static void set_up_kernels_alone(rl_db *db) {
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    int count = rl_usable_cores();
     if (db->options.threads <= 0)
         db->options.threads = count < MOST_THREADS_ALONE ? count : MOST_THREADS_ALONE;
     set_up_workspace(db, db->options.memory ? db->options.memory : BYTES_ALONE);

@@ -1,9 +1,9 @@
 #include "source/integrity.h"
 
+#include "base/cores.h"
 #include "base/thread.h"
 #include "format/stream.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 
 enum { MOST_THREADS = 16 };
@@ -52,15 +52,10 @@ static void *work(void *context) {
     return NULL;
 }
 
-static size_t usable_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 rl_status rl_integrity_check(const rl_db *db, rl_strings paths, rl_error *err) {
     queue q = {.db = db, .paths = paths, .first_bad = paths.count};
     pthread_t helpers[MOST_THREADS - 1];
-    size_t wanted = usable_cores();
+    size_t wanted = (size_t)rl_usable_cores();
     size_t started = 0;
     /* This thread works too, so a helper that cannot start only costs time. */
     while (started < RL_COUNT_OF(helpers) && started + 1 < wanted && started + 1 < paths.count &&
