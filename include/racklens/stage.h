@@ -36,7 +36,7 @@ typedef enum rl_stage_state {
 
 typedef struct rl_stage_verdict {
     rl_stage_state state;
-    int is_checked; /* 0 if it is pending, or the service's --every or --no-check let it pass */
+    int is_checked; /* 0 if it is pending, or the service's --stride or --no-check let it pass */
     /* Why it is suspect: a detector, "checksum", or "failed" if the check could not be made. */
     char detector[16];
     int64_t at[3];
@@ -44,7 +44,8 @@ typedef struct rl_stage_verdict {
 } rl_stage_verdict;
 
 /* A time-out is in milliseconds: 0 does not wait, and this waits for as long as the service runs.
- * A call that runs out of time fails with RL_ERR_TIMEOUT. */
+ * A call that runs out of time fails with RL_ERR_TIMEOUT, about 1 s late if the service is silent.
+ */
 #define RL_STAGE_FOREVER (-1)
 
 /* Flags of rl_stage_get. */
@@ -94,7 +95,7 @@ RL_API RL_MUST_CHECK rl_status rl_stage_accept(rl_stage *stage, const char *name
                                                rl_error *err);
 
 /* The latest clean version that no suspect one comes before, or -1. It can still be got, even if it
- * is released. One that --every let pass does not count. */
+ * is released. One that --stride let pass does not count. */
 RL_API RL_MUST_CHECK rl_status rl_stage_last_clean(int64_t *out, rl_stage *stage, const char *name,
                                                    rl_error *err);
 /* Forgets the versions after that one, which may be -1, so that they can be put again. One writer

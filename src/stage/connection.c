@@ -10,7 +10,11 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { PATIENCE_MS = 5000, TICK_MS = 250 };
+enum {
+    PATIENCE_MS = 5000, /* of silence, after which the service is lost */
+    GRACE_MS = 1000,    /* past a time-out, since even one of 0 is owed a busy service's answer */
+    TICK_MS = 125,
+};
 
 static void shut(int *descriptor) {
     if (*descriptor >= 0)
@@ -18,7 +22,6 @@ static void shut(int *descriptor) {
     *descriptor = -1;
 }
 
-/* A late reply would be taken for that of the next request, so the connection ends. */
 static rl_status lose(rl_stage *stage, const char *what, rl_error *err) {
     shut(&stage->socket);
     shut(&stage->buffer);
@@ -26,23 +29,36 @@ static rl_status lose(rl_stage *stage, const char *what, rl_error *err) {
                    stage->address.sun_path, what);
 }
 
-/* No tick counts for more than its length, so that a job which is suspended whole, with its
- * service, does not wake up out of patience. */
-static bool has_input(int socket, int wait_ms) {
-    struct pollfd input = {.fd = socket, .events = POLLIN};
-    for (int64_t left_us = wait_ms * INT64_C(1000); left_us > 0;) {
-        int64_t start_us = rl_steady_us();
-        if (poll(&input, 1, TICK_MS) > 0)
-            return true;
-        int64_t spent_us = rl_steady_us() - start_us;
-        left_us -= spent_us < TICK_MS * 1000 ? spent_us : TICK_MS * 1000;
-    }
-    return false;
+static void expect_reply(rl_stage *stage, int wait_ms) {
+    stage->patience_us = (wait_ms + PATIENCE_MS) * INT64_C(1000);
 }
 
-static rl_status hear(rl_stage_reply *out, rl_stage *stage, int wait_ms, rl_error *err) {
-    if (!has_input(stage->socket, wait_ms + PATIENCE_MS))
-        return lose(stage, "does not answer", err);
+/* No tick counts for more than its length, so that a job which is suspended whole, with its
+ * service, does not wake up out of patience. After RL_ERR_TIMEOUT the reply is still owed. */
+static rl_status await_reply(rl_stage *stage, int64_t deadline_us, rl_error *err) {
+    struct pollfd input = {.fd = stage->socket, .events = POLLIN};
+    for (int64_t grace_us = GRACE_MS * 1000; grace_us > 0;) {
+        int64_t start_us = rl_steady_us();
+        if (poll(&input, 1, TICK_MS) > 0) {
+            stage->patience_us = 0;
+            return RL_OK;
+        }
+        int64_t spent_us = rl_steady_us() - start_us;
+        spent_us = spent_us < TICK_MS * 1000 ? spent_us : TICK_MS * 1000;
+        stage->patience_us -= spent_us;
+        if (stage->patience_us <= 0)
+            return lose(stage, "does not answer", err);
+        if (deadline_us != 0 && start_us >= deadline_us)
+            grace_us -= spent_us;
+    }
+    return rl_fail(err, RL_ERR_TIMEOUT, NULL, "the staging service at '%s' did not answer in time",
+                   stage->address.sun_path);
+}
+
+static rl_status hear(rl_stage_reply *out, rl_stage *stage, int64_t deadline_us, rl_error *err) {
+    rl_status status = await_reply(stage, deadline_us, err);
+    if (status != RL_OK)
+        return status;
     char packet[sizeof *out];
     ssize_t size = rl_stage_receive(packet, sizeof packet, &stage->buffer, stage->socket);
     if (size < 0 && errno == EMFILE)
@@ -69,21 +85,33 @@ static int next_wait_ms(int64_t deadline_us) {
     return left_us > 0 ? (int)(left_us + 999) / 1000 : 0;
 }
 
+/* A reply that an earlier call gave up on comes first, and is dropped. */
+static rl_status ask_once(rl_stage_reply *out, rl_stage *stage, rl_stage_request *request,
+                          int64_t deadline_us, rl_error *err) {
+    if (stage->patience_us > 0) {
+        rl_status status = hear(out, stage, deadline_us, err);
+        if (stage->patience_us > 0 || stage->socket < 0)
+            return status;
+    }
+    shut(&stage->buffer);
+    request->wait_ms = next_wait_ms(deadline_us);
+    if (!rl_stage_send(stage->socket, request, sizeof *request, -1))
+        return lose(stage, "has ended", err);
+    expect_reply(stage, request->wait_ms);
+    return hear(out, stage, deadline_us, err);
+}
+
 rl_status rl_stage_ask(rl_stage_reply *out, rl_stage *stage, rl_stage_request *request,
                        int64_t deadline_us, rl_error *err) {
     if (!stage || stage->owner != getpid())
         return rl_fail(err, RL_ERR_USAGE, NULL, "this process has not called rl_stage_open");
     if (stage->socket < 0)
         return lose(stage, "was lost by an earlier call", err);
-    shut(&stage->buffer);
     request->protocol = RL_STAGE_PROTOCOL;
     rl_error cause; /* since `err` is not for a wait that ends well */
     rl_status status;
     do {
-        request->wait_ms = next_wait_ms(deadline_us);
-        if (!rl_stage_send(stage->socket, request, sizeof *request, -1))
-            return lose(stage, "has ended", err);
-        status = hear(out, stage, request->wait_ms, &cause);
+        status = ask_once(out, stage, request, deadline_us, &cause);
     } while (status == RL_ERR_TIMEOUT && rl_steady_us() < deadline_us);
     if (status != RL_OK && err)
         *err = cause;
@@ -118,6 +146,7 @@ static rl_status reach(rl_stage *stage, rl_error *err) {
     rl_stage_reply reply;
     rl_stage_request hello = {.verb = RL_STAGE_HELLO};
     snprintf(hello.name, RL_STAGE_JOB_SIZE, "%s", job());
+    expect_reply(stage, 0);
     rl_status status = hear(&reply, stage, 0, err);
     return status == RL_OK ? rl_stage_ask(&reply, stage, &hello, 0, err) : status;
 }

@@ -3,7 +3,7 @@
 import signal
 from pathlib import Path
 
-from staging import BYTES, LOWER, SYSTEM, UPPER, buffers, eventually, refused
+from staging import BYTES, LOWER, SYSTEM, TIMEOUT, UPPER, buffers, eventually, refused
 
 
 def test_a_writer_killed_in_a_put_leaves_nothing_and_can_start_again(site):
@@ -79,14 +79,36 @@ def test_a_killed_service_fails_its_clients_and_leaves_nothing(site):
     assert writer.get(2) == "2"
 
 
+def freeze(process):
+    process.send_signal(signal.SIGSTOP)
+    eventually(lambda: ") T " in Path(f"/proc/{process.pid}/stat").read_text())
+
+
+def test_a_time_out_holds_while_the_service_is_frozen_and_its_late_reply_is_dropped(site):
+    writer, reader = site.serve().client().define(), site.client()
+    writer.put(1)
+    assert writer.verdict(1) == "clean"
+    freeze(site.service)
+    writer.put(2, timeout=0, wait=False)
+    reader.get(1, timeout=50, wait=False)
+    for client in (writer, reader):
+        with refused(TIMEOUT, "did not answer in time"):
+            client.outcome()
+    site.service.send_signal(signal.SIGCONT)
+    writer.put(3)
+    assert reader.get(3) == "3"
+    assert site.held() == [1, 3]
+
+
 def test_a_frozen_service_is_an_error_even_to_those_who_would_wait_for_ever(site):
-    writer, reader, newcomer = site.serve().client().define(), site.client(), site.client()
-    site.service.send_signal(signal.SIGSTOP)
-    eventually(lambda: ") T " in Path(f"/proc/{site.service.pid}/stat").read_text())
-    writer.put(1, timeout=0, wait=False)
+    poller, reader, newcomer = site.serve().client().define(), site.client(), site.client()
+    freeze(site.service)
     reader.get(1, wait=False)
     newcomer.call("open", wait=False)
-    for client in (writer, reader, newcomer):
+    with refused(SYSTEM, "does not answer"):
+        for _ in range(6):  # a second each
+            assert poller.verdict(1, timeout=0) == "pending"
+    for client in (reader, newcomer):
         with refused(SYSTEM, "does not answer"):
             client.outcome()
     site.service.send_signal(signal.SIGCONT)
