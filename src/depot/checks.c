@@ -86,11 +86,9 @@ static void conclude(rl_checks *checks, rl_variable *variable, rl_version *versi
                      version->number, variable->name, work->failure.message);
         return;
     }
-    if (checks->options->thresholds && !work->is_trained && !variable->was_called_untrained)
-        rl_depot_say(checks->options,
-                     "'%s' has no thresholds: it is checked only for NaN, infinity and damage",
-                     variable->name);
-    variable->was_called_untrained = !work->is_trained;
+    if (work->doubt[0] && !variable->was_doubted)
+        rl_depot_say(checks->options, "%s", work->doubt);
+    variable->was_doubted = work->doubt[0] != '\0';
     pronounce(checks, variable, version, &work->findings, work->is_damaged);
 }
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -61,7 +62,12 @@ static void inspect(rl_inspector *self, rl_inspection *work) {
         rl_depot_say(self->options, "keeping the thresholds as they were: %s", err.message);
     const rl_thresholds *trained = rl_threshold_file_find(self->thresholds, work->variable);
     rl_thresholds untrained = rl_thresholds_untrained();
-    work->is_trained = trained != NULL;
+    if (trained)
+        rl_thresholds_doubt(work->doubt, trained, work->variable, &field->grid);
+    else if (self->thresholds)
+        snprintf(work->doubt, sizeof work->doubt,
+                 "'%s' has no thresholds: it is checked only for NaN, infinity and damage",
+                 work->variable);
 
     for (size_t i = 0; i < field->count; i++)
         if (!rl_cargo_is_intact(&work->lots[i].cargo, field->pieces[i].values)) {

@@ -15,7 +15,8 @@ typedef struct rl_inspection {
     /* The outcome. */
     rl_error failure; /* if the check could not be made */
     rl_findings findings;
-    bool is_damaged, is_trained;
+    bool is_damaged;
+    char doubt[RL_DOUBT_SIZE]; /* why the thresholds may not serve this variable, or empty */
 } rl_inspection;
 
 typedef struct rl_inspector rl_inspector;

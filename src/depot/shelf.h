@@ -36,7 +36,7 @@ typedef struct rl_variable {
     size_t count, held;
     int64_t released;  /* nobody reads this version or earlier ones */
     int64_t forgotten; /* the latest of which not even a verdict is left */
-    bool was_called_untrained;
+    bool was_doubted;  /* at its last check, so that a warning is given once */
 } rl_variable;
 
 /* Set the first four, and leave the rest zero. */

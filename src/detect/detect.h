@@ -39,6 +39,10 @@ typedef struct rl_thresholds {
     bool has_fill;    /* points with this value, which may be NaN, are nobody's neighbours */
     double fill;
     bool is_periodic[RL_AXES];
+    /* With no history, predict allows a point what it misses the neighbours by. Limits hold only
+     * for the score that they were trained with. */
+    bool looks_across;
+    rl_grid grid; /* of the training; it has no dimensions if that is not known */
     /* A higher score is an alarm. By detector, and by the number of earlier versions at hand.
      * Where predict's is NaN, that many were not trained for, and fewer are used. */
     double limits[RL_DETECTOR_COUNT][RL_DETECT_HISTORY + 1];
@@ -53,6 +57,13 @@ int rl_thresholds_history(const rl_thresholds *thresholds, int at_hand);
 /* The largest error in one value, in the variable's units, that can pass a check with that many
  * earlier versions, if the field would have passed without it. Infinity if nothing bounds it. */
 double rl_thresholds_error_bound(const rl_thresholds *thresholds, int history);
+
+enum { RL_DOUBT_SIZE = 512 };
+
+/* True, with a warning about the variable `name`, if `grid` has the trained one's size in another
+ * type or shape. That is most likely a mistake, and one that need raise no alarm. */
+bool rl_thresholds_doubt(char out[RL_DOUBT_SIZE], const rl_thresholds *thresholds, const char *name,
+                         const rl_grid *grid);
 
 /* Where the halo wraps round a periodic axis, the fields have those points in their own places. */
 typedef struct rl_check {

@@ -9,33 +9,6 @@
 const char *const rl_detector_names[RL_DETECTOR_COUNT] = {"non_finite", "range", "slom", "temporal",
                                                           "predict"};
 
-rl_thresholds rl_thresholds_untrained(void) {
-    return (rl_thresholds){.detectors = RL_DETECTOR_BIT(RL_DETECT_NON_FINITE),
-                           .scale = 1,
-                           .low = -INFINITY,
-                           .high = INFINITY};
-}
-
-int rl_thresholds_history(const rl_thresholds *thresholds, int at_hand) {
-    int history = at_hand < RL_DETECT_HISTORY ? at_hand : RL_DETECT_HISTORY;
-    while (history > 0 && isnan(thresholds->limits[RL_DETECT_PREDICT][history]))
-        history--;
-    return history;
-}
-
-/* Predict's score is never less than the scaled distance from a prediction that the value itself
- * has no part in. The true value and the false one both lie within the limit of that. */
-double rl_thresholds_error_bound(const rl_thresholds *thresholds, int history) {
-    history = rl_thresholds_history(thresholds, history);
-    double bound = INFINITY, twice = 2 * thresholds->scale;
-    if (thresholds->detectors & RL_DETECTOR_BIT(RL_DETECT_RANGE))
-        bound = thresholds->high - thresholds->low +
-                twice * thresholds->limits[RL_DETECT_RANGE][history];
-    if (thresholds->detectors & RL_DETECTOR_BIT(RL_DETECT_PREDICT))
-        bound = fmin(bound, twice * thresholds->limits[RL_DETECT_PREDICT][history]);
-    return bound;
-}
-
 static bool comes_first(const int64_t a[RL_AXES], const int64_t b[RL_AXES]) {
     for (int axis = RL_AXES - 1; axis >= 0; axis--)
         if (a[axis] != b[axis])

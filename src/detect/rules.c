@@ -24,8 +24,9 @@ static void set_values(rl_rules *rules, const rl_thresholds *thresholds) {
     rules->safe_low = -rounded_down(-rules->low, type);
     rules->safe_high = rounded_down(rules->high, type);
     rules->inverse = rounded_down(1 / rules->scale, type);
+    rules->looks_across = thresholds->looks_across && rules->history == 0 && rules->axes > 1;
     /* Each order of extrapolation leaves less to be rough. */
-    rules->gain = ldexp(RL_PREDICT_ROUGH, 2 * rules->history);
+    rules->gain = ldexp(RL_PREDICT_ROUGH, rules->looks_across ? -2 : 2 * rules->history);
     rules->fill = thresholds->has_fill ? thresholds->fill : NAN;
     if (type == RL_FIELD_F32)
         rules->fill = (float)rules->fill;
@@ -67,8 +68,8 @@ rl_status rl_rules_make(rl_rules *out, const rl_check *check, rl_error *err) {
     if (!rl_rules_run(out, RL_DETECT_TEMPORAL) && !rl_rules_run(out, RL_DETECT_PREDICT))
         out->history = 0;
 
-    set_values(out, thresholds);
     set_reach(out, thresholds);
+    set_values(out, thresholds);
     return RL_OK;
 }
 

@@ -28,6 +28,7 @@ typedef struct rl_rules {
     double fill;                /* NaN if there is none */
     double safe_low, safe_high; /* a value from one to the other is finite and in range */
     bool is_nan_fill;
+    bool looks_across; /* predict does, on this grid and with this history */
 } rl_rules;
 
 /* Fails with RL_ERR_USAGE if the check makes no sense. */

@@ -4,7 +4,8 @@
 
 #include "detect/thresholds.h"
 
-enum { RL_THRESHOLDS_FORMAT = 1 };
+/* The latest. It added "type", "shape" and "looks_across", and a file with none is written in 1. */
+enum { RL_THRESHOLDS_FORMAT = 2 };
 
 typedef RL_ARRAY(rl_threshold_entry) rl_threshold_entries;
 

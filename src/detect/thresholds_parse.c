@@ -6,6 +6,7 @@
 typedef struct reader {
     rl_arena *arena;
     rl_location where;
+    double format;
     const char *variable; /* NULL outside one */
     rl_error *err;
 } reader;
@@ -83,6 +84,23 @@ static bool read_periodic(rl_thresholds *out, reader *r, const json_t *list) {
     return !list || is_sound || refuse(r, "'periodic' must list true or false for all 3 axes");
 }
 
+static bool read_grid(rl_grid *out, reader *r, const json_t *object) {
+    const json_t *type = json_object_get(object, "type"), *list = json_object_get(object, "shape");
+    if (!type && !list)
+        return true;
+    if (!json_is_string(type) || !rl_field_type_parse(&out->type, json_string_value(type)))
+        return refuse(r, "'type' must be f32 or f64, and goes with 'shape'");
+    int64_t shape[RL_AXES] = {0};
+    size_t count = json_array_size(list);
+    for (size_t axis = 0; axis < count && count <= RL_AXES; axis++) {
+        double length = json_number_value(json_array_get(list, axis));
+        if (length == floor(length) && fabs(length) <= (double)RL_GRID_MOST_POINTS)
+            shape[axis] = (int64_t)length;
+    }
+    return rl_grid_make(out, out->type, (int)count, shape, NULL) == RL_OK ||
+           refuse(r, "'shape' must list the 1 to %d lengths of a grid", RL_AXES);
+}
+
 static bool read_limits_of(double *out, reader *r, const json_t *list, const char *name) {
     if (json_array_size(list) < 1 || json_array_size(list) > RL_DETECT_HISTORY + 1)
         return refuse(r, "'%s' must list 1 to %d limits", name, RL_DETECT_HISTORY + 1);
@@ -142,13 +160,19 @@ static bool read_feedback(rl_feedback *out, reader *r, json_t *object) {
 }
 
 static bool read_entry(rl_threshold_entry *out, reader *r, json_t *object) {
-    static const char *const keys[] = {"scale",    "low",    "high",    "fill",
-                                       "periodic", "limits", "feedback"};
-    if (!is_object_of(r, object, "the entry", NAMES(keys)) ||
-        !read_values(&out->thresholds, r, object) ||
+    enum { KEYS_OF_FORMAT_1 = 7 };
+    static const char *const keys[] = {"scale",  "low",      "high", "fill",  "periodic",
+                                       "limits", "feedback", "type", "shape", "looks_across"};
+    rl_strings known = {(const char **)keys, r->format == 1 ? KEYS_OF_FORMAT_1 : RL_COUNT_OF(keys)};
+    if (!is_object_of(r, object, "the entry", known) ||
+        !read_grid(&out->thresholds.grid, r, object) || !read_values(&out->thresholds, r, object) ||
         !read_periodic(&out->thresholds, r, json_object_get(object, "periodic")) ||
         !read_limits(&out->thresholds, r, json_object_get(object, "limits")))
         return false;
+    const json_t *across = json_object_get(object, "looks_across");
+    if (across && !json_is_boolean(across))
+        return refuse(r, "'looks_across' must be true or false");
+    out->thresholds.looks_across = json_is_true(across);
     const json_t *list = json_object_get(object, "feedback");
     if (list && !json_is_array(list))
         return refuse(r, "'feedback' must be a list");
@@ -166,9 +190,10 @@ static bool read_root(rl_threshold_entries *out, reader *r, json_t *root) {
     const json_t *format = json_object_get(root, keys[0]);
     if (!json_is_number(format))
         return refuse(r, "this is not a file of thresholds: it has no number '%s'", keys[0]);
-    if (json_number_value(format) != RL_THRESHOLDS_FORMAT)
-        return refuse(r, "these thresholds are in format %g, and this racklens reads format %d",
-                      json_number_value(format), RL_THRESHOLDS_FORMAT);
+    r->format = json_number_value(format);
+    if (r->format != 1 && r->format != RL_THRESHOLDS_FORMAT)
+        return refuse(r, "these thresholds are in format %g, and this racklens reads up to %d",
+                      r->format, RL_THRESHOLDS_FORMAT);
     if (!is_object_of(r, root, "the file", NAMES(keys)))
         return false;
     json_t *variables = json_object_get(root, "variables");

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "detect/thresholds_json.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 static void add_number(rl_text *text, const char *before, double number) {
@@ -47,6 +48,14 @@ static void add_feedback(rl_text *text, rl_feedbacks all) {
     rl_text_add(text, "\n      ]");
 }
 
+static void add_grid(rl_text *text, const rl_grid *grid) {
+    rl_text_add(text, ",\n      \"type\": \"%s\",\n      \"shape\": [",
+                rl_field_type_name(grid->type));
+    for (int axis = 0; axis < grid->dimensions; axis++)
+        rl_text_add(text, "%s%" PRId64, axis ? ", " : "", grid->shape[axis]);
+    rl_text_add(text, "]");
+}
+
 static void add_entry(rl_text *text, const rl_threshold_entry *entry) {
     const rl_thresholds *thresholds = &entry->thresholds;
     add_name(text, entry->variable);
@@ -59,16 +68,28 @@ static void add_entry(rl_text *text, const rl_threshold_entry *entry) {
         rl_text_add(text, "%s%s", axis ? ", " : ",\n      \"periodic\": [",
                     thresholds->is_periodic[axis] ? "true" : "false");
     rl_text_add(text, "]");
+    if (thresholds->grid.dimensions)
+        add_grid(text, &thresholds->grid);
+    if (thresholds->looks_across)
+        rl_text_add(text, ",\n      \"looks_across\": true");
     add_limits(text, thresholds);
     if (entry->feedback.count)
         add_feedback(text, entry->feedback);
     rl_text_add(text, "\n    }");
 }
 
+/* So that feedback does not lock an older racklens out of its own file. */
+static int oldest_format_for(rl_threshold_entries entries) {
+    RL_EACH (entry, entries)
+        if (entry->thresholds.grid.dimensions || entry->thresholds.looks_across)
+            return RL_THRESHOLDS_FORMAT;
+    return 1;
+}
+
 const char *rl_thresholds_print(rl_arena *arena, rl_threshold_entries entries) {
     rl_text text = {.arena = arena};
     rl_text_add(&text, "{\n  \"racklens_thresholds\": %d,\n  \"variables\": {",
-                RL_THRESHOLDS_FORMAT);
+                oldest_format_for(entries));
     RL_EACH (entry, entries) {
         rl_text_add(&text, "%s\n    ", entry == entries.items ? "" : ",");
         add_entry(&text, entry);

@@ -38,6 +38,7 @@ rl_trainer *rl_trainer_create(const rl_wish *wish, rl_checker *checker) {
         .checker = checker,
         .seed = wish->seed,
         .training = {.thresholds = wish->given, .least = INFINITY, .greatest = -INFINITY}};
+    trainer->training.thresholds.looks_across = true;
     for (int detector = 0; detector < RL_DETECTOR_COUNT; detector++)
         for (int history = 0; history <= RL_DETECT_HISTORY; history++)
             trainer->training.thresholds.limits[detector][history] =
@@ -98,6 +99,8 @@ rl_status rl_trainer_survey(rl_trainer *trainer, const rl_grid *grid, const void
     }
     trainer->epsilon =
         fmax(trainer->epsilon, grid->type == RL_FIELD_F32 ? FLT_EPSILON : DBL_EPSILON);
+    bool is_alike = trainer->surveyed == 0 || rl_grid_equal(grid, &seen->thresholds.grid);
+    seen->thresholds.grid = is_alike ? *grid : (rl_grid){0};
     trainer->surveyed++;
     return RL_OK;
 }

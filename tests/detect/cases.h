@@ -136,6 +136,7 @@ static inline void choose_thresholds(trial *t) {
     thresholds->scale = scales[below(t, below(t, 4) ? 2 : RL_COUNT_OF(scales))];
     thresholds->low = -2 * uniform(t);
     thresholds->high = 3 * uniform(t);
+    thresholds->looks_across = t->seed % 3 != 0;
     thresholds->has_fill = below(t, 2);
     thresholds->fill = fills[below(t, RL_COUNT_OF(fills))];
     for (int axis = 0; axis < t->grid.dimensions; axis++)

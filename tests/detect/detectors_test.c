@@ -124,8 +124,9 @@ static void the_surest_detector_raises_the_alarm(void **state) {
 }
 
 /* Waves that move, with predict's limit a little over their highest score. */
-static void start_waves(trial *t, rl_grid grid, int history) {
+static void start_waves(trial *t, rl_grid grid, int history, bool looks_across) {
     trial_start(t, grid, history);
+    t->thresholds.looks_across = looks_across;
     t->thresholds.detectors = RL_DETECTOR_BIT(RL_DETECT_PREDICT);
     t->thresholds.scale = 2;
     for (int version = 0; version <= history; version++)
@@ -154,9 +155,10 @@ static const rl_grid shapes[] = {{RL_FIELD_F32, 1, {40, 1, 1}},
 
 static void no_error_over_the_bound_passes(void **state) {
     (void)state;
-    for (size_t i = 0; i < RL_COUNT_OF(shapes) * VERSIONS; i++) {
+    for (size_t i = 0; i < RL_COUNT_OF(shapes) * (VERSIONS + 1); i++) {
         trial t = {0};
-        start_waves(&t, shapes[i / VERSIONS], (int)(i % VERSIONS));
+        int kind = (int)(i % (VERSIONS + 1)); /* each history, and then none again */
+        start_waves(&t, shapes[i / (VERSIONS + 1)], kind % VERSIONS, kind == VERSIONS);
         double bound = rl_thresholds_error_bound(&t.thresholds, t.history);
         assert_true(bound < 0.5);
         assert_false(findings_of(checker, &t.check).is_suspect);
@@ -164,6 +166,37 @@ static void no_error_over_the_bound_passes(void **state) {
             assert_true(findings_with_error(&t, index, bound).is_suspect);
             assert_true(findings_with_error(&t, index, -bound).is_suspect);
         }
+        rl_arena_release(&t.arena);
+    }
+}
+
+/* A slope is rough by its span, though every prediction on it is right. Stored limits rest on the
+ * first figure. */
+static void looking_across_allows_a_slope_less_and_noise_more(void **state) {
+    static const struct {
+        double slope, ripple;
+        bool looks_across;
+        double tolerance;
+    } cases[] = {
+        {0.125, 0, false, RL_PREDICT_CALM + 6 * (3 * 0.25)},
+        {0.125, 0, true, RL_PREDICT_CALM + 1.5 * (3 * 0.25)},
+        /* Each fit misses by 16 ripples, and its roughness is 4. */
+        {0, 0x1p-7, false, RL_PREDICT_CALM + 6 * (2 * 3 * 4) * 0x1p-7},
+        {0, 0x1p-7, true, RL_PREDICT_CALM + 1.5 * (2 * 3 * 4 + 2 * 3 * 16) * 0x1p-7},
+    };
+    (void)state;
+    for (size_t i = 0; i < RL_COUNT_OF(cases); i++) {
+        trial t = {0};
+        trial_start(&t, (rl_grid){RL_FIELD_F64, 3, {7, 7, 7}}, 0);
+        t.thresholds.looks_across = cases[i].looks_across;
+        const int64_t middle = 7 * 7 * 7 / 2;
+        for (int64_t index = 0; index <= 2 * middle; index++)
+            set_value(&t, 0, index,
+                      cases[i].slope * (double)(index % 7) +
+                          cases[i].ripple * (index % 2 ? 1 : -1));
+        t.check.region = box_at(&t, middle);
+        assert_near(findings_with_error(&t, middle, 1).highest[RL_DETECT_PREDICT].score,
+                    (18 + 3 * 16 * cases[i].ripple) / cases[i].tolerance, 1e-12);
         rl_arena_release(&t.arena);
     }
 }
@@ -181,7 +214,7 @@ static void predict_names_the_corrupted_point(void **state) {
     (void)state;
     for (size_t i = 0; i < RL_COUNT_OF(shapes) * RL_COUNT_OF(errors); i++) {
         trial t = {0};
-        start_waves(&t, shapes[i / RL_COUNT_OF(errors)], 1);
+        start_waves(&t, shapes[i / RL_COUNT_OF(errors)], 1, false);
         for (int64_t index = 0; index < rl_box_points(t.whole[0].box); index++) {
             if (!has_whole_axis(&t, index, 3))
                 continue;
@@ -196,7 +229,7 @@ static void predict_names_the_corrupted_point(void **state) {
 static void history_without_limits_is_not_used(void **state) {
     trial t = {0};
     (void)state;
-    start_waves(&t, cube, 3);
+    start_waves(&t, cube, 3, false);
     t.thresholds.limits[RL_DETECT_PREDICT][1] = 7;
     t.thresholds.limits[RL_DETECT_PREDICT][2] = t.thresholds.limits[RL_DETECT_PREDICT][3] = NAN;
     rl_findings found = findings_of(checker, &t.check);
@@ -240,6 +273,7 @@ int main(void) {
         cmocka_unit_test(temporal_takes_the_order_that_fits),
         cmocka_unit_test(the_surest_detector_raises_the_alarm),
         cmocka_unit_test(no_error_over_the_bound_passes),
+        cmocka_unit_test(looking_across_allows_a_slope_less_and_noise_more),
         cmocka_unit_test(predict_names_the_corrupted_point),
         cmocka_unit_test(history_without_limits_is_not_used),
         cmocka_unit_test(a_senseless_check_is_refused),

@@ -124,32 +124,62 @@ static inline double model_by_lines(const trial *t, double around[RL_AXES][5]) {
     return k > 0 ? as_real(t, fabs(sum) / k) : 0;
 }
 
+typedef struct model_arc {
+    double curve, bend, rough;
+} model_arc;
+
+/* Also fills `line` with the five points along the axis. */
+static inline model_arc model_along(double line[5], const trial *t, const rl_rules *rules,
+                                    int64_t index, int axis) {
+    double *w = line + 2;
+    for (int step = -2; step <= 2; step++)
+        w[step] = model_change(t, rules, moved(t, index, axis, step));
+    double near = as_real(t, w[-1] + w[1]), bend = as_real(t, near - as_real(t, w[-2] + w[2]));
+    double rough = bend;
+    if (isnan(bend)) {
+        int64_t side = isnan(w[-2]) ? 1 : -1;
+        rough = 2 * as_real(t, w[side] - w[2 * side]);
+        bend = as_real(t, rough + as_real(t, w[side] - w[-side]));
+    }
+    return (model_arc){as_real(t, near - 2 * w[0]), bend, fabs(rough)};
+}
+
+static inline double model_across(const trial *t, const rl_rules *rules, int64_t index) {
+    double line[5], sum = 0, k = 0;
+    for (int q = 0; q < 2 * RL_AXES; q++) {
+        int64_t there = moved(t, index, q / 2, q % 2 ? 1 : -1);
+        for (int axis = 0; axis < RL_AXES; axis++) {
+            if (there == NOWHERE || axis == q / 2)
+                continue;
+            model_arc a = model_along(line, t, rules, there, axis);
+            double miss = fabs(as_real(t, as_real(t, 3 * a.curve) + a.bend));
+            sum = isnan(miss) ? sum : as_real(t, sum + miss);
+            k += !isnan(miss);
+        }
+    }
+    return k > 0 ? as_real(t, sum / k) : 0;
+}
+
 static inline double model_predict(const trial *t, const rl_rules *rules, int64_t index) {
     double around[RL_AXES][5], curves = 0, bends = 0, roughness = 0, n = 0;
     double lowest = NAN, highest = NAN;
     for (int axis = 0; axis < RL_AXES; axis++) {
-        double *w = around[axis] + 2;
-        for (int step = -2; step <= 2; step++)
-            w[step] = model_change(t, rules, moved(t, index, axis, step));
+        model_arc a = model_along(around[axis], t, rules, index, axis);
+        const double *w = around[axis] + 2;
         lowest = fmin(lowest, fmin(w[-1], w[1]));
         highest = fmax(highest, fmax(w[-1], w[1]));
-        double near = as_real(t, w[-1] + w[1]), bend = as_real(t, near - as_real(t, w[-2] + w[2]));
-        double rough = bend;
-        if (isnan(bend)) {
-            int64_t side = isnan(w[-2]) ? 1 : -1;
-            rough = 2 * as_real(t, w[side] - w[2 * side]);
-            bend = as_real(t, rough + as_real(t, w[side] - w[-side]));
-        }
-        if (isnan(bend))
+        if (isnan(a.bend))
             continue;
-        curves = as_real(t, curves + as_real(t, near - 2 * w[0]));
-        bends = as_real(t, bends + bend);
-        roughness = as_real(t, roughness + fabs(rough));
+        curves = as_real(t, curves + a.curve);
+        bends = as_real(t, bends + a.bend);
+        roughness = as_real(t, roughness + a.rough);
         n++;
     }
     if (n == 0)
         return model_by_lines(t, around);
     double unrest = as_real(t, 2 * roughness + as_real(t, n * as_real(t, highest - lowest)));
+    if (rules->looks_across)
+        unrest = as_real(t, unrest + as_real(t, 2 * n * model_across(t, rules, index)));
     double tolerance = as_real(t, as_real(t, unrest * rules->gain) + RL_PREDICT_CALM);
     double miss = fabs(as_real(t, as_real(t, 3 * curves) + bends));
     return as_real(t, miss / fmin(tolerance, n * RL_PREDICT_ROUGH));

@@ -145,8 +145,11 @@ static bool uses_device(const contender *who) {
 
 /* Predict runs as it is deployed, with non_finite and range. */
 static double highest_score(const cube *c, const contender *who, rl_checker *checker) {
-    rl_thresholds thresholds = {
-        .detectors = RL_DETECTOR_BIT(who->detector), .scale = 1, .low = -0.6, .high = 0.6};
+    rl_thresholds thresholds = {.detectors = RL_DETECTOR_BIT(who->detector),
+                                .scale = 1,
+                                .low = -0.6,
+                                .high = 0.6,
+                                .looks_across = true};
     for (int axis = 0; axis < RL_AXES; axis++)
         thresholds.is_periodic[axis] = who->is_periodic;
     if (who->detector == RL_DETECT_PREDICT)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import subprocess
 
@@ -74,6 +75,17 @@ def test_thresholds_take_effect_when_their_file_changes(site):
     log = site.log.read_text()
     assert log.count("keeping the thresholds as they were") == 1
     assert log.count("'v' has no thresholds") == 1
+
+
+def test_the_trained_size_in_another_shape_is_warned_of(site):
+    entry = {"scale": 1, "low": 0, "high": 1, "limits": {}, "type": "f64", "shape": [64, 32, 16]}
+    thresholds = site.folder / "t.json"
+    thresholds.write_text(json.dumps({"racklens_thresholds": 2, "variables": {"u": entry}}))
+    client = site.serve("--thresholds", thresholds).client().define()
+    for version in (1, 2):
+        client.put(version)
+        assert client.verdict(version) == "clean"
+    assert site.log.read_text().count("'u' is f64 32x32x32 here, but was f64 64x32x16") == 1
 
 
 def test_earlier_versions_show_what_one_alone_does_not(site):

@@ -126,6 +126,34 @@ def test_options_reach_the_file(train, steps, tmp_path):
     assert (entry["periodic"], entry["low"], entry["high"]) == ([True, False, True], 0, "inf")
 
 
+@pytest.mark.parametrize(
+    ("kind", "shape", "is_doubted"),
+    [
+        ("f32", "20x14x10", False),
+        ("f32", "10x14x20", True),
+        ("f32", "2800", True),
+        ("f64", "10x14x10", True),
+        ("f32", "20x14x5", False),
+    ],
+)
+def test_the_trained_size_in_another_shape_is_warned_of(
+    racklens, train, noisy, tmp_path, kind, shape, is_doubted
+):
+    train(noisy[0], *RAW)
+    size = math.prod(map(int, shape.split("x"))) * int(kind[1:]) // 8
+    (tmp_path / "a").write_bytes(noisy[0].read_bytes()[:size])
+    words = *[tmp_path / "a"] * 2, "--type", kind, "--shape", shape
+    warning = f"'field' is {kind} {shape} here, but was f32 20x14x10 in training"
+    for command in (["check"], ["feedback", "true-alarm"]):
+        result = racklens.run("stage", *command, *words, "--thresholds", tmp_path / "t.json")
+        assert result.stderr.count(warning) == is_doubted
+
+
+def test_several_shapes_leave_none_on_record(train, steps, tmp_path):
+    train(steps[0], write_npy(tmp_path / "a.npy", waves(), "<f4"), steps[1])
+    assert "shape" not in json.loads((tmp_path / "t.json").read_text())["variables"]["field"]
+
+
 def test_doubtful_data_is_warned_of(train, tmp_path):
     spiked = write_npy(tmp_path / "a.npy", changed(waves(), AT, 1e6))
     assert "far higher at 5,6,3" in train(spiked)[1]

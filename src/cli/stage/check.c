@@ -13,6 +13,7 @@ typedef struct variable {
     rl_thresholds thresholds;
     rl_sequence clean;
     int64_t versions;
+    bool was_doubted;
 } variable;
 
 typedef struct inspection {
@@ -56,6 +57,14 @@ static rl_status find_variable(variable **out, inspection *in, const char *name,
     return RL_OK;
 }
 
+static void doubt_grid(const inspection *in, variable *v, const rl_grid *grid) {
+    char doubt[RL_DOUBT_SIZE];
+    if (v->was_doubted || !rl_thresholds_doubt(doubt, &v->thresholds, v->name, grid))
+        return;
+    v->was_doubted = true;
+    rl_report_warnings(in->call, (rl_strings){(const char *[]){doubt}, 1});
+}
+
 static rl_status show(inspection *in, const rl_checked *checked, rl_error *err) {
     bool is_suspect = checked->verdict->findings.is_suspect;
     if (in->is_json) {
@@ -83,6 +92,7 @@ static rl_status inspect(void *context, const rl_input *input, void *values, rl_
         free(values);
         return status;
     }
+    doubt_grid(in, v, &input->frame.grid);
     bool is_trained = rl_threshold_file_find(in->file, v->name);
     rl_sequence_push(&v->clean, &input->frame.grid, values,
                      is_trained && !input->is_unrelated

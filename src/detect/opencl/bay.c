@@ -74,6 +74,7 @@ static void describe(rl_cl_bay *bay, const rl_rules *rules, rl_box slab) {
         .history = rules->history,
         .is_nan_fill = rules->is_nan_fill,
         .is_line = rules->grid.dimensions == 1,
+        .looks_across = rules->looks_across,
         .detectors = rules->detectors,
         .serial = task->serial + 1,
     };

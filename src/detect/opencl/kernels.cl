@@ -163,31 +163,64 @@ static real predict_by_lines(const rl_cl_task *task, global const real *changes,
     return quotient(fabs(sum), max(k, 1));
 }
 
+/* A fit along one axis. The bend is NaN if there is none. */
+typedef struct arc {
+    real curve, bend, rough;
+} arc;
+
+static arc arc_along(const rl_cl_task *task, global const real *changes, place p, int axis) {
+    real before = change(task, changes, p, axis, -1), after = change(task, changes, p, axis, 1);
+    real back = change(task, changes, p, axis, -2), on = change(task, changes, p, axis, 2);
+    real w = changes[p.index], near = before + after, bend = near - (back + on), rough = bend;
+    if (isnan(bend)) {
+        rough = 2 * (isnan(back) ? after - on : before - back);
+        bend = rough + (isnan(back) ? after - before : before - after);
+    }
+    return (arc){near - (w + w), bend, fabs(rough)};
+}
+
+static real misses_across(const rl_cl_task *task, global const real *changes, place p) {
+    real sum = 0;
+    int k = 0;
+#pragma unroll
+    for (int q = 0; q < NEIGHBOURS; q++) {
+        /* Its place is wrong only along the axis that is passed over. */
+        place there = p;
+        there.index = beside(task, p, q / 2, q % 2 ? 1 : -1);
+#pragma unroll
+        for (int axis = 0; axis < 3; axis++) {
+            if (there.index < 0 || axis == q / 2)
+                continue;
+            arc a = arc_along(task, changes, there, axis);
+            real miss = fabs(3 * a.curve + a.bend);
+            sum += isnan(miss) ? 0 : miss;
+            k += !isnan(miss);
+        }
+    }
+    return quotient(sum, max(k, 1));
+}
+
 static real predict(const rl_cl_task *task, global const real *changes, place p) {
-    real w = changes[p.index], curves = 0, bends = 0, roughness = 0, n = 0;
+    real curves = 0, bends = 0, roughness = 0, n = 0;
     real lowest = PREDICT_MOST, highest = -PREDICT_MOST;
 #pragma unroll
     for (int axis = 0; axis < 3; axis++) {
         real before = change(task, changes, p, axis, -1), after = change(task, changes, p, axis, 1);
         lowest = fmin(lowest, fmin(before, after));
         highest = fmax(highest, fmax(before, after));
-        real near = before + after;
-        real back = change(task, changes, p, axis, -2), on = change(task, changes, p, axis, 2);
-        real bend = near - (back + on), rough = bend;
-        if (isnan(bend)) {
-            rough = 2 * (isnan(back) ? after - on : before - back);
-            bend = rough + (isnan(back) ? after - before : before - after);
-        }
-        if (isnan(bend))
+        arc a = arc_along(task, changes, p, axis);
+        if (isnan(a.bend))
             continue;
-        curves += near - (w + w);
-        bends += bend;
-        roughness += fabs(rough);
+        curves += a.curve;
+        bends += a.bend;
+        roughness += a.rough;
         n += 1;
     }
     if (n == 0)
         return predict_by_lines(task, changes, p);
     real unrest = (roughness + roughness) + n * (highest - lowest);
+    if (task->looks_across)
+        unrest += (n + n) * misses_across(task, changes, p);
     real tolerance = fmin(unrest * (real)task->gain + (real)PREDICT_CALM, n * (real)PREDICT_ROUGH);
     return quotient(fabs(3 * curves + bends), tolerance);
 }

@@ -11,7 +11,7 @@ typedef struct rl_cl_task {
     double scale, low, high, inverse, gain, fill; /* as in rl_rules */
     int frame[3], slab[3];                        /* their lengths */
     int start[3];                                 /* of the slab in the frame */
-    int history, is_nan_fill, is_line;
+    int history, is_nan_fill, is_line, looks_across;
     unsigned detectors;
     unsigned serial;
 } rl_cl_task;
