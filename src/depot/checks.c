@@ -52,8 +52,7 @@ static void pronounce(rl_checks *checks, const rl_variable *variable, rl_version
                                    .limit = alarm->limit};
         snprintf(kept->detector, sizeof kept->detector, "%s",
                  is_damaged ? "checksum" : rl_detector_names[alarm->detector]);
-        rl_box point = {{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}};
-        lot = rl_version_meet(version, point, 0);
+        lot = rl_version_meet(version, rl_box_of_point(at), 0);
     }
     rl_verdict verdict = {.variable = variable->name,
                           .version = version->number,

@@ -84,7 +84,7 @@ rl_status rl_shelf_define(rl_shelf *shelf, const char *name, const rl_grid *grid
     rl_variable *variable = rl_shelf_find(shelf, name);
     if (variable && variable->count > 0 && !rl_grid_equal(&variable->grid, grid))
         return refuse_grid(variable, grid, err);
-    int64_t bytes = rl_box_points(rl_grid_box(grid)) * (int64_t)rl_field_type_size(grid->type);
+    int64_t bytes = (int64_t)rl_grid_bytes(grid);
     if (bytes > shelf->memory)
         return refuse_size(shelf, name, bytes, 0, err);
     if (!variable) {

@@ -223,8 +223,7 @@ static double value_at(const rl_field *field, const int64_t at[RL_AXES]) {
         float f32;
         double f64;
     } value = {.f64 = 0};
-    rl_box point = {{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}};
-    rl_field_gather(&value, point, field);
+    rl_field_gather(&value, rl_box_of_point(at), field);
     return field->grid.type == RL_FIELD_F32 ? value.f32 : value.f64;
 }
 

@@ -33,6 +33,10 @@ typedef struct rl_box {
     int64_t low[RL_AXES], high[RL_AXES];
 } rl_box;
 
+static inline rl_box rl_box_of_point(const int64_t at[RL_AXES]) {
+    return (rl_box){{at[0], at[1], at[2]}, {at[0] + 1, at[1] + 1, at[2] + 1}};
+}
+
 /* 0 if it is empty. */
 int64_t rl_box_points(rl_box box);
 /* What both have, which may be empty. */

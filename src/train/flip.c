@@ -46,12 +46,11 @@ bool rl_flip_draw(rl_flip *out, uint64_t *seed, rl_sequence *sequence,
 rl_status rl_flip_try(rl_findings *out, rl_checker *checker, rl_sequence *sequence, int history,
                       const rl_thresholds *thresholds, const rl_flip *flip, rl_error *err) {
     rl_check check = rl_sequence_check(sequence, history, thresholds);
-    rl_box point;
-    rl_grid_point(point.low, &check.field->grid, flip->index);
-    for (int axis = 0; axis < RL_AXES; axis++)
-        point.high[axis] = point.low[axis] + 1;
+    const rl_grid *grid = &check.field->grid;
+    int64_t at[RL_AXES];
+    rl_grid_point(at, grid, flip->index);
     check.region =
-        rl_box_meet(check.region, rl_box_widen(point, rl_detect_halo(&check.field->grid)));
+        rl_box_meet(check.region, rl_box_widen(rl_box_of_point(at), rl_detect_halo(grid)));
     toggle(sequence, flip);
     rl_status status = rl_checker_run(out, checker, &check, err);
     toggle(sequence, flip);
