@@ -7,6 +7,11 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+/* The same sums from the widest vectors that the processor has, where the library was so built. */
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
+
 enum { SUMS_AT_ONCE = 256 };
 
 static size_t smaller(size_t a, size_t b) {
