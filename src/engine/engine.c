@@ -9,10 +9,6 @@ typedef struct schedule {
     bool *feeds_rule; /* a rehearsal runs it, since the rule's interval may have to be measured */
 } schedule;
 
-static const rl_step *last_step(const rl_plan *plan) {
-    return plan->steps.items[plan->steps.count - 1];
-}
-
 /* A plan that hides rows from its asker must not describe them either. */
 bool rl_session_wants_reviews(const rl_session *session) {
     return !session->rehearses && !session->answer->options.no_notes &&
@@ -47,7 +43,7 @@ static schedule make_schedule(rl_session *session, const rl_step *last, bool kee
             bool rereads = reread & (RL_EVERY_INPUT | (j < 2 ? 1U << j : 0));
             reads[input] += runs_twice || rereads ? 2 : 1;
             s.feeds_rule[input] =
-                s.feeds_rule[input] || s.feeds_rule[i] || rl_equal(kind->op, "read");
+                s.feeds_rule[input] || s.feeds_rule[i] || rl_step_is(step, "read");
         }
     }
     return s;
@@ -60,12 +56,12 @@ static void explain_failure(rl_session *session, const rl_step *step) {
         return;
     const char *rule = rl_step_text(step, "dataset");
     const rl_plan_dataset *dataset = rl_plan_find_dataset(session->stage.plan, rule);
-    if (rl_equal(step->kind->op, "respell")) {
+    if (rl_step_is(step, "respell")) {
         rl_location where =
             rl_declared_at(rl_plan_find_dataset(session->stage.plan, step->subject), NULL);
         rl_error_set(session->err, cause.status, &where, "the pattern for the names of %s: %s",
                      step->subject, cause.message);
-    } else if (!rl_equal(step->kind->op, "sql")) {
+    } else if (!rl_step_is(step, "sql")) {
         rl_error_set(session->err, cause.status, NULL, "step %s (%s): %s", step->id, step->kind->op,
                      cause.message);
     } else if (dataset) {
@@ -82,7 +78,7 @@ void rl_session_make(rl_session *session, const rl_step *step, bool is_kept) {
     rl_holding *holding = stage->kernels ? &stage->kernels->steps[step->index] : &(rl_holding){0};
     holding->is_written = true;
     const char *query = step->kind->write(stage, step);
-    is_kept = is_kept && (!holding->is_emitted || step == last_step(stage->plan));
+    is_kept = is_kept && (!holding->is_emitted || step == rl_last_step(stage->plan));
     stage->engine->keep(stage, rl_relation(stage, step), query,
                         is_kept ? RL_SQL_CREATE_TABLE : RL_SQL_CREATE_VIEW);
 }
@@ -153,9 +149,8 @@ static void note_damage(rl_session *session) {
 
 static rl_headings fields_of(rl_arena *arena, const rl_step *last) {
     rl_headings fields = {0};
-    RL_EACH_JSON (column, rl_equal(last->kind->op, "answer")
-                              ? json_object_get(last->json, "columns")
-                              : NULL) {
+    RL_EACH_JSON (column,
+                  rl_step_is(last, "answer") ? json_object_get(last->json, "columns") : NULL) {
         const char *units = rl_json_text(column, "units");
         RL_PUSH(arena, &fields,
                 (rl_heading){.name = rl_format(arena, "%s", rl_json_text(column, "name")),
@@ -166,7 +161,7 @@ static rl_headings fields_of(rl_arena *arena, const rl_step *last) {
 }
 
 void rl_session_conclude(rl_session *session, const bool *is_reviewed) {
-    const rl_step *last = last_step(session->stage.plan);
+    const rl_step *last = rl_last_step(session->stage.plan);
     if (session->status == RL_OK)
         gather_notes(session, is_reviewed);
     note_damage(session);
@@ -175,7 +170,7 @@ void rl_session_conclude(rl_session *session, const bool *is_reviewed) {
 }
 
 void rl_session_answer(rl_session *session) {
-    rl_session_conclude(session, rl_session_run(session, last_step(session->stage.plan), true));
+    rl_session_conclude(session, rl_session_run(session, rl_last_step(session->stage.plan), true));
 }
 
 rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options *options,
@@ -206,7 +201,7 @@ rl_status rl_engine_run(rl_answer **out, rl_plan *plan, const rl_engine_options 
 }
 
 static const char *rehearse(rl_session *session) {
-    const rl_step *last = last_step(session->stage.plan);
+    const rl_step *last = rl_last_step(session->stage.plan);
     session->rehearses = true;
     session->stage.kernels = NULL;
     rl_session_run(session, last, true);

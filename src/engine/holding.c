@@ -2,12 +2,9 @@
  * relation then reads them back, so the files are scanned once whatever the steps do. Where
  * the steps want only totals, the kernels keep only those. */
 #include "engine/session.h"
+#include "plan/read.h"
 #include "plan/stored_totals.h"
 #include "source/parquet_samples.h"
-
-static bool is_text(const rl_plan_cell *cell) {
-    return rl_strings_has(RL_NAMES("name", "label", "list"), cell->reading);
-}
 
 static bool is_number(const rl_plan_cell *cell) {
     return rl_equal(cell->reading, "number") || rl_equal(cell->reading, "residue");
@@ -22,7 +19,7 @@ static bool is_ordered_later(rl_stage *stage, const rl_plan_dataset *dataset) {
             if (carries[step->inputs.items[i]->index] && step->kind->orders & (1U << i))
                 return true;
         carries[step->index] =
-            rl_equal(step->kind->op, "read")
+            rl_step_is(step, "read")
                 ? rl_equal(step->subject, dataset->name) && rl_step_has(step, "_time")
                 : step->kind->hold && carries[step->inputs.items[0]->index];
     }
@@ -32,8 +29,7 @@ static bool is_ordered_later(rl_stage *stage, const rl_plan_dataset *dataset) {
 static bool is_only_totalled(rl_stage *stage, const rl_plan_dataset *dataset) {
     bool is_totalled = false;
     RL_EACH (step, stage->plan->steps) {
-        if (!rl_equal((*step)->kind->op, "read") || !rl_equal((*step)->subject, dataset->name) ||
-            rl_only_lists(stage, *step))
+        if (!rl_step_reads(*step, dataset) || rl_only_lists(stage, *step))
             continue;
         is_totalled = rl_is_only_totalled(stage->plan, *step);
         if (!is_totalled)
@@ -51,10 +47,11 @@ static treatment treatment_of(rl_stage *stage, const rl_opened *opened) {
     size_t times = 0;
     bool has_labels = false;
     RL_EACH (cell, dataset->cells) {
-        if (!is_text(cell) && !is_number(cell) && (!rl_equal(cell->reading, "time") || times++))
+        if (!rl_is_text_cell(*cell) && !is_number(cell) &&
+            (!rl_equal(cell->reading, "time") || times++))
             return LEFT_TO_SQL;
-        has_labels |=
-            is_text(cell) && !rl_json_text(json_object_get(dataset->json, "series"), cell->column);
+        has_labels |= rl_is_text_cell(*cell) &&
+                      !rl_json_text(json_object_get(dataset->json, "series"), cell->column);
     }
     if (!times || !rl_json_text(dataset->json, "time"))
         return LEFT_TO_SQL;
@@ -87,7 +84,7 @@ static rl_held take_in(const char **time, rl_session *session, const rl_opened *
     for (size_t i = 0; i < opened->dataset->cells.count; i++) {
         const rl_plan_cell *cell = &opened->dataset->cells.items[i];
         const char *name = rl_sql(stage, "c%zu", i);
-        if (is_text(cell))
+        if (rl_is_text_cell(*cell))
             RL_PUSH(stage->arena, &rows.key, name);
         else if (is_number(cell))
             RL_PUSH(stage->arena, &rows.values, name);

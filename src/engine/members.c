@@ -8,16 +8,15 @@ static bool is_name(const rl_step *read, const char *column) {
     return column && rl_equal(rl_read_cell(read, column).reading, "name");
 }
 
-static bool names_members(const json_t *test, const rl_step *read) {
+bool rl_names_members(const json_t *test) {
     RL_EACH_JSON (value, json_object_get(test, "values"))
         if (!json_is_string(value))
             return false;
-    return rl_equal(rl_json_text(test, "is"), "=") && is_name(read, rl_json_text(test, "column"));
+    return rl_equal(rl_json_text(test, "is"), "=");
 }
 
 static bool has_test(const rl_step *step, const json_t *wanted) {
-    RL_EACH_JSON (test,
-                  rl_equal(step->kind->op, "filter") ? json_object_get(step->json, "tests") : NULL)
+    RL_EACH_JSON (test, rl_step_is(step, "filter") ? json_object_get(step->json, "tests") : NULL)
         if (json_equal(test, wanted))
             return true;
     return false;
@@ -32,7 +31,7 @@ static tests tests_of_all_takers(rl_stage *stage, const rl_step *read) {
         return common;
     RL_EACH_TAKER (first, stage->plan, read) {
         RL_EACH_JSON (test, json_object_get(first->json, "tests")) {
-            bool is_common = names_members(test, read);
+            bool is_common = rl_names_members(test) && is_name(read, rl_json_text(test, "column"));
             RL_EACH_TAKER (other, stage->plan, read)
                 is_common &= has_test(other, test);
             if (is_common)
@@ -87,10 +86,8 @@ void rl_choose_members(rl_row_choice *choice, rl_session *session, const rl_step
     if (known && rl_equal(known->members_of, column))
         near.members = known->members;
     else
-        session->status =
-            rl_db_ask(&near.members, stage->arena, session->answer->db,
-                      rl_sql(stage, "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s IS NOT NULL",
-                             rl_name(stage, column), rl_relation(stage, rl_read_spans(read))),
-                      session->err);
+        near.members = rl_session_ask(
+            session, rl_sql(stage, "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s IS NOT NULL",
+                            rl_name(stage, column), rl_relation(stage, rl_read_spans(read))));
     RL_PUSH(stage->arena, &choice->members, near);
 }

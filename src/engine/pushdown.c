@@ -7,38 +7,27 @@
 
 enum { LONGEST_WAY_TO_DISTINCT = 8 };
 
-static bool reads(const rl_step *step, const rl_plan_dataset *dataset) {
-    return rl_equal(step->kind->op, "read") && rl_equal(step->subject, dataset->name);
-}
-
 static bool reads_by(rl_stage *stage, const rl_step *step, const rl_plan_dataset *dataset,
                      const char *opening) {
-    return reads(step, dataset) &&
+    return rl_step_reads(step, dataset) &&
            (!opening || rl_equal(rl_opening_of(rl_session_of(stage), step), opening));
 }
 
-/* The cell, [column, reading], that a read takes for a role; or NULL. */
-static const json_t *cell_for(const rl_step *step, const char *role) {
-    return json_object_get(json_object_get(step->json, "columns"), role);
+static rl_plan_cell first_time(const rl_step *read) {
+    return rl_read_cell(read, rl_step_has(read, "_start") ? "_start" : "_time");
 }
 
-static const json_t *first_time(const rl_step *step) {
-    return cell_for(step, rl_step_has(step, "_start") ? "_start" : "_time");
-}
-
-static bool is_read_as(const json_t *cell, const char *reading) {
-    return rl_equal(json_string_value(json_array_get(cell, 1)), reading);
+static bool is_read_as(const rl_step *read, const char *column, const char *reading) {
+    return rl_equal(rl_read_cell(read, column).reading, reading);
 }
 
 /* An edited plan may read its times in ways that the database's test does not mirror. */
-static bool has_usual_times(const rl_step *step) {
-    const json_t *start = cell_for(step, "_start");
-    const json_t *end = cell_for(step, "_end");
-    if (!start)
-        return is_read_as(cell_for(step, "_time"), "time");
-    return json_equal(json_array_get(start, 0), json_array_get(end, 0))
-               ? is_read_as(start, "span_start") && is_read_as(end, "span_end")
-               : is_read_as(start, "edge") && is_read_as(end, "edge");
+static bool has_usual_times(const rl_step *read) {
+    if (!rl_step_has(read, "_start"))
+        return is_read_as(read, "_time", "time");
+    return rl_equal(rl_read_cell(read, "_start").column, rl_read_cell(read, "_end").column)
+               ? is_read_as(read, "_start", "span_start") && is_read_as(read, "_end", "span_end")
+               : is_read_as(read, "_start", "edge") && is_read_as(read, "_end", "edge");
 }
 
 /* A SQL rule's interval cannot be measured before the rule has run, perhaps on these very rows. */
@@ -60,7 +49,7 @@ static bool repeats_are_dropped(const rl_plan *plan, const rl_step *rows, int st
         is_taken = true;
         bool passes_on = step->kind->effort == RL_EFFORT_LIGHT && step->kind->most_inputs == 1 &&
                          !step->kind->review && steps_left > 0;
-        if (!rl_equal(step->kind->op, "distinct") &&
+        if (!rl_step_is(step, "distinct") &&
             !(passes_on && repeats_are_dropped(plan, step, steps_left - 1)))
             return false;
     }
@@ -68,13 +57,10 @@ static bool repeats_are_dropped(const rl_plan *plan, const rl_step *rows, int st
 }
 
 bool rl_only_lists(rl_stage *stage, const rl_step *read) {
-    json_t *columns = json_object_get(read->json, "columns");
-    RL_EACH_KEY (column, columns) {
-        const json_t *cell = json_object_get(columns, column);
-        if (!is_read_as(cell, "name") && !is_read_as(cell, "label") && !is_read_as(cell, "list"))
+    RL_EACH (column, read->columns)
+        if (!rl_is_text_cell(rl_read_cell(read, *column)))
             return false;
-    }
-    return json_object_size(columns) && !rl_step_flag(read, "numbered") &&
+    return read->columns.count && !rl_step_flag(read, "numbered") &&
            repeats_are_dropped(stage->plan, read, LONGEST_WAY_TO_DISTINCT);
 }
 
@@ -112,9 +98,8 @@ static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *datase
             continue;
         first = first ? first : step;
         if (!is_bounded(stage->plan, step) || !has_usual_times(step) ||
-            !json_equal(first_time(step), first_time(first)) ||
-            (cell_for(step, "_end") != cell_for(first, "_end") &&
-             !json_equal(cell_for(step, "_end"), cell_for(first, "_end"))) ||
+            !rl_same_cell(first_time(step), first_time(first)) ||
+            !rl_same_cell(rl_read_cell(step, "_end"), rl_read_cell(first, "_end")) ||
             waits_for_rule(stage, step))
             return NULL;
     }
@@ -125,8 +110,8 @@ bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset) {
     return is_in_database(dataset) && narrow_read(stage, dataset, NULL);
 }
 
-static rl_time_field time_field(const rl_plan_dataset *dataset, const json_t *cell) {
-    rl_time_field field = {json_string_value(json_array_get(cell, 0)), RL_EPOCH_BY_SIZE};
+static rl_time_field time_field(const rl_plan_dataset *dataset, rl_plan_cell cell) {
+    rl_time_field field = {cell.column, RL_EPOCH_BY_SIZE};
     const char *unit =
         field.name ? rl_json_text(json_object_get(dataset->json, "epoch_units"), field.name) : NULL;
     if (unit)
@@ -162,7 +147,7 @@ rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *da
         return (rl_row_choice){0};
     rl_bounds bounds = bounds_of_all(session->driver ? session->driver : session, dataset, opening);
     return (rl_row_choice){.time = time_field(dataset, first_time(read)),
-                           .end = time_field(dataset, cell_for(read, "_end")),
+                           .end = time_field(dataset, rl_read_cell(read, "_end")),
                            .from_us = bounds.from_us - dataset->clock_offset_us,
                            .to_us = bounds.to_us - dataset->clock_offset_us};
 }
@@ -238,9 +223,7 @@ static rl_strings tags_to_measure(rl_session *session, side_fetch counts) {
     const char *query = rl_sql(stage, "SELECT DISTINCT _tag FROM %s r SEMI JOIN (%s) s ON %s",
                                relation, rl_series_to_measure(stage, relation, key, "sum(_rows)"),
                                rl_same(stage, "r", "s", key));
-    rl_strings tags = {0};
-    if (session->status == RL_OK)
-        session->status = rl_db_ask(&tags, stage->arena, session->answer->db, query, session->err);
+    rl_strings tags = rl_session_ask(session, query);
     if (!tags.count) /* no tags would ask for every row */
         RL_PUSH(stage->arena, &tags, "");
     return tags;
@@ -272,7 +255,7 @@ const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset
     side_fetch members = fetch_of_nothing(&whole);
     members.spec.choice.is_grouped = true;
     RL_EACH (step, stage->plan->steps) {
-        bool is_wanted = reads(*step, dataset) && rl_only_lists(stage, *step);
+        bool is_wanted = rl_step_reads(*step, dataset) && rl_only_lists(stage, *step);
         json_t *columns = is_wanted ? json_object_get((*step)->json, "columns") : NULL;
         RL_EACH_KEY (column, columns)
             add_cell(&members, stage, &whole, dataset, rl_read_cell(*step, column));

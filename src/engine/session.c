@@ -1,4 +1,5 @@
 #include "engine/session.h"
+#include "sql/quote.h"
 
 bool rl_session_check(rl_session *session, rl_status status) {
     if (session->status == RL_OK)
@@ -9,6 +10,14 @@ bool rl_session_check(rl_session *session, rl_status status) {
 void rl_session_execute(rl_session *session, const char *sql) {
     if (session->status == RL_OK)
         session->status = rl_db_execute(session->answer->db, sql, session->err);
+}
+
+rl_strings rl_session_ask(rl_session *session, const char *query) {
+    rl_strings cells = {0};
+    if (session->status == RL_OK)
+        session->status =
+            rl_db_ask(&cells, session->stage.arena, session->answer->db, query, session->err);
+    return session->status == RL_OK ? cells : (rl_strings){0};
 }
 
 void rl_session_keep(rl_session *session, const char *name, const char *query, rl_phrase how) {
@@ -55,12 +64,9 @@ static const char *subquery(rl_stage *stage, const char *sql) {
 }
 
 static const char **ask(rl_stage *stage, size_t count, const char *query) {
-    rl_session *session = rl_session_of(stage);
-    rl_strings cells = {0};
-    if (session->status == RL_OK)
-        session->status = rl_db_ask(&cells, stage->arena, session->answer->db, query, session->err);
+    rl_strings cells = rl_session_ask(rl_session_of(stage), query);
     const char **first = RL_NEW_ARRAY(stage->arena, const char *, count);
-    for (size_t i = 0; session->status == RL_OK && i < count && i < cells.count; i++)
+    for (size_t i = 0; i < count && i < cells.count; i++)
         first[i] = cells.items[i];
     return first;
 }
@@ -78,4 +84,12 @@ rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *er
         .answer = answer,
         .err = err,
         .script.arena = &answer->arena};
+}
+
+const char *rl_parquet_rows(rl_arena *arena, rl_strings paths) {
+    rl_strings files = {0};
+    RL_EACH (path, paths)
+        RL_PUSH(arena, &files, rl_sql_string(arena, *path));
+    return rl_format(arena, "read_parquet([%s], hive_partitioning = false)",
+                     rl_join(arena, files, ", "));
 }

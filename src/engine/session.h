@@ -56,8 +56,12 @@ rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *er
 bool rl_session_check(rl_session *session, rl_status status);
 /* Runs a statement, but leaves it out of the script. */
 void rl_session_execute(rl_session *session, const char *sql);
+/* Every cell of a result, row after row; none after a failure. */
+rl_strings rl_session_ask(rl_session *session, const char *query);
 void rl_session_keep(rl_session *session, const char *name, const char *query, rl_phrase how);
 void rl_session_announce(rl_session *session, const char *activity);
+/* For after FROM in DuckDB: the rows of Parquet files that a run has written. */
+const char *rl_parquet_rows(rl_arena *arena, rl_strings paths);
 
 /* datasets.c. The first gives a harmless relation after a failure. */
 const rl_opened *rl_session_open(rl_session *session, rl_plan_dataset *dataset);
@@ -110,6 +114,8 @@ const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_datase
 /* members.c. A name that is the same for reads that share an opening of their dataset; NULL if all
  * of them do. */
 const char *rl_opening_of(rl_session *session, const rl_step *read);
+/* Whether a test of a filter is that its column is one of some texts. */
+bool rl_names_members(const json_t *test);
 /* Whether that test of a filter is among what the read asks the store for. */
 bool rl_is_chosen_by(rl_session *session, const rl_step *read, const json_t *test);
 void rl_choose_members(rl_row_choice *choice, rl_session *session, const rl_step *read);

@@ -94,20 +94,13 @@ void rl_held_then(rl_stage *stage, rl_held *rows, rl_op op) {
     rows->flow = rl_flow_then(rows->flow, op);
 }
 
-static rl_strings quoted(rl_stage *stage, rl_strings columns) {
-    rl_strings names = {0};
-    RL_EACH (column, columns)
-        RL_PUSH(stage->arena, &names, rl_name(stage, *column));
-    return names;
-}
-
 static rl_held load(rl_stage *stage, const rl_step *input, rl_strings key, bool is_counter) {
     rl_held rows = {0};
     RL_PUSH(stage->arena, &rows.values, "_value");
     if (is_counter)
         RL_PUSH(stage->arena, &rows.values, "_residue");
     rows.flow = stage->kernels->load(stage, rl_relation(stage, input), "_time", rows.values,
-                                     quoted(stage, key));
+                                     rl_names(stage, key));
     rows.flow =
         rl_flow_then(rows.flow, (rl_op){RL_OP_CLIP, .from = RL_NO_TIME + 1, .to = INT64_MAX});
     return rows;

@@ -62,11 +62,7 @@ static const char *divided(rl_stage *stage, const rl_step *step, const char *lin
 const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *link,
                             rl_strings group) {
     rl_strings take = rl_step_list(stage->arena, step, "take");
-    rl_strings kept = {0};
-    RL_EACH (column, group)
-        RL_PUSH(stage->arena, &kept, *column);
-    RL_EACH (column, take)
-        RL_PUSH(stage->arena, &kept, *column);
+    rl_strings kept = rl_strings_concat(stage->arena, group, take);
     const char *members =
         rl_sql(stage, "SELECT %s%s AS _share FROM %s%s HAVING count(*) > 0",
                rl_leading(stage, "", kept), link_has_shares(step) ? "sum(_share)" : "min(1e0)",

@@ -28,9 +28,8 @@ rl_overlay *rl_join_overlay(rl_stage *stage, const rl_step *step, rl_stretch spa
     rl_strings on = rl_step_list(stage->arena, step, "on");
     rl_strings take = rl_step_list(stage->arena, step, "take");
     bool divides = rl_step_flag(step, "divide");
-    rl_strings claim = divides
-                           ? claim_columns(stage, step, on, rl_equal(step->kind->op, "span_join"))
-                           : (rl_strings){0};
+    rl_strings claim =
+        divides ? claim_columns(stage, step, on, rl_step_is(step, "span_join")) : (rl_strings){0};
     const char *number = divides ? "_weight" : "_share";
     if (!stage->kernels || !are_names(on) || take.count > RL_KEY_MOST_PARTS ||
         claim.count > RL_KEY_MOST_PARTS)

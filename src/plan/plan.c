@@ -146,11 +146,17 @@ rl_plan_dataset *rl_plan_add_dataset(rl_plan *plan, const char *name, json_t *js
     return dataset;
 }
 
+bool rl_same_cell(rl_plan_cell a, rl_plan_cell b) {
+    return rl_equal(a.column, b.column) && rl_equal(a.reading, b.reading);
+}
+
+bool rl_is_text_cell(rl_plan_cell cell) {
+    return rl_strings_has(RL_NAMES("name", "label", "list"), cell.reading);
+}
+
 size_t rl_plan_find_cell(const rl_plan_dataset *dataset, rl_plan_cell cell) {
     size_t index = 0;
-    while (index < dataset->cells.count &&
-           !(rl_equal(dataset->cells.items[index].column, cell.column) &&
-             rl_equal(dataset->cells.items[index].reading, cell.reading)))
+    while (index < dataset->cells.count && !rl_same_cell(dataset->cells.items[index], cell))
         index++;
     return index;
 }

@@ -172,14 +172,20 @@ rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, 
                                      "FROM %s WINDOW w AS (ORDER BY %s_edge)",
                                      lead, all, lead));
     if (stage->kernels) {
-        rl_strings names = {0};
-        RL_EACH (column, key)
-            RL_PUSH(stage->arena, &names, rl_name(stage, *column));
-        const rl_flow *starts =
-            stage->kernels->load(stage, grid.table, "_from", RL_NAMES("_segment"), names);
+        const rl_flow *starts = stage->kernels->load(stage, grid.table, "_from",
+                                                     RL_NAMES("_segment"), rl_names(stage, key));
         grid.set = offer(stage, rl_series_set_of(starts, 0));
     }
     return grid;
+}
+
+const char *rl_grid_spread(rl_stage *stage, rl_grid grid, const char *columns, const char *spans) {
+    return rl_sql(stage,
+                  "SELECT %s%s AS _segment FROM %s l\n"
+                  "JOIN %s a ON %s AND a._from = l._from\nJOIN %s b ON %s AND b._from = l._to",
+                  columns, rl_say(stage, RL_SQL_EACH_NUMBER, "a._segment", "b._segment - 1"), spans,
+                  grid.table, rl_same(stage, "l", "a", grid.key), grid.table,
+                  rl_same(stage, "l", "b", grid.key));
 }
 
 rl_grid rl_grid_of_overlay(rl_stage *stage, const rl_step *step) {

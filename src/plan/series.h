@@ -53,6 +53,9 @@ typedef struct rl_grid {
 
 /* `spans` has the key, _from and _to. The segments of each of its keys cover all time. */
 rl_grid rl_grid_create(rl_stage *stage, const rl_step *step, const char *spans, rl_strings key);
+/* A query for those spans as `l`, each once for every _segment in it. `columns` is as from
+ * rl_leading. */
+const char *rl_grid_spread(rl_stage *stage, rl_grid grid, const char *columns, const char *spans);
 /* That of a join which has an overlay. */
 rl_grid rl_grid_of_overlay(rl_stage *stage, const rl_step *step);
 /* A query for the rows of `input`, each with the _segment that holds its instant, or repeated for

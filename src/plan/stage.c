@@ -6,6 +6,13 @@ const char *rl_name(rl_stage *stage, const char *name) {
     return stage->dialect->name(stage->arena, name);
 }
 
+rl_strings rl_names(rl_stage *stage, rl_strings names) {
+    rl_strings quoted = {0};
+    RL_EACH (name, names)
+        RL_PUSH(stage->arena, &quoted, rl_name(stage, *name));
+    return quoted;
+}
+
 const char *rl_string(rl_stage *stage, const char *text) {
     return stage->dialect->string(stage->arena, text);
 }

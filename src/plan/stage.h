@@ -43,6 +43,7 @@ struct rl_stage {
     rl_dialect_say((stage)->arena, (stage)->dialect, phrase, (const char *const[]){__VA_ARGS__})
 
 const char *rl_name(rl_stage *stage, const char *name);
+rl_strings rl_names(rl_stage *stage, rl_strings names);
 const char *rl_string(rl_stage *stage, const char *text);
 const char *rl_number(rl_stage *stage, double number);
 const char *rl_integer(rl_stage *stage, int64_t integer);

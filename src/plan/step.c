@@ -5,6 +5,14 @@
 
 enum { MOST_STEPS = 20000 };
 
+const rl_step *rl_last_step(const rl_plan *plan) {
+    return plan->steps.items[plan->steps.count - 1];
+}
+
+bool rl_step_is(const rl_step *step, const char *op) {
+    return rl_equal(step->kind->op, op);
+}
+
 bool rl_step_has(const rl_step *step, const char *column) {
     return rl_strings_has(step->columns, column);
 }

@@ -104,6 +104,9 @@ typedef struct rl_plan_cell {
     const char *column, *reading;
 } rl_plan_cell;
 
+bool rl_same_cell(rl_plan_cell a, rl_plan_cell b);
+bool rl_is_text_cell(rl_plan_cell cell);
+
 typedef struct rl_plan_dataset {
     const char *name;
     json_t *json;
@@ -157,12 +160,14 @@ bool rl_plan_has_range(const rl_plan *plan);
 bool rl_check_parameters(const json_t *object, const rl_parameter *parameters, const rl_step *step,
                          rl_plan *plan, rl_error *err);
 
+const rl_step *rl_last_step(const rl_plan *plan);
 /* The first step after `after` that has `input` among its inputs; or NULL. */
 const rl_step *rl_next_taker(const rl_plan *plan, const rl_step *input, const rl_step *after);
 /* Declares `taker` as each such step in turn. */
 #define RL_EACH_TAKER(taker, plan, input) /* NOLINTNEXTLINE(bugprone-macro-parentheses): a name */ \
     for (const rl_step *taker = (input); ((taker) = rl_next_taker(plan, input, taker));)
 
+bool rl_step_is(const rl_step *step, const char *op);
 bool rl_step_has(const rl_step *step, const char *column);
 const char *rl_step_text(const rl_step *step, const char *parameter);
 bool rl_step_flag(const rl_step *step, const char *parameter);

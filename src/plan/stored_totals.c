@@ -5,7 +5,7 @@
 #include "plan/subtotals.h"
 
 static bool is_plain_read(const rl_plan *plan, const rl_step *step) {
-    if (!rl_equal(step->kind->op, "read") || step->inputs.count || rl_plan_has_range(plan) ||
+    if (!rl_step_is(step, "read") || step->inputs.count || rl_plan_has_range(plan) ||
         !rl_step_has(step, "_time") || !rl_step_has(step, "_value") ||
         json_object_get(step->json, "namesakes") || json_object_get(step->json, "unique"))
         return false;
@@ -21,14 +21,14 @@ static bool is_plain_read(const rl_plan *plan, const rl_step *step) {
 
 static bool only_wants_values(const rl_step *step) {
     const json_t *present = json_object_get(step->json, "present");
-    return rl_equal(step->kind->op, "filter") && !json_object_get(step->json, "tests") &&
+    return rl_step_is(step, "filter") && !json_object_get(step->json, "tests") &&
            json_array_size(present) == 1 &&
            rl_equal(json_string_value(json_array_get(present, 0)), "_value");
 }
 
 /* The read whose rows these are, but for those with no value; or NULL. */
 static const rl_step *read_behind(const rl_plan *plan, const rl_step *rows) {
-    if (rl_equal(rows->kind->op, "clip"))
+    if (rl_step_is(rows, "clip"))
         rows = rows->inputs.items[0];
     return only_wants_values(rows) && is_plain_read(plan, rows->inputs.items[0])
                ? rows->inputs.items[0]
@@ -54,17 +54,12 @@ bool rl_is_only_totalled(const rl_plan *plan, const rl_step *read) {
     return is_plain_read(plan, read) && only_leads_to_totals(plan, read);
 }
 
-static const char *cell_name(rl_stage *stage, const rl_step *read, const char *column) {
-    const rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
-    return rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, rl_read_cell(read, column)));
-}
-
 const char *rl_stored_totals(rl_stage *stage, const rl_step *rows) {
     const rl_step *read = stage->kernels ? read_behind(stage->plan, rows) : NULL;
     rl_held totals = read ? stage->kernels->totals(stage, read) : (rl_held){0};
     if (!totals.flow)
         return NULL;
-    size_t first = RL_TOTAL_SLOTS * rl_held_slot(&totals, cell_name(stage, read, "_value"));
+    size_t first = RL_TOTAL_SLOTS * rl_held_slot(&totals, rl_read_cell_name(stage, read, "_value"));
     size_t slots[] = {first + RL_TOTAL_COUNT, first + RL_TOTAL_SUM, first + RL_TOTAL_MIN,
                       first + RL_TOTAL_MAX};
     totals.flow = rl_flow_select(totals.flow, (rl_positions){slots, RL_COUNT_OF(slots)});
@@ -72,7 +67,7 @@ const char *rl_stored_totals(rl_stage *stage, const rl_step *rows) {
     rl_text names = {.arena = stage->arena};
     RL_EACH (column, read->columns)
         if (**column != '_')
-            rl_text_add(&names, "%s AS %s, ", cell_name(stage, read, *column),
+            rl_text_add(&names, "%s AS %s, ", rl_read_cell_name(stage, read, *column),
                         rl_name(stage, *column));
     return rl_sql(stage,
                   "(SELECT %s_count AS _rows, _count, _sum, _min, _max FROM %s WHERE _count > 0)",

@@ -14,8 +14,7 @@ static const method *method_of(const rl_step *step) {
         {"mean", {"sum", "count"}}, {"sum", {"sum"}}, {"count", {"count"}},
         {"min", {"min"}},           {"max", {"max"}},
     };
-    if (!rl_equal(step->kind->op, "summary") || rl_step_text(step, "of") ||
-        rl_step_text(step, "into"))
+    if (!rl_step_is(step, "summary") || rl_step_text(step, "of") || rl_step_text(step, "into"))
         return NULL;
     for (size_t i = 0; i < RL_COUNT_OF(methods); i++)
         if (rl_equal(methods[i].summary, rl_step_text(step, "summary")))
@@ -36,7 +35,7 @@ bool rl_combines_totals(const rl_step *step) {
 }
 
 bool rl_has_subtotals(const rl_plan *plan, const rl_step *join) {
-    if (!rl_equal(join->kind->op, "natural_join") || rl_step_has(join, "_rows") ||
+    if (!rl_step_is(join, "natural_join") || rl_step_has(join, "_rows") ||
         !rl_step_has(join->inputs.items[0], "_time") ||
         !rl_step_has(join->inputs.items[0], "_value") || !names_only_keys(join, "on"))
         return false;

@@ -37,11 +37,3 @@ const char *rl_sql_write_rows(rl_stage *stage, const char *from, const rl_cache_
                   "USE_TMP_FILE false)",
                   from, rl_string(stage, draft->path));
 }
-
-const char *rl_sql_read_rows(rl_stage *stage, rl_strings paths) {
-    rl_strings files = {0};
-    RL_EACH (path, paths)
-        RL_PUSH(stage->arena, &files, rl_string(stage, *path));
-    return rl_sql(stage, "read_parquet([%s], hive_partitioning = false)",
-                  rl_join(stage->arena, files, ", "));
-}

@@ -74,9 +74,8 @@ bool rl_is_remembered(rl_session *session, const char *key);
 const char *rl_key_text(rl_arena *arena, json_t *json);
 /* Copies that outlive `object`. */
 rl_strings rl_recalled_texts(rl_arena *arena, const json_t *object, const char *key);
-/* The statement that writes a table, or a query in parentheses, and the rows of such files. */
+/* The statement that writes a table, or a query in parentheses. */
 const char *rl_sql_write_rows(rl_stage *stage, const char *from, const rl_cache_file *draft);
-const char *rl_sql_read_rows(rl_stage *stage, rl_strings paths);
 
 /* keys.c. The first gives each memo its key, from what is known by now. */
 void rl_key_steps(rl_session *session);

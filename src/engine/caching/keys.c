@@ -1,12 +1,9 @@
 /* A step's key: its parameters, its inputs' keys, the datasets that it reads or takes intervals
  * from, and the run's settings. Ids and positions are left out, so other plans share it. */
 #include "engine/caching/internal.h"
+#include "plan/read.h"
 
 #include <inttypes.h>
-
-static bool is_read(const rl_step *step) {
-    return rl_equal(step->kind->op, "read");
-}
 
 rl_strings rl_clocks_of(rl_arena *arena, const rl_step *step) {
     rl_strings names = {0};
@@ -24,7 +21,7 @@ rl_strings rl_clocks_of(rl_arena *arena, const rl_step *step) {
 static const char *timeless_key(rl_session *session, const rl_step *step) {
     rl_arena *arena = session->stage.arena;
     rl_strings datasets = rl_clocks_of(arena, step);
-    if (is_read(step))
+    if (rl_step_is(step, "read"))
         RL_PUSH(arena, &datasets, step->subject);
     json_t *parameters = json_copy(step->json);
     json_object_del(parameters, "id");
@@ -36,14 +33,14 @@ static const char *timeless_key(rl_session *session, const rl_step *step) {
         RL_PUSH(arena, &terms, rl_rows_key(session, rl_watched_named(session, *name)));
     RL_EACH (input, step->inputs)
         RL_PUSH(arena, &terms, session->caching->memos[(*input)->index].key);
-    if (rl_equal(step->kind->op, "sql") || rl_strings_has(terms, NULL))
+    if (rl_step_is(step, "sql") || rl_strings_has(terms, NULL))
         return NULL;
     return rl_cache_key(session->caching->cache, "step %s", rl_join(arena, terms, " "));
 }
 
 /* "Now" is only where a span with no end stops. */
 static bool may_need_now(const rl_step *step) {
-    return is_read(step) && rl_step_has(step, "_end");
+    return rl_step_is(step, "read") && rl_step_has(step, "_end");
 }
 
 static const char *closed_spans_key(rl_session *session, const char *read_key) {
@@ -66,18 +63,12 @@ void rl_key_steps(rl_session *session) {
         session->caching->memos[(*step)->index].key = key_of(session, *step);
 }
 
-static size_t cell_for(const rl_plan_dataset *dataset, const rl_step *read, const char *role) {
-    const json_t *cell = json_object_get(json_object_get(read->json, "columns"), role);
-    return rl_plan_find_cell(dataset, (rl_plan_cell){json_string_value(json_array_get(cell, 0)),
-                                                     json_string_value(json_array_get(cell, 1))});
-}
-
 static bool has_only_closed_spans(rl_session *session, const rl_opened *opened,
                                   const rl_step *read) {
     const char *query =
-        rl_sql(&session->stage, "SELECT 1 FROM %s WHERE c%zu IS NOT NULL AND c%zu IS NULL LIMIT 1",
-               opened->relation, cell_for(opened->dataset, read, "_start"),
-               cell_for(opened->dataset, read, "_end"));
+        rl_sql(&session->stage, "SELECT 1 FROM %s WHERE %s IS NOT NULL AND %s IS NULL LIMIT 1",
+               opened->relation, rl_read_cell_name(&session->stage, read, "_start"),
+               rl_read_cell_name(&session->stage, read, "_end"));
     rl_strings found;
     return rl_db_ask(&found, session->stage.arena, session->answer->db, query, NULL) == RL_OK &&
            !found.count;

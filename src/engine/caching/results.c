@@ -32,7 +32,7 @@ static bool load(rl_session *session, const rl_step *step, const rl_cache_entry 
     if (!rows)
         return false;
     const char *query =
-        rl_sql(stage, "SELECT * FROM %s", rl_sql_read_rows(stage, RL_NAMES(rows->path)));
+        rl_sql(stage, "SELECT * FROM %s", rl_parquet_rows(stage->arena, RL_NAMES(rows->path)));
     return rl_db_execute(session->answer->db,
                          rl_say(stage, RL_SQL_CREATE_TABLE, rl_relation(stage, step), query),
                          NULL) == RL_OK;
@@ -66,7 +66,7 @@ bool rl_caching_supply_step(rl_session *session, const rl_step *step) {
 
 /* A summary over time has few rows and stands for much work. Other steps are left to be fused. */
 static bool is_worth_a_table(const rl_step *step) {
-    return rl_equal(step->kind->op, "summary") && !rl_has_time(step) && !rl_step_has(step, "_row");
+    return rl_step_is(step, "summary") && !rl_has_time(step) && !rl_step_has(step, "_row");
 }
 
 /* A step that has no key yet may have one by the end, when more is known. */
@@ -139,9 +139,8 @@ static json_t *facts_of(rl_session *session, const rl_step *last) {
     RL_EACH (step, steps) {
         const rl_memo *memo = memo_of(session, *step);
         rl_strings clocks = own_clocks(&scratch, *step, memo);
-        rl_strings read = rl_equal((*step)->kind->op, "read")
-                              ? rl_notes_on_reading(session, (*step)->subject)
-                              : (rl_strings){0};
+        rl_strings read = rl_step_is(*step, "read") ? rl_notes_on_reading(session, (*step)->subject)
+                                                    : (rl_strings){0};
         if (clocks.count || read.count || memo->review_notes.count)
             json_object_set_new(by_key, memo->key,
                                 json_pack("{s:o, s:o, s:o}", "clocks", rl_json_list(clocks), "read",

@@ -270,9 +270,10 @@ static const char *select_from(const supply *s, parts all, const rl_cell_set *ce
     RL_EACH (column, spec->columns)
         RL_PUSH(s->arena, &columns,
                 rl_sql(stage, "kept.c%zu AS c%zu", rl_cell_position(cells, column), columns.count));
-    return paths.count ? rl_sql(stage, "SELECT %s FROM %s AS kept",
-                                rl_join(s->arena, columns, ", "), rl_sql_read_rows(stage, paths))
-                       : NULL;
+    return paths.count
+               ? rl_sql(stage, "SELECT %s FROM %s AS kept", rl_join(s->arena, columns, ", "),
+                        rl_parquet_rows(stage->arena, paths))
+               : NULL;
 }
 
 /* Its cells have been read already, so each needs only the plainest reading of its type. */

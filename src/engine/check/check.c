@@ -47,10 +47,11 @@ static void find_times(rl_checkup *checkup, rl_stage *stage, const rl_step *read
 }
 
 static void find_hosts(rl_patient *p) {
-    rl_strings hosts = rl_patient_ask(
-        p, rl_sql(&p->session.stage,
-                  "SELECT DISTINCT _host FROM (%s) WHERE _host IS NOT NULL ORDER BY 1 LIMIT %d",
-                  rl_patient_hosts(p, ""), MOST_HOSTS));
+    rl_strings hosts = rl_session_ask(
+        &p->session,
+        rl_sql(&p->session.stage,
+               "SELECT DISTINCT _host FROM (%s) WHERE _host IS NOT NULL ORDER BY 1 LIMIT %d",
+               rl_patient_hosts(p, ""), MOST_HOSTS));
     RL_EACH (host, hosts)
         rl_index_add(&p->hosts, p->arena, rl_slice_of(*host));
 }
@@ -59,7 +60,7 @@ static rl_status examine(rl_patient *p, rl_patient *log) {
     rl_session *session = &p->session;
     *session = rl_session_begin(p->answer, p->plan, &p->checkup->fault);
     rl_plan_dataset *dataset = rl_plan_find_dataset(p->plan, p->dataset->name);
-    p->rows = p->plan->steps.items[p->plan->steps.count - 1];
+    p->rows = rl_last_step(p->plan);
     rl_session_run(session, p->rows, false);
     if (session->status != RL_OK)
         return session->status;

@@ -73,7 +73,7 @@ static const char *jumps_query(rl_patient *samples, int64_t first_slot) {
 static void gather_jumps(evidence *e, rl_patient *samples) {
     rl_arena *arena = samples->session.stage.arena;
     const char *query = jumps_query(samples, e->first_slot);
-    rl_strings cells = query ? rl_patient_ask(samples, query) : (rl_strings){0};
+    rl_strings cells = query ? rl_session_ask(&samples->session, query) : (rl_strings){0};
     e->jumps = rl_arena_alloc(arena, MOST_HOSTS, sizeof *e->jumps);
     for (size_t i = 0; i < (size_t)MOST_HOSTS * SLOTS; i++)
         e->jumps[i / SLOTS][i % SLOTS] = NAN;
@@ -90,13 +90,14 @@ static void weigh_edges(evidence *e, rl_patient *log) {
     rl_strings hosts = {0};
     RL_EACH (host, e->hosts.names)
         RL_PUSH(stage->arena, &hosts, rl_string(stage, host->data));
-    rl_strings cells = rl_patient_ask(
-        log, rl_sql(stage,
-                    "SELECT DISTINCT _host, %s - %s AS _slot FROM (%s UNION ALL %s)\nWHERE _host "
-                    "IN (%s) AND _slot BETWEEN %d AND %d ORDER BY 2",
-                    slot_of(stage, "_edge"), rl_integer(stage, e->first_slot),
-                    rl_patient_hosts(log, ", _start AS _edge"), rl_patient_hosts(log, ", _end"),
-                    rl_join(stage->arena, hosts, ", "), -FARTHEST, SLOTS + FARTHEST));
+    rl_strings cells = rl_session_ask(
+        &log->session,
+        rl_sql(stage,
+               "SELECT DISTINCT _host, %s - %s AS _slot FROM (%s UNION ALL %s)\nWHERE _host "
+               "IN (%s) AND _slot BETWEEN %d AND %d ORDER BY 2",
+               slot_of(stage, "_edge"), rl_integer(stage, e->first_slot),
+               rl_patient_hosts(log, ", _start AS _edge"), rl_patient_hosts(log, ", _end"),
+               rl_join(stage->arena, hosts, ", "), -FARTHEST, SLOTS + FARTHEST));
     for (size_t i = 0; i + 1 < cells.count; i += 2) {
         size_t host = rl_index_find(&e->hosts, rl_slice_of(cells.items[i]));
         int edge = (int)rl_number_in(cells.items[i + 1]);

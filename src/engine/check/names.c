@@ -44,7 +44,7 @@ static const char *respelled(rl_arena *arena, rl_slice host, const proposal *p) 
     if ((p->rules & DOMAIN) && domain && strspn(domain, ".0123456789") < length)
         memmove(domain, domain + length, strlen(domain + length) + 1);
     for (char *c = name; (p->rules & CASE) && *c; c++)
-        *c = (char)(rl_is_letter(*c) ? *c | 0x20 : *c);
+        *c = rl_lower(*c);
     return p->rules & DIGITS ? with_digits(arena, name, p->digits) : name;
 }
 

@@ -21,12 +21,3 @@ const char *rl_patient_hosts(rl_patient *patient, const char *more) {
                   rl_say(stage, RL_SQL_EACH_MEMBER, rl_say(stage, RL_SQL_MEMBERS, list)), more,
                   rows);
 }
-
-rl_strings rl_patient_ask(rl_patient *patient, const char *query) {
-    rl_session *session = &patient->session;
-    rl_strings cells = {0};
-    bool ok = session->status == RL_OK &&
-              rl_session_check(session, rl_db_ask(&cells, session->stage.arena, session->answer->db,
-                                                  query, session->err));
-    return ok ? cells : (rl_strings){0};
-}

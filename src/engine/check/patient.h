@@ -24,8 +24,6 @@ typedef struct rl_patient {
 RL_PRINTF(2, 3) void rl_patient_warn(rl_patient *patient, const char *format, ...);
 /* A query for its hosts as _host, each with `more` columns: "" or ", a, b". */
 const char *rl_patient_hosts(rl_patient *patient, const char *more);
-/* Every cell of a result, in the session's arena. */
-rl_strings rl_patient_ask(rl_patient *patient, const char *query);
 
 /* names.c. Proposes `node_names` for whichever of the two needs them to match the other. */
 void rl_compare_names(rl_patient *patient, rl_patient *reference);

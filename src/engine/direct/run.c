@@ -31,7 +31,7 @@ static bool is_left_to_store(rl_session *session, const rl_step *filter) {
 static bool hold_step(rl_session *session, const rl_step *step) {
     rl_stage *stage = &session->stage;
     rl_holding *holding = &stage->kernels->steps[step->index];
-    if (rl_equal(step->kind->op, "read"))
+    if (rl_step_is(step, "read"))
         rl_session_open_for(session, step);
     if (json_object_get(step->json, "tests")) {
         holding->rows = is_left_to_store(session, step) ? rl_held_input(stage, step) : (rl_held){0};

@@ -7,10 +7,6 @@ typedef struct looking {
     rl_direct_role *roles;
 } looking;
 
-static bool is(const rl_step *step, const char *op) {
-    return rl_equal(step->kind->op, op);
-}
-
 static bool has_only(const rl_step *step, rl_strings parameters) {
     RL_EACH_KEY (name, step->json)
         if (!rl_strings_has(parameters, name) && !rl_strings_has(RL_NAMES("id", "op", "in"), name))
@@ -19,7 +15,7 @@ static bool has_only(const rl_step *step, rl_strings parameters) {
 }
 
 static bool reads_store(const looking *l, const rl_step *step) {
-    return is(step, "read") &&
+    return rl_step_is(step, "read") &&
            rl_is_store(
                rl_json_text(rl_plan_find_dataset(l->plan, step->subject)->json, "format")) &&
            has_only(step, RL_NAMES("dataset", "columns", "inclusive", "near_range", "near_spans",
@@ -27,21 +23,18 @@ static bool reads_store(const looking *l, const rl_step *step) {
 }
 
 static bool only_names_members(const rl_step *filter) {
-    RL_EACH_JSON (test, json_object_get(filter->json, "tests")) {
-        RL_EACH_JSON (value, json_object_get(test, "values"))
-            if (!json_is_string(value))
-                return false;
-        if (!rl_equal(rl_json_text(test, "is"), "="))
+    RL_EACH_JSON (test, json_object_get(filter->json, "tests"))
+        if (!rl_names_members(test))
             return false;
-    }
     return true;
 }
 
 static bool gives_spans(looking *l, const rl_step *step) {
     l->roles[step->index] = RL_OF_SPANS;
-    bool is_known = reads_store(l, step) || (is(step, "filter") && only_names_members(step)) ||
-                    (is(step, "explode_list") && has_only(step, RL_NAMES("list", "into"))) ||
-                    (is(step, "distinct") && has_only(step, RL_NAMES("columns")));
+    bool is_known =
+        reads_store(l, step) || (rl_step_is(step, "filter") && only_names_members(step)) ||
+        (rl_step_is(step, "explode_list") && has_only(step, RL_NAMES("list", "into"))) ||
+        (rl_step_is(step, "distinct") && has_only(step, RL_NAMES("columns")));
     return is_known && rl_step_has(step, "_start") && rl_step_has(step, "_end") &&
            (!step->inputs.count || gives_spans(l, step->inputs.items[0]));
 }
@@ -49,12 +42,12 @@ static bool gives_spans(looking *l, const rl_step *step) {
 /* A test on keys is left to the store, so it must stand straight after its read. */
 static bool gives_samples(looking *l, const rl_step *step) {
     l->roles[step->index] = RL_OF_SAMPLES;
-    if (is(step, "read"))
+    if (rl_step_is(step, "read"))
         return reads_store(l, step) && rl_step_has(step, "_time") &&
                (!step->inputs.count || gives_spans(l, step->inputs.items[0]));
     if (json_object_get(step->json, "tests"))
         return has_only(step, RL_NAMES("tests")) && only_names_members(step) &&
-               is(step->inputs.items[0], "read") && gives_samples(l, step->inputs.items[0]);
+               rl_step_is(step->inputs.items[0], "read") && gives_samples(l, step->inputs.items[0]);
     RL_EACH (input, step->inputs)
         if (!gives_samples(l, *input))
             return false;
@@ -74,13 +67,13 @@ static bool recognise_samples(rl_direct_value *value, looking *l, const char *ti
     const rl_step *step = value->summary->inputs.items[0];
     value->width_us = rl_equal(time, "_time");
     if (rl_equal(time, "_bucket")) {
-        if (!is(step, "explode_span") || !has_only(step, RL_NAMES("every")) ||
+        if (!rl_step_is(step, "explode_span") || !has_only(step, RL_NAMES("every")) ||
             rl_period_parse(&(rl_period){0}, rl_step_text(step, "every")) ||
             !rl_duration_parse(&value->width_us, rl_step_text(step, "every")))
             return false;
         step = step->inputs.items[0];
     }
-    if (is(step, "span_join")) {
+    if (rl_step_is(step, "span_join")) {
         value->gate = step;
         step = step->inputs.items[0];
     }
@@ -98,15 +91,15 @@ static bool recognise_value(rl_direct_value *value, looking *l, const rl_direct_
                             const rl_step *step) {
     const char *time = shape->time_key;
     value->keys = rl_strings_concat(l->arena, shape->keys, (rl_strings){0});
-    for (; !is(step, "summary"); step = step->inputs.items[0]) {
-        value->is_matched |= is(step, "matched");
-        if (is(step, "convert"))
+    for (; !rl_step_is(step, "summary"); step = step->inputs.items[0]) {
+        value->is_matched |= rl_step_is(step, "matched");
+        if (rl_step_is(step, "convert"))
             RL_PUSH(l->arena, &value->conversions, step);
-        else if (!is(step, "matched") &&
-                 !(is(step, "rename") && has_only(step, RL_NAMES("columns")) &&
+        else if (!rl_step_is(step, "matched") &&
+                 !(rl_step_is(step, "rename") && has_only(step, RL_NAMES("columns")) &&
                    rl_equal(name_before(step, "_value"), "_value")))
             return false;
-        if (!is(step, "rename"))
+        if (!rl_step_is(step, "rename"))
             continue;
         RL_EACH (key, value->keys)
             *key = name_before(step, *key);
@@ -126,8 +119,8 @@ static bool recognise_value(rl_direct_value *value, looking *l, const rl_direct_
 
 bool rl_direct_recognise(rl_direct_shape *out, rl_arena *arena, const rl_plan *plan) {
     looking l = {arena, plan, RL_NEW_ARRAY(arena, rl_direct_role, plan->steps.count)};
-    *out = (rl_direct_shape){plan->steps.items[plan->steps.count - 1], .roles = l.roles};
-    if (!is(out->answer, "answer") || !is(out->answer->inputs.items[0], "line_up"))
+    *out = (rl_direct_shape){rl_last_step(plan), .roles = l.roles};
+    if (!rl_step_is(out->answer, "answer") || !rl_step_is(out->answer->inputs.items[0], "line_up"))
         return false;
     out->line_up = out->answer->inputs.items[0];
     rl_strings keys = rl_step_list(arena, out->line_up, "keys");

@@ -167,9 +167,9 @@ static void answer_readers(rl_stage *stage, const rl_step *step, rl_span_rows ro
 
 bool rl_direct_spans(rl_span_rows *all, rl_session *session, const rl_step *step) {
     rl_span_rows *rows = &all[step->index];
-    bool is_done = rl_equal(step->kind->op, "read") ? read_spans(rows, session, step)
-                                                    : pass_on(rows, session->stage.arena, step,
-                                                              all[step->inputs.items[0]->index]);
+    bool is_done = rl_step_is(step, "read") ? read_spans(rows, session, step)
+                                            : pass_on(rows, session->stage.arena, step,
+                                                      all[step->inputs.items[0]->index]);
     answer_readers(&session->stage, step, *rows);
     return is_done;
 }

@@ -28,12 +28,10 @@ static void convert(rl_spark_run *run, const rl_placed *placed) {
         if (rl_equal(placed->dataset->cells.items[i].reading, "list"))
             RL_PUSH(stage->arena, &lists, rl_sql(stage, "c%zu", i));
     rl_session_announce(run->local, rl_sql(stage, "converting %s", placed->dataset->name));
-    rl_strings columns = {0};
-    if (rl_run_follow_local(run))
-        run->session.status = rl_db_ask(
-            &columns, stage->arena, run->session.answer->db,
-            rl_sql(stage, "SELECT column_name FROM (DESCRIBE SELECT * FROM %s)", placed->local),
-            run->session.err);
+    rl_run_follow_local(run);
+    rl_strings columns = rl_session_ask(
+        &run->session,
+        rl_sql(stage, "SELECT column_name FROM (DESCRIBE SELECT * FROM %s)", placed->local));
     RL_EACH (column, columns)
         if (rl_strings_has(lists, *column)) /* see sql/spark.h */
             *column = rl_sql(

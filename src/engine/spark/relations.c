@@ -25,7 +25,7 @@ bool rl_run_follow_local(rl_spark_run *run) {
     return is_well(run);
 }
 
-void rl_run_execute(rl_spark_run *run, const char *statement) {
+static void execute(rl_spark_run *run, const char *statement) {
     if (!run->client)
         rl_text_add(&run->session.script, "%s;\n\n", statement);
     else if (is_well(run))
@@ -39,7 +39,7 @@ void rl_run_view(rl_spark_run *run, const char *name, const char *query) {
     if (run->client)
         RL_PUSH(stage->arena, &run->views, {name, query});
     else
-        rl_run_execute(run, rl_say(stage, RL_SQL_CREATE_VIEW, name, query));
+        execute(run, rl_say(stage, RL_SQL_CREATE_VIEW, name, query));
 }
 
 static bool is_in_name(char c) {
@@ -74,10 +74,10 @@ const char *rl_run_with_views(rl_spark_run *run, const char *query) {
 
 /* Files */
 
-const char *rl_run_path(rl_spark_run *run, const char *name) {
+/* The folder of a table's files. */
+static const char *folder_of(rl_spark_run *run, const char *name) {
     rl_stage *stage = &run->session.stage;
-    const rl_step *last = stage->plan->steps.items[stage->plan->steps.count - 1];
-    if (run->answer_folder && rl_equal(name, rl_relation(stage, last)))
+    if (run->answer_folder && rl_equal(name, rl_relation(stage, rl_last_step(stage->plan))))
         return run->answer_folder;
     return rl_sql(stage, "%s/%s", run->folder.path, name);
 }
@@ -91,10 +91,10 @@ void rl_run_files(rl_spark_run *run, const char *name, const char *format, const
                   const char *glob) {
     rl_stage *stage = &run->session.stage;
     /* The last option keeps folders with names such as day=1 from becoming columns. */
-    rl_run_execute(run, rl_sql(stage,
-                               "CREATE OR REPLACE TEMPORARY VIEW %s %s\n"
-                               "USING %s OPTIONS (path %s, recursiveFileLookup true)",
-                               name, columns, format, address_of(stage, glob)));
+    execute(run, rl_sql(stage,
+                        "CREATE OR REPLACE TEMPORARY VIEW %s %s\n"
+                        "USING %s OPTIONS (path %s, recursiveFileLookup true)",
+                        name, columns, format, address_of(stage, glob)));
 }
 
 /* In the order of their names, which is that of the rows. */
@@ -110,19 +110,16 @@ static rl_strings files_in(rl_stage *stage, const char *folder) {
 
 const char *rl_run_download(rl_spark_run *run, const char *name) {
     rl_stage *stage = &run->session.stage;
-    rl_strings files = files_in(stage, rl_run_path(run, name));
+    rl_strings files = files_in(stage, folder_of(run, name));
     /* Even a table with no rows has a file. */
     if (!files.count && is_well(run)) {
         run->session.status =
             rl_fail(run->session.err, RL_ERR_SYSTEM, NULL,
-                    "what Spark wrote in '%s' cannot be seen from here", rl_run_path(run, name));
+                    "what Spark wrote in '%s' cannot be seen from here", folder_of(run, name));
         rl_error_hint(run->session.err, "give --work-folder a folder that this machine and all of "
                                         "the cluster see under one path");
     }
-    RL_EACH (file, files)
-        *file = rl_sql_string(stage->arena, *file);
-    return rl_sql(stage, "SELECT * FROM read_parquet([%s], hive_partitioning = false)",
-                  rl_join(stage->arena, files, ", "));
+    return rl_sql(stage, "SELECT * FROM %s", rl_parquet_rows(stage->arena, files));
 }
 
 /* Spark would run a job to find the columns, which one look at a file gives here. */
@@ -130,10 +127,7 @@ static const char *columns_of(rl_spark_run *run, const char *name) {
     rl_stage *stage = &run->session.stage;
     const char *query = rl_sql(stage, "SELECT column_name, column_type FROM (DESCRIBE %s)",
                                rl_run_download(run, name));
-    rl_strings pairs = {0};
-    if (is_well(run))
-        run->session.status =
-            rl_db_ask(&pairs, stage->arena, run->session.answer->db, query, run->session.err);
+    rl_strings pairs = rl_session_ask(&run->session, query);
     rl_strings columns = {0};
     for (size_t i = 0; i < pairs.count; i += 2) {
         const char *type = rl_spark_type(pairs.items[i + 1]);
@@ -161,7 +155,7 @@ static bool is_tiny(rl_stage *stage, const char *folder) {
  * for the many tiny ones in a plan the shuffles would be nearly all the cost. */
 static void open_table(rl_spark_run *run, const char *name) {
     rl_stage *stage = &run->session.stage;
-    const char *folder = rl_run_path(run, name);
+    const char *folder = folder_of(run, name);
     bool is_one_part = run->client && is_tiny(stage, folder);
     const char *files = is_one_part ? rl_sql(stage, "%s_files", name) : name;
     rl_run_files(run, files, "parquet", run->client ? columns_of(run, name) : "", folder);
@@ -178,11 +172,11 @@ static void open_table(rl_spark_run *run, const char *name) {
 
 void rl_run_table(rl_spark_run *run, const char *name, const char *query) {
     rl_stage *stage = &run->session.stage;
-    const char *path = rl_run_path(run, name);
+    const char *path = folder_of(run, name);
     for (bool must_try = is_well(run); must_try;) {
         const char *statement = rl_sql(stage, "INSERT OVERWRITE DIRECTORY %s USING parquet\n%s",
                                        address_of(stage, path), rl_run_with_views(run, query));
-        rl_run_execute(run, statement);
+        execute(run, statement);
         must_try = rl_run_recover(run, statement);
     }
     open_table(run, name);
@@ -190,7 +184,7 @@ void rl_run_table(rl_spark_run *run, const char *name, const char *query) {
 
 void rl_run_export(rl_spark_run *run, const char *name, const char *query) {
     rl_stage *stage = &run->session.stage;
-    const char *folder = rl_run_path(run, name);
+    const char *folder = folder_of(run, name);
     const char *file = rl_sql(stage, "%s/part-00000.parquet", folder);
     if (is_well(run) && mkdir(folder, ACCESSPERMS) != 0)
         run->session.status = rl_fail(run->session.err, RL_ERR_SYSTEM, NULL, "cannot make '%s': %s",

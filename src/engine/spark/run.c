@@ -16,12 +16,11 @@ static rl_spark_run *run_of(rl_stage *stage) {
 }
 
 static const rl_step *last_step(const rl_spark_run *run) {
-    const rl_plan *plan = run->session.stage.plan;
-    return plan->steps.items[plan->steps.count - 1];
+    return rl_last_step(run->session.stage.plan);
 }
 
 static bool is_users_sql(const rl_step *step) {
-    return rl_equal(step->kind->op, "sql");
+    return rl_step_is(step, "sql");
 }
 
 /* The stage */
@@ -87,7 +86,7 @@ static void run_users_sql(rl_spark_run *run, const rl_step *step) {
 static void check_pattern(rl_spark_run *run, const rl_step *step) {
     rl_stage *stage = &run->local->stage;
     const char *pattern = rl_step_text(step, "pattern");
-    if (!rl_equal(step->kind->op, "respell") || !pattern)
+    if (!rl_step_is(step, "respell") || !pattern)
         return;
     stage->engine->ask(stage, 1,
                        rl_sql(stage, "SELECT %s",

@@ -50,14 +50,11 @@ typedef struct rl_spark_run {
 
 /* It errs only towards yes, at a column or a string that looks like the relation's name. */
 bool rl_sql_mentions(const char *sql, const char *relation);
-void rl_run_execute(rl_spark_run *run, const char *statement);
 void rl_run_view(rl_spark_run *run, const char *name, const char *query);
 /* `query` after a WITH for every view that it needs. */
 const char *rl_run_with_views(rl_spark_run *run, const char *query);
-/* Works out `query` now, into rl_run_path(name). */
+/* Works out `query` now, into a folder of that name. */
 void rl_run_table(rl_spark_run *run, const char *name, const char *query);
-/* The folder of a table's files. */
-const char *rl_run_path(rl_spark_run *run, const char *name);
 /* Makes a view of the files that Hadoop finds by `glob`. `columns` is "" or a list in brackets. */
 void rl_run_files(rl_spark_run *run, const char *name, const char *format, const char *columns,
                   const char *glob);

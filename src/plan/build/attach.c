@@ -83,7 +83,7 @@ static const rl_step *attach_table(rl_builder *b, const rl_step *rows, const rl_
                                    rl_keyset on) {
     const rl_way *way = how->attachment->way;
     bool same_row = how->attachment->same_row;
-    rl_keyset own = rl_keyset_minus(way->shape->domains, way->shape->lists);
+    rl_keyset own = rl_plain_domains(way->shape);
     if (same_row)
         on = rl_keys_in(b, rows, own);
     const rl_step *operand = open_operand(

@@ -89,7 +89,6 @@ const char *rl_list_column(rl_builder *b, const rl_dimension *key);
 /* The column that holds each key that the rows have: its own, or else its list. */
 rl_strings rl_key_columns(rl_builder *b, const rl_step *rows, rl_keyset keys);
 rl_keyset rl_keys_in(rl_builder *b, const rl_step *rows, rl_keyset keys);
-rl_keyset rl_plain_keys(const rl_shape *shape);
 rl_keyset rl_tested_keys(rl_tests tests);
 /* The tests on one of `keys` or, if not `inside`, on any other place or label. */
 rl_tests rl_tests_on(rl_builder *b, rl_tests tests, rl_keyset keys, bool inside);
@@ -109,8 +108,6 @@ typedef struct rl_read {
     json_t *columns; /* further ones, or NULL; taken */
 } rl_read;
 
-/* Its entry in the plan; NULL after a failure. */
-rl_plan_dataset *rl_need_dataset(rl_builder *b, const rl_dataset *dataset);
 const rl_step *rl_emit_read(rl_builder *b, rl_read read);
 /* [the file's column, how to read it], as a new reference. */
 json_t *rl_cell_json(const rl_column *column);

@@ -101,9 +101,8 @@ static rl_gate gate_of_records(const rl_task *task, const rl_check *check) {
     const rl_step *passing =
         rl_emit_check(b, rl_build_way(b, attachment->way, request), check->test, "_value");
     if (attachment->same_row)
-        return (rl_gate){passing, .on = rl_union(b, RL_NAMES("_row"),
-                                                 rl_key_names(b, rl_keyset_minus(shape->domains,
-                                                                                 shape->lists)))};
+        return (rl_gate){
+            passing, .on = rl_union(b, RL_NAMES("_row"), rl_key_names(b, rl_plain_domains(shape)))};
     rl_keyset labels = rl_keyset_only(b->dictionary, attachment->on, RL_KIND_LABEL);
     return (rl_gate){rl_open_lists(b, passing, attachment->on, RL_UNSHARED), attachment->on,
                      rl_key_names(b, attachment->on),

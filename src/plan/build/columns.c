@@ -42,10 +42,6 @@ rl_keyset rl_keys_in(rl_builder *b, const rl_step *rows, rl_keyset keys) {
     return held;
 }
 
-rl_keyset rl_plain_keys(const rl_shape *shape) {
-    return rl_keyset_minus(shape->keys, shape->lists);
-}
-
 rl_keyset rl_tested_keys(rl_tests tests) {
     rl_keyset keys = {0};
     RL_EACH (test, tests)

@@ -33,8 +33,7 @@ static const char *outline_of(rl_arena *arena, const rl_dictionary *dictionary,
 static const char *choice_note(rl_arena *arena, const rl_dictionary *dictionary,
                                const rl_decision *decision) {
     const rl_shape *shape = decision->choices.items[0].shape;
-    const rl_dimension *level =
-        rl_keyset_finest(dictionary, rl_keyset_minus(shape->domains, shape->lists));
+    const rl_dimension *level = rl_keyset_finest(dictionary, rl_plain_domains(shape));
     return rl_format(arena, "%s: from %s%s%s, rather than from %s", decision->value->name,
                      origins_of(arena, decision), level ? ", for each " : "",
                      level ? level->name : "", rl_join_words(arena, decision->passed_over, "or"));

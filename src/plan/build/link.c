@@ -54,8 +54,7 @@ const rl_step *rl_add_holdings(rl_builder *b, const rl_step *rows, rl_keyset hol
 static rl_keyset claimants_in(rl_builder *b, const rl_hop *h) {
     const rl_shape *shape = h->link->table->shape;
     if (shape->timing != RL_TIMELESS)
-        return shape->timing == RL_SAMPLES ? shape->domains
-                                           : rl_keyset_minus(shape->domains, shape->lists);
+        return shape->timing == RL_SAMPLES ? shape->domains : rl_plain_domains(shape);
     const rl_dimension *taken = rl_keyset_finest(b->dictionary, h->take);
     const rl_dimension *holder = rl_holder_in(b, h->link);
     rl_keyset claimants = holder ? rl_keyset_of(holder) : (rl_keyset){0};

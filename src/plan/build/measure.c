@@ -74,7 +74,7 @@ static const rl_step *summarise_steps(const rl_task *task, const rl_step *rows) 
 static rl_strings owner_identity(const rl_task *task) {
     rl_builder *b = task->b;
     const rl_way *way = task->choice->way;
-    rl_keyset own = rl_keyset_minus(way->shape->domains, way->shape->lists);
+    rl_keyset own = rl_plain_domains(way->shape);
     rl_keyset labels = rl_keyset_only(b->dictionary, own, RL_KIND_LABEL);
     rl_keyset owner = labels;
     RL_EACH_MEMBER (place, own, b->dictionary)

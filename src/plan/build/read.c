@@ -7,18 +7,6 @@ const char *rl_clock_of(const rl_dataset *dataset) {
     return dataset->timing == RL_SAMPLES ? dataset->name : NULL;
 }
 
-rl_request rl_request_beyond(rl_builder *b, rl_request request, const rl_dataset *clock) {
-    rl_strings clocks = {0};
-    RL_EACH (name, request.clocks)
-        RL_PUSH(b->arena, &clocks, *name);
-    if (rl_clock_of(clock)) {
-        rl_need_dataset(b, clock);
-        RL_PUSH(b->arena, &clocks, clock->name);
-    }
-    request.clocks = clocks;
-    return request;
-}
-
 bool rl_request_is_bounded(const rl_builder *b, const rl_request *request) {
     return request && !request->all_time && b->is_bounded &&
            (request->during || rl_plan_has_range(b->plan));
@@ -87,7 +75,8 @@ static void list_cells(rl_plan_dataset *entry, rl_arena *arena, const rl_dataset
     }
 }
 
-rl_plan_dataset *rl_need_dataset(rl_builder *b, const rl_dataset *dataset) {
+/* Its entry in the plan; NULL after a failure. */
+static rl_plan_dataset *need_dataset(rl_builder *b, const rl_dataset *dataset) {
     rl_plan_dataset *found = rl_plan_find_dataset(b->plan, dataset->name);
     if (!found && !b->failed)
         found = rl_plan_add_dataset(b->plan, dataset->name, dataset_json(dataset), b->err);
@@ -95,6 +84,14 @@ rl_plan_dataset *rl_need_dataset(rl_builder *b, const rl_dataset *dataset) {
     if (found && !found->catalog_cells.count)
         list_cells(found, &b->plan->arena, dataset);
     return found;
+}
+
+rl_request rl_request_beyond(rl_builder *b, rl_request request, const rl_dataset *clock) {
+    if (rl_clock_of(clock)) {
+        need_dataset(b, clock);
+        request.clocks = rl_strings_concat(b->arena, request.clocks, RL_NAMES(clock->name));
+    }
+    return request;
 }
 
 /* So that a column that the files lack is blamed on its line of the catalog. */
@@ -209,7 +206,7 @@ static const char *near_members(const rl_dataset *dataset, const rl_request *req
 const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
     const rl_dataset *dataset = read.dataset;
     const rl_request *request = read.request;
-    const rl_plan_dataset *entry = rl_need_dataset(b, dataset);
+    const rl_plan_dataset *entry = need_dataset(b, dataset);
     const rl_step *rule = !dataset->sql || !entry ? NULL
                           : entry->made_by        ? entry->made_by
                                                   : rl_build_sql_rule(b, dataset);

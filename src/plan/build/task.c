@@ -89,8 +89,7 @@ rl_strings rl_task_groups(const rl_task *task, const rl_step *rows) {
 
 rl_strings rl_task_identity(const rl_task *task) {
     const rl_shape *shape = task->choice->shape;
-    return rl_union(task->b, RL_NAMES("_row"),
-                    rl_key_names(task->b, rl_keyset_minus(shape->domains, shape->lists)));
+    return rl_union(task->b, RL_NAMES("_row"), rl_key_names(task->b, rl_plain_domains(shape)));
 }
 
 const rl_step *rl_task_once(const rl_task *task, const rl_step *rows, rl_strings identity) {

@@ -67,7 +67,7 @@ static const rl_step *stored(rl_builder *b, const rl_way *way, rl_request reques
 }
 
 static const rl_step *held_on_spans(rl_builder *b, const rl_way *way, rl_request request) {
-    rl_keyset holders = rl_keyset_minus(way->shape->domains, way->shape->lists);
+    rl_keyset holders = rl_plain_domains(way->shape);
     const rl_step *spans = rl_emit_read(b, read_for(way, &request));
     const rl_step *held = rl_build_way(b, way->from, (rl_request){.all_time = true});
     return rl_emit_tests(b, rl_add_holdings(b, spans, holders, held, "_value"), request.tests);
@@ -149,8 +149,7 @@ const rl_step *rl_build_way(rl_builder *b, const rl_way *way, rl_request request
     request = rl_request_on(b, request, rl_plain_keys(shape));
     request.keys = rl_keyset_or(
         rl_keyset_and(rl_keyset_or(request.keys, rl_tested_keys(request.tests)), shape->keys),
-        rl_shape_is_sampled(shape) ? shape->domains
-                                   : rl_keyset_minus(shape->domains, shape->lists));
+        rl_shape_is_sampled(shape) ? shape->domains : rl_plain_domains(shape));
     switch (way->kind) {
     case RL_WAY_SPAN:
         return from_span(b, way, request);

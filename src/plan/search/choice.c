@@ -24,7 +24,7 @@ static bool divides_among_places(const contest *c, const rl_choice *choice, rl_k
         return false;
     RL_EACH (link, choice->route.links)
         used = rl_keyset_or(used, link->on);
-    rl_keyset own = rl_keyset_minus(choice->shape->keys, choice->shape->lists);
+    rl_keyset own = rl_plain_keys(choice->shape);
     RL_EACH_MEMBER (place, used, c->search->dictionary) {
         bool is_around = place->kind != RL_KIND_PLACE || rl_keyset_has(&own, place);
         RL_EACH_MEMBER (key, own, c->search->dictionary)
@@ -112,7 +112,7 @@ static void route_to_targets(contest *c, rl_choice choice, rl_keyset targets) {
 /* A gate is the rows that pass, named by their domains. A list names them only if nothing else
  * does. */
 static rl_attachments gates_to(contest *c, const rl_choice *choice, const rl_way *way) {
-    rl_keyset plain = rl_keyset_minus(way->shape->domains, way->shape->lists);
+    rl_keyset plain = rl_plain_domains(way->shape);
     rl_keyset labels = rl_keyset_only(c->search->dictionary, plain, RL_KIND_LABEL);
     rl_attachment gate = {.way = way,
                           .on = rl_keyset_is_empty(&labels) ? way->shape->domains : plain};

@@ -166,9 +166,8 @@ static void attach_rest(combination *c, rl_way way, rl_shape shape, size_t posit
         next.size += operand->size;
 
         /* A job's list of nodes adds rows only where it is joined on. */
-        rl_keyset own = rl_shape_is_sampled(operand->shape)
-                            ? operand->shape->domains
-                            : rl_keyset_minus(operand->shape->domains, operand->shape->lists);
+        rl_keyset own = rl_shape_is_sampled(operand->shape) ? operand->shape->domains
+                                                            : rl_plain_domains(operand->shape);
         rl_keyset opened = attachment->same_row ? (rl_keyset){0} : attachment->on;
         rl_keyset added = rl_keyset_minus(rl_keyset_or(own, rl_keyset_minus(opened, shape.keys)),
                                           c->summed[index]);

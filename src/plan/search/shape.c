@@ -94,6 +94,14 @@ const rl_dimension *rl_keyset_finest(const rl_dictionary *dictionary, rl_keyset 
     return finest;
 }
 
+rl_keyset rl_plain_domains(const rl_shape *shape) {
+    return rl_keyset_minus(shape->domains, shape->lists);
+}
+
+rl_keyset rl_plain_keys(const rl_shape *shape) {
+    return rl_keyset_minus(shape->keys, shape->lists);
+}
+
 bool rl_shape_is_sampled(const rl_shape *shape) {
     return shape->timing != RL_TIMELESS && shape->timing != RL_SPANS;
 }

@@ -41,6 +41,9 @@ typedef struct rl_shape {
     rl_timing timing;
 } rl_shape;
 
+/* Those that are not lists. */
+rl_keyset rl_plain_domains(const rl_shape *shape);
+rl_keyset rl_plain_keys(const rl_shape *shape);
 /* Whether its rows are instants or steps of series, rather than spans or facts. */
 bool rl_shape_is_sampled(const rl_shape *shape);
 /* Whether a join of the two would relate things, and not just times. If so, gives its keys. */

@@ -49,7 +49,7 @@ static const rl_table *plain_table(rl_search *search, const rl_dataset *dataset,
         if (column->form == RL_FORM_LIST)
             rl_keyset_add(&shape.lists, column->dimension);
     }
-    rl_keyset given = rl_keyset_minus(shape.keys, shape.lists);
+    rl_keyset given = rl_plain_keys(&shape);
     RL_EACH_MEMBER (label, *defaulted, search->dictionary)
         if (rl_keyset_has(&given, label->defaults_to))
             rl_keyset_add(&shape.keys, label);
@@ -187,9 +187,8 @@ const rl_dataset *rl_search_holdings(const rl_search *search, const rl_table *li
 rl_tables rl_tables_of_spans(rl_search *search, const rl_shape *records) {
     rl_tables tables = {0};
     RL_EACH (class, search->classes) {
-        rl_keyset labels = rl_keyset_only(
-            search->dictionary, rl_keyset_minus(class->shape->domains, class->shape->lists),
-            RL_KIND_LABEL);
+        rl_keyset labels =
+            rl_keyset_only(search->dictionary, rl_plain_domains(class->shape), RL_KIND_LABEL);
         if (class->shape->timing == RL_SPANS && !rl_keyset_is_empty(&labels) &&
             rl_keyset_covers(&records->domains, &labels))
             RL_EACH (table, class->tables)

@@ -13,8 +13,7 @@ const rl_way *rl_way_keep(rl_search *search, rl_way way) {
     rl_way *kept = RL_NEW(search->arena, rl_way);
     *kept = way;
     /* A list of nodes says where a job ran, not where its measure was taken. */
-    const rl_dimension *place =
-        rl_keyset_finest(search->dictionary, rl_keyset_minus(way.shape->domains, way.shape->lists));
+    const rl_dimension *place = rl_keyset_finest(search->dictionary, rl_plain_domains(way.shape));
     kept->cost.coarseness =
         place && rl_is_measure(way.quantity.dimension) ? -rl_depth(place) - 1 : 0;
     return kept;
@@ -69,7 +68,7 @@ static void add_held_elsewhere(rl_ways *out, rl_search *search, rl_quantity quan
                                const rl_way *held) {
     rl_tables spans = rl_tables_of_spans(search, held->shape);
     RL_EACH (table, spans) {
-        rl_keyset plain = rl_keyset_minus((*table)->shape->keys, (*table)->shape->lists);
+        rl_keyset plain = rl_plain_keys((*table)->shape);
         rl_way way = derived(RL_WAY_SPAN, quantity, held, (*table)->shape);
         way.table = *table;
         way.origin = (*table)->dataset;

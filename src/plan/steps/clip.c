@@ -31,7 +31,7 @@ static bool is_stored(const rl_step *step) {
         RL_NAMES("clip", "filter", "convert", "respell", "relabel", "at_columns");
     while (rl_strings_has(keeps_times, step->kind->op))
         step = step->inputs.items[0];
-    return rl_equal(step->kind->op, "read");
+    return rl_step_is(step, "read");
 }
 
 static const char *write(rl_stage *stage, const rl_step *step) {

@@ -33,6 +33,10 @@ rl_plan_cell rl_read_cell(const rl_step *step, const char *column) {
     return cell_in(json_object_get(json_object_get(step->json, "columns"), column));
 }
 
+bool rl_step_reads(const rl_step *step, const rl_plan_dataset *dataset) {
+    return rl_step_is(step, "read") && rl_equal(step->subject, dataset->name);
+}
+
 const rl_step *rl_read_spans(const rl_step *read) {
     return rl_step_flag(read, "near_spans") && read->inputs.count
                ? read->inputs.items[read->inputs.count - 1]
@@ -91,12 +95,16 @@ static rl_plan_dataset *dataset_of(rl_stage *stage, const rl_step *step) {
     return rl_plan_find_dataset(stage->plan, step->subject);
 }
 
+const char *rl_read_cell_name(rl_stage *stage, const rl_step *read, const char *column) {
+    return rl_sql(stage, "c%zu",
+                  rl_plan_find_cell(dataset_of(stage, read), rl_read_cell(read, column)));
+}
+
 static const char *cell(rl_stage *stage, const rl_step *step, const char *column) {
     const rl_plan_dataset *dataset = dataset_of(stage, step);
-    rl_plan_cell wanted = rl_read_cell(step, column);
-    const char *name = rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, wanted));
-    bool is_time =
-        rl_strings_has(RL_NAMES("time", "edge", "span_start", "span_end"), wanted.reading);
+    const char *name = rl_read_cell_name(stage, step, column);
+    bool is_time = rl_strings_has(RL_NAMES("time", "edge", "span_start", "span_end"),
+                                  rl_read_cell(step, column).reading);
     return is_time && dataset->clock_offset_us
                ? rl_sql(stage, "(%s + %s)", name, rl_integer(stage, dataset->clock_offset_us))
                : name;
@@ -195,16 +203,15 @@ static bool may_lack_time(rl_stage *stage, const rl_step *step) {
 
 static rl_held hold(rl_stage *stage, const rl_step *step) {
     rl_held rows = stage->kernels->dataset(stage, step);
-    const rl_plan_dataset *dataset = dataset_of(stage, step);
     rl_strings key = {RL_NEW_ARRAY(stage->arena, const char *, rows.key.count), rows.key.count};
     rl_strings values = {0};
     rl_positions slots = {0};
     RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
-        rl_plan_cell wanted = rl_read_cell(step, column);
-        const char *name = rl_sql(stage, "c%zu", rl_plan_find_cell(dataset, wanted));
+        const char *name = rl_read_cell_name(stage, step, column);
         if (rl_strings_has(rows.key, name)) {
             key.items[*rl_held_parts(stage, &rows, RL_NAMES(name)).items] = column;
-        } else if (!rl_equal(column, "_time") || !rl_equal(wanted.reading, "time")) {
+        } else if (!rl_equal(column, "_time") ||
+                   !rl_equal(rl_read_cell(step, column).reading, "time")) {
             RL_PUSH(stage->arena, &values, column);
             RL_PUSH(stage->arena, &slots, rl_held_slot(&rows, name));
         }

@@ -66,15 +66,8 @@ static const char *members_in_sql(rl_grid *grid, rl_stage *stage, const rl_step 
         rl_sql(stage, "(SELECT %1$s%2$s AS _from, %3$s AS _to FROM %4$s l WHERE %2$s < %3$s)",
                rl_leading(stage, "", columns), span.from, span.to, rl_input(stage, step, 1));
     *grid = rl_grid_create(stage, step, spans, keys);
-    const char *held =
-        rl_keep(stage, step, "held",
-                rl_sql(stage,
-                       "SELECT %s%s AS _segment FROM %s l\n"
-                       "JOIN %s a ON %s AND a._from = l._from\nJOIN %s b ON %s AND b._from = l._to",
-                       rl_leading(stage, "l.", columns),
-                       rl_say(stage, RL_SQL_EACH_NUMBER, "a._segment", "b._segment - 1"), spans,
-                       grid->table, rl_same(stage, "l", "a", keys), grid->table,
-                       rl_same(stage, "l", "b", keys)));
+    const char *held = rl_keep(
+        stage, step, "held", rl_grid_spread(stage, *grid, rl_leading(stage, "l.", columns), spans));
     return rl_sql(stage, "(%s)", rl_join_members(stage, step, held, RL_NAMES("_segment")));
 }
 

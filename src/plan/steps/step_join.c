@@ -32,12 +32,7 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                 rl_sql(stage, "SELECT DISTINCT %s_start AS _from, _end AS _to FROM %s", lead,
                        rl_input(stage, step, 0)));
     rl_grid grid = rl_grid_create(stage, step, steps, keys);
-    const char *segments =
-        rl_sql(stage,
-               "SELECT l.*, %s AS _segment FROM %s l\n"
-               "JOIN %s a ON %s AND a._from = l._from\nJOIN %s b ON %s AND b._from = l._to",
-               rl_say(stage, RL_SQL_EACH_NUMBER, "a._segment", "b._segment - 1"), steps, grid.table,
-               rl_same(stage, "l", "a", keys), grid.table, rl_same(stage, "l", "b", keys));
+    const char *segments = rl_grid_spread(stage, grid, "l.*, ", steps);
 
     rl_stretch piece = {"greatest(o._start, g._from)", "least(o._end, g._to)"};
     rl_amount part = rl_amount_within(stage, amounts, "o.", piece);
