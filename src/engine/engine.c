@@ -49,26 +49,20 @@ static schedule make_schedule(rl_session *session, const rl_step *last, bool kee
     return s;
 }
 
-/* A fault in a user's own SQL is theirs to mend, so it is told as such. */
+/* A fault in what a user wrote is theirs to mend, so it is told as such. */
 static void explain_failure(rl_session *session, const rl_step *step) {
     rl_error cause = *session->err;
     if (cause.file[0] || rl_session_blame(session) || session->status != RL_ERR_INPUT)
         return;
-    const char *rule = rl_step_text(step, "dataset");
-    const rl_plan_dataset *dataset = rl_plan_find_dataset(session->stage.plan, rule);
-    if (rl_step_is(step, "respell")) {
-        rl_location where =
-            rl_declared_at(rl_plan_find_dataset(session->stage.plan, step->subject), NULL);
-        rl_error_set(session->err, cause.status, &where, "the pattern for the names of %s: %s",
-                     step->subject, cause.message);
-    } else if (!rl_step_is(step, "sql")) {
+    if (step->kind->users_part) {
+        rl_users_part part = step->kind->users_part(session->stage.arena, step);
+        const rl_plan_dataset *dataset = rl_plan_find_dataset(session->stage.plan, part.dataset);
+        rl_location where = dataset ? rl_declared_at(dataset, NULL) : (rl_location){0};
+        session->status = dataset ? RL_ERR_INPUT : RL_ERR_USAGE;
+        rl_error_set(session->err, session->status, &where, "%s: %s", part.words, cause.message);
+    } else {
         rl_error_set(session->err, cause.status, NULL, "step %s (%s): %s", step->id, step->kind->op,
                      cause.message);
-    } else if (dataset) {
-        rl_location where = rl_declared_at(dataset, NULL);
-        rl_error_set(session->err, cause.status, &where, "SQL rule %s: %s", rule, cause.message);
-    } else {
-        session->status = rl_fail(session->err, RL_ERR_USAGE, NULL, "--sql: %s", cause.message);
     }
     rl_error_hint(session->err, "%s", cause.hint);
 }
@@ -89,7 +83,7 @@ static void run_step(rl_session *session, const rl_step *step, bool is_kept) {
     rl_session_announce(session, words);
     if (session->rehearses)
         rl_text_add(&session->script, "-- %s: %s\n", rl_relation(stage, step), step->kind->op);
-    session->is_eager = rl_strings_has(RL_NAMES("sql", "respell"), step->kind->op);
+    session->is_eager = step->kind->users_part != NULL;
     (session->make ? session->make : rl_session_make)(session, step, is_kept);
     if (session->status != RL_OK)
         explain_failure(session, step);

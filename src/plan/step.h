@@ -62,6 +62,12 @@ typedef enum rl_effort {
     RL_EFFORT_SMALL,    /* gives few rows, so is always kept */
 } rl_effort;
 
+/* What a user wrote for a step to run. */
+typedef struct rl_users_part {
+    const char *words;   /* "SQL rule heat" */
+    const char *dataset; /* whose declaration has it; NULL if the question does */
+} rl_users_part;
+
 /* A new derivation is a file in steps/ that defines `rl_step_<file name>`. */
 typedef struct rl_step_kind {
     const char *op;
@@ -74,6 +80,8 @@ typedef struct rl_step_kind {
     bool (*derive)(rl_step *step, rl_plan *plan, rl_error *err);
     /* A phrase, such as "explode the list of node". */
     const char *(*describe)(rl_arena *arena, const rl_step *step);
+    /* For a step that runs a user's own SQL or pattern, which is blamed if it fails. Else NULL. */
+    rl_users_part (*users_part)(rl_arena *arena, const rl_step *step);
     /* A query that gives the step's columns. */
     const char *(*write)(rl_stage *stage, const rl_step *step);
     /* The same rows in the kernels, if they can make them: see plan/held.h. May be NULL. */

@@ -38,6 +38,11 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_format(arena, "respell the host names of %s", step->subject);
 }
 
+static rl_users_part users_part(rl_arena *arena, const rl_step *step) {
+    return (rl_users_part){rl_format(arena, "the pattern for the names of %s", step->subject),
+                           step->subject};
+}
+
 static const char *respelled(rl_stage *stage, const rl_step *step) {
     const char *name = "_name";
     if (rl_step_flag(step, "drop_port"))
@@ -117,6 +122,7 @@ const rl_step_kind rl_step_respell = {
     .rereads = RL_FIRST_INPUT,
     .derive = derive,
     .describe = describe,
+    .users_part = users_part,
     .write = write,
     .hold = hold,
 };

@@ -19,6 +19,11 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_format(arena, "run %s", rl_step_text(step, "sql"));
 }
 
+static rl_users_part users_part(rl_arena *arena, const rl_step *step) {
+    const char *rule = rl_step_text(step, "dataset");
+    return (rl_users_part){rule ? rl_format(arena, "SQL rule %s", rule) : "--sql", rule};
+}
+
 static const char *write(rl_stage *stage, const rl_step *step) {
     return rl_sql(stage, "WITH %s AS (SELECT * FROM %s)\nSELECT * FROM (%s)",
                   rl_name(stage, rl_step_text(step, "table")), rl_input(stage, step, 0),
@@ -33,5 +38,6 @@ const rl_step_kind rl_step_sql = {
     .effort = RL_EFFORT_SMALL,
     .derive = derive,
     .describe = describe,
+    .users_part = users_part,
     .write = write,
 };
