@@ -91,11 +91,6 @@ static rl_status settle(rl_report *report, const rl_analysis_parameter *paramete
                : RL_OK;
 }
 
-/* A test reads "==" as "=", which would take the first letter of such a member. */
-static const char *test_of(rl_arena *arena, const char *name, const char *members) {
-    return rl_format(arena, "%s%s%s", name, *members == '=' ? "==" : "=", members);
-}
-
 /* A question of nothing but the arguments finds their faults, and fixes "now". */
 static rl_status read_options(rl_report *report, rl_error *err) {
     rl_strings words = {0};
@@ -108,7 +103,7 @@ static rl_status read_options(rl_report *report, rl_error *err) {
         if (value && parameter->kind == RL_ARGUMENT_FILTER)
             RL_PUSH(&report->arena, &words,
                     rl_format(&report->arena, "--where=%s",
-                              test_of(&report->arena, parameter->name, value)));
+                              rl_test_of_members(&report->arena, parameter->name, value)));
     }
     rl_question question;
     rl_status status = parse(&question, report, words, err);
@@ -159,6 +154,18 @@ static const char *time_text(rl_arena *arena, int64_t time_us) {
                                      : NULL;
 }
 
+/* Beneath a principal's tests, an answer would pass off their own part as the whole. */
+rl_status rl_check_ignoring(const rl_report *report, rl_strings ignored, rl_error *err) {
+    return ignored.count && rl_is_scoped(report->order.principal)
+               ? rl_fail(err, RL_ERR_NO_ANSWER, NULL, RL_NEEDS_EVERY_JOB)
+               : RL_OK;
+}
+
+rl_time_range rl_range_ignoring(const rl_report *report, rl_strings ignored) {
+    return rl_strings_has(ignored, "job") && rl_argument(report, "job") ? report->extent
+                                                                        : report->range;
+}
+
 rl_strings rl_filter_words(rl_report *report, rl_strings ignored, rl_time_range range) {
     rl_arena *arena = &report->arena;
     rl_strings words = {0};
@@ -166,7 +173,8 @@ rl_strings rl_filter_words(rl_report *report, rl_strings ignored, rl_time_range 
         const char *value = *value_of(report, parameter);
         if (value && parameter->kind == RL_ARGUMENT_FILTER &&
             !rl_strings_has(ignored, parameter->name))
-            add_option(report, &words, "--where", test_of(arena, parameter->name, value));
+            add_option(report, &words, "--where",
+                       rl_test_of_members(arena, parameter->name, value));
     }
     add_option(report, &words, "--from", time_text(arena, range.from_us));
     add_option(report, &words, "--to", time_text(arena, range.to_us));

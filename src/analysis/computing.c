@@ -24,7 +24,6 @@ typedef struct question {
 } question;
 
 static rl_status check_question(const question *q, const rl_report *report, rl_error *err) {
-    const rl_principal *principal = report->order.principal;
     RL_EACH (word, q->words) {
         rl_slice rest = rl_slice_of(*word);
         if (rl_slice_strip_start(&rest, "--sql"))
@@ -37,10 +36,7 @@ static rl_status check_question(const question *q, const rl_report *report, rl_e
             return rl_fail(err, RL_ERR_USAGE, NULL, "'ignores' takes filters, and '%s' is none",
                            *name);
     }
-    /* Beneath a principal's tests, it would pass off their own part as the whole. */
-    if (q->ignored.count && principal && principal->tests.count)
-        return rl_fail(err, RL_ERR_NO_ANSWER, NULL, "it needs the right to read every job");
-    return RL_OK;
+    return rl_check_ignoring(report, q->ignored, err);
 }
 
 static rl_strings words_of(const question *q, rl_arena *arena) {
@@ -63,11 +59,8 @@ static rl_status plan_question(question *q, rl_arena *arena, rl_report *report, 
     rl_status status = check_question(q, report, err);
     if (status != RL_OK)
         return status;
-    bool is_during_job = rl_strings_has(q->ignored, "job") && rl_argument(report, "job");
-    q->filters =
-        rl_filter_words(report, q->ignored, is_during_job ? report->extent : report->range);
-    /* Planning does not depend on the buckets, so any will do until the datasets are known. */
-    q->every = !rl_json_flag(json, "fits_buckets") ? NULL : chosen ? chosen : "1h";
+    q->filters = rl_filter_words(report, q->ignored, rl_range_ignoring(report, q->ignored));
+    q->every = !rl_json_flag(json, "fits_buckets") ? NULL : chosen ? chosen : RL_ANY_BUCKETS;
     status = plan_words(q, arena, report, err);
     if (status != RL_OK || !q->every || chosen)
         return status;
@@ -226,11 +219,4 @@ void rl_end_computing(rl_report *report) {
     if (report->computing)
         rl_worker_stop(report->computing->worker);
     report->computing = NULL;
-}
-
-rl_status rl_computed_answer(rl_cursor **rows, rl_strings *notes, const rl_planned *planned,
-                             rl_error *err) {
-    *rows = planned->computed;
-    *notes = planned->notes;
-    return planned->computed->rewind(planned->computed, err);
 }

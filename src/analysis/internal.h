@@ -69,12 +69,20 @@ RL_MUST_CHECK rl_status rl_bind_arguments(rl_report *report, rl_error *err);
 const char *rl_argument(const rl_report *report, const char *name);
 /* The word with its placeholders filled. */
 const char *rl_fill_word(rl_report *report, const char *word, const char *every);
+/* Fails with RL_ERR_NO_ANSWER if the asker may not have a question ignore those filters. */
+RL_MUST_CHECK rl_status rl_check_ignoring(const rl_report *report, rl_strings ignored,
+                                          rl_error *err);
+/* The range of such a question. One that ignores the job still keeps to that job's time. */
+rl_time_range rl_range_ignoring(const rl_report *report, rl_strings ignored);
 /* The options that the filters and that range add to a question. */
 rl_strings rl_filter_words(rl_report *report, rl_strings ignored, rl_time_range range);
 /* A SELECT of one row, with a column for each argument. `every` may be NULL. */
 const char *rl_arguments_sql(rl_report *report, rl_time_range range, const char *every);
 
 /* buckets.c */
+
+/* Planning does not depend on the buckets, so any will do until the datasets are known. */
+#define RL_ANY_BUCKETS "1h"
 
 /* Sets `extent` unless it is set. Fails with RL_ERR_NO_ANSWER if it would be empty. */
 RL_MUST_CHECK rl_status rl_find_extent(rl_report *report, rl_error *err);

@@ -19,8 +19,5 @@ RL_MUST_CHECK rl_status rl_compute_panel(rl_planned *out, rl_report *report, con
                                          rl_error *err);
 /* Stops the worker that the report's panels have shared, if there is one. */
 void rl_end_computing(rl_report *report);
-/* As rl_report_answer. */
-RL_MUST_CHECK rl_status rl_computed_answer(rl_cursor **rows, rl_strings *notes,
-                                           const rl_planned *planned, rl_error *err);
 
 #endif

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-/* Planning does not depend on the buckets, so any will do until the datasets are known. */
-static const char ANY_BUCKETS[] = "1h";
-
 typedef struct attempt {
     rl_report *report;
     const rl_phrasing *phrasing;
@@ -97,13 +94,12 @@ static const char *sql_of(const attempt *a, rl_time_range range) {
 static rl_status plan_phrasing(rl_planned *planned, rl_report *report, const rl_phrasing *phrasing,
                                rl_error *err) {
     rl_strings ignored = planned->shown.panel->ignores;
-    bool is_during_job = rl_strings_has(ignored, "job") && rl_argument(report, "job");
-    rl_time_range range = is_during_job ? report->extent : report->range;
+    rl_time_range range = rl_range_ignoring(report, ignored);
     const char *every = rl_argument(report, "every");
     attempt a = {report,
                  phrasing,
                  rl_filter_words(report, ignored, range),
-                 every ? every : ANY_BUCKETS,
+                 every ? every : RL_ANY_BUCKETS,
                  RL_NEW_ARRAY(&report->arena, bool, phrasing->words.count),
                  planned};
     planned->notes = (rl_strings){0};
@@ -123,11 +119,8 @@ static rl_status plan_phrasing(rl_planned *planned, rl_report *report, const rl_
 rl_status rl_plan_panel(rl_planned *out, rl_report *report, const rl_panel *panel, rl_error *err) {
     rl_error *lack = RL_NEW(&report->arena, rl_error);
     *out = (rl_planned){.shown = {panel, .lack = lack}};
-    /* Beneath a principal's tests, it would pass off their own part as the whole. */
-    if (panel->ignores.count && report->order.principal && report->order.principal->tests.count) {
-        rl_error_set(lack, RL_ERR_NO_ANSWER, NULL, "it needs the right to read every job");
+    if (rl_check_ignoring(report, panel->ignores, lack) != RL_OK)
         return RL_OK;
-    }
     RL_EACH (phrasing, panel->phrasings) {
         rl_error cause;
         rl_status status = plan_phrasing(out, report, phrasing, &cause);

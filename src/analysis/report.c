@@ -85,8 +85,11 @@ static void describe_columns(rl_cursor *rows, const rl_panel *panel) {
 rl_status rl_report_answer(rl_cursor **rows, rl_strings *notes, rl_report *report, size_t index,
                            rl_error *err) {
     const rl_planned *planned = &report->panels.items[index];
-    if (planned->computed)
-        return rl_computed_answer(rows, notes, planned, err);
+    if (planned->computed) {
+        *rows = planned->computed;
+        *notes = planned->notes;
+        return (*rows)->rewind(*rows, err);
+    }
     const char *sql = planned->shown.sql;
     rl_answer *answer = NULL;
     rl_status status = rl_answer_of(&answer, report, planned->run, err);

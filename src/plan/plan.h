@@ -17,6 +17,13 @@ typedef struct rl_principal {
     rl_strings tests;
 } rl_principal;
 
+/* Whether it has tests, and so may see only a part of the data. Accepts NULL. */
+static inline bool rl_is_scoped(const rl_principal *principal) {
+    return principal && principal->tests.count;
+}
+/* Why such a one is not given what would need the rest. */
+#define RL_NEEDS_EVERY_JOB "it needs the right to read every job"
+
 /* The options that belong to a question, for telling them from a program's own. */
 typedef struct rl_question_option {
     const char *flag;     /* "--by" */
@@ -26,6 +33,9 @@ typedef struct rl_question_option {
 
 /* Ends with a NULL flag. */
 extern const rl_question_option rl_question_options[];
+
+/* The test, for --where, that a dimension is among a list of members. */
+const char *rl_test_of_members(rl_arena *arena, const char *dimension, const char *members);
 
 /* `words` are values and rl_question_options, as "--by", "rack" or as "--by=rack". With a NULL
  * principal nothing is filtered. Reads no data file. No input is kept. */

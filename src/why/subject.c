@@ -14,8 +14,7 @@ static const double most_node_hours = 24000;
 static const double least_overlap = 0.02;
 
 bool rl_subject_sees_all(const rl_subject *subject) {
-    const rl_principal *principal = subject->asker.order->principal;
-    return !principal || !principal->tests.count;
+    return !rl_is_scoped(subject->asker.order->principal);
 }
 
 bool rl_subject_has_completed(const rl_subject *subject) {

@@ -12,7 +12,7 @@ typedef struct rl_why_range {
 typedef struct rl_subject {
     rl_asker asker;
     const char *job, *cluster; /* the second may be NULL */
-    const rl_why_row *facts;   /* with any of application, user, state, cores and nodes */
+    const rl_why_row *facts;   /* its start and end, and any of the rest in find_facts */
     bool is_running;
     rl_strings nodes;
     rl_why_range span;   /* up to now at most */

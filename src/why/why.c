@@ -20,7 +20,7 @@ static void make_check(rl_why_verdict *out, const rl_why_check *check, rl_subjec
     if (!applies(check, subject))
         return;
     if (check->needs_other_jobs && !rl_subject_sees_all(subject))
-        out->lack = "it needs the right to read every job";
+        out->lack = RL_NEEDS_EVERY_JOB;
     else if (!subject->nodes.count)
         out->lack = "it needs the job's nodes, and the catalog does not name them";
     else

@@ -40,7 +40,7 @@ const char *rl_job_words(rl_arena *arena, const rl_why_row *row) {
 /* A list would split it at commas and trim it, so it then becomes a glob. */
 const char *rl_member_test(rl_arena *arena, const char *dimension, const char *member) {
     if (!strchr(member, ',') && rl_slice_is(rl_slice_trim(rl_slice_of(member)), member))
-        return rl_format(arena, "%s%s%s", dimension, *member == '=' ? "==" : "=", member);
+        return rl_test_of_members(arena, dimension, member);
     char *glob = rl_copy(arena, rl_slice_of(member));
     for (char *c = glob; (c = strpbrk(c, "*[\\ \t\r\n")); c++)
         *c = '?';

@@ -56,8 +56,8 @@ static json_t *settings_json(rl_arena *arena, const rl_dictionary *dictionary,
     }
     return json_pack("{s:i, s:o, s:s*, s:o, s:o, s:o, s:o*, s:o*, s:s*, s:s*, s:{}, s:[]}",
                      "version", RL_PLAN_VERSION, "question", rl_json_list(question->words),
-                     "principal", principal && principal->tests.count ? principal->name : NULL,
-                     "outline", rl_json_list(outline), "notes", rl_json_list(notes), "now",
+                     "principal", rl_is_scoped(principal) ? principal->name : NULL, "outline",
+                     rl_json_list(outline), "notes", rl_json_list(notes), "now",
                      time_json(question->now_us), "from", time_json(question->from_us), "to",
                      time_json(question->to_us), "timezone", question->timezone, "max_gap",
                      question->max_gap, "datasets", "steps");

@@ -47,6 +47,11 @@ static bool split(sides *out, rl_test *test, const rl_question_parser *p) {
     return false;
 }
 
+/* "==" is read as "=", which would take the first letter of such a member. */
+const char *rl_test_of_members(rl_arena *arena, const char *dimension, const char *members) {
+    return rl_format(arena, "%s%s%s", dimension, *members == '=' ? "==" : "=", members);
+}
+
 static rl_strings items_of(const rl_test *test, const rl_question_parser *p, const char *right) {
     rl_strings items = {0};
     if (rl_equal(test->relation, "=") || rl_equal(test->relation, "!="))

@@ -44,9 +44,8 @@ static bool places_owners_without_jobs(const rl_dataset *dataset) {
  * can be added chains rules in any order, and never lets one feed itself. */
 static rl_search *with_sql_rules(const rl_search *model, const rl_principal *principal) {
     rl_datasets datasets = {0};
-    bool is_scoped = principal && principal->tests.count;
     RL_EACH (dataset, model->catalog->datasets)
-        if (!(*dataset)->sql && !(is_scoped && places_owners_without_jobs(*dataset)))
+        if (!(*dataset)->sql && !(rl_is_scoped(principal) && places_owners_without_jobs(*dataset)))
             RL_PUSH(model->arena, &datasets, *dataset);
     for (;;) {
         rl_search *search = rl_search_over(model, datasets, false);
