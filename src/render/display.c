@@ -1,4 +1,5 @@
 #include "render/display.h"
+#include "base/utf8.h"
 
 #include <locale.h>
 #include <pthread.h>
@@ -13,35 +14,13 @@ static bool is_control(uint32_t code) {
            (code >= 0x2066 && code <= 0x2069);   /* bidirectional isolates */
 }
 
-/* The length of the character that starts `text`, or 0 if it is not UTF-8. */
-static size_t decode(uint32_t *code, rl_slice text) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text.data;
-    *code = bytes[0];
-    if (*code < 0x80)
-        return 1;
-    size_t length = *code >= 0xF0 ? 4 : *code >= 0xE0 ? 3 : 2;
-    if (*code < 0xC0 || *code > 0xF4 || length > text.length)
-        return 0;
-    *code &= 0x7FU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3FU);
-    }
-    bool is_surrogate = *code >= 0xD800 && *code <= 0xDFFF;
-    return *code < least[length] || *code > 0x10FFFF || is_surrogate ? 0 : length;
-}
-
 rl_glyph rl_glyph_take(rl_slice *text) {
-    uint32_t code = 0;
-    size_t length = decode(&code, *text);
-    rl_glyph glyph = {{text->data, 1}, (unsigned char)text->data[0], false, false};
-    if (length)
-        glyph = (rl_glyph){{text->data, length}, code, true, !is_control(code)};
-    text->data += glyph.bytes.length;
-    text->length -= glyph.bytes.length;
-    return glyph;
+    const char *start = text->data;
+    uint32_t code = rl_utf8_take(text);
+    rl_slice bytes = {start, (size_t)(text->data - start)};
+    if (bytes.length == 1 && code >= 0x80)
+        return (rl_glyph){bytes, (unsigned char)*start, false, false};
+    return (rl_glyph){bytes, code, true, !is_control(code)};
 }
 
 static locale_t utf8_locale;

@@ -1,5 +1,6 @@
 /* One line per series, all on one time axis and one scale. Rows may come in any order: each falls
  * into a bin, one per column of the line, so memory grows with the series and not with the rows. */
+#include "base/index.h"
 #include "render/display.h"
 #include "render/plot.h"
 
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SERIES = 10000, SLOT_COUNT = 1 << 15, WIDEST_BIN = 4 };
+enum { MOST_SERIES = 10000, WIDEST_BIN = 4 };
 
 /* Times are doubles here: a microsecond is far below a column. */
 typedef struct bin {
@@ -24,7 +25,8 @@ typedef struct series {
 typedef struct spark_chart {
     const rl_plot *plot;
     RL_ARRAY(series *) series; /* in order of first appearance */
-    series **slots;            /* the same, hashed by their labels */
+    rl_index numbers;          /* of those, by their labels */
+    rl_text key;               /* room to spell a row's */
     int64_t first_us, last_us;
     uint64_t grain_us; /* the longest step whose multiples hit every row's time */
     size_t bin_count;
@@ -40,41 +42,28 @@ static rl_slice label_bytes(const rl_plot *plot, const rl_cell *row, size_t fiel
     return (rl_slice){(const char *)&row[field].integer, sizeof row[field].integer};
 }
 
-static bool same_labels(const rl_plot *plot, const rl_cell *a, const rl_cell *b) {
-    RL_EACH (label, plot->labels) {
-        rl_slice x = label_bytes(plot, a, *label);
-        rl_slice y = label_bytes(plot, b, *label);
-        if (x.length != y.length || (x.length && memcmp(x.data, y.data, x.length) != 0))
-            return false;
-    }
-    return true;
-}
-
-/* The slot that holds the row's series, or the empty one where it belongs. The hash is FNV-1a. */
-static series **find_slot(const spark_chart *chart, const rl_cell *row) {
-    uint32_t hash = 2166136261U;
+/* Of the row's series, which is the next one if its labels are new. */
+static size_t series_number(spark_chart *chart, const rl_cell *row) {
+    chart->key.length = 0;
     RL_EACH (label, chart->plot->labels) {
         rl_slice bytes = label_bytes(chart->plot, row, *label);
-        for (size_t i = 0; i < bytes.length; i++)
-            hash = (hash ^ (unsigned char)bytes.data[i]) * 16777619U;
+        rl_text_append(&chart->key, (rl_slice){(const char *)&bytes.length, sizeof bytes.length});
+        rl_text_append(&chart->key, bytes);
     }
-    size_t slot = hash % SLOT_COUNT;
-    while (chart->slots[slot] && !same_labels(chart->plot, chart->slots[slot]->labels, row))
-        slot = (slot + 1) % SLOT_COUNT;
-    return &chart->slots[slot];
+    return rl_index_add(&chart->numbers, chart->plot->arena,
+                        (rl_slice){rl_text_get(&chart->key), chart->key.length});
 }
 
 static rl_status add_series(spark_chart *chart, const rl_cell *row, rl_error *err) {
     const rl_plot *plot = chart->plot;
-    series **slot = find_slot(chart, row);
-    if (*slot)
+    if (series_number(chart, row) < chart->series.count)
         return RL_OK;
     if (chart->series.count == MOST_SERIES) {
         rl_error_set(err, RL_ERR_USAGE, NULL, "cannot plot more than %d series", MOST_SERIES);
         rl_error_hint(err, "group by fewer dimensions, or narrow the question with --where");
         return RL_ERR_USAGE;
     }
-    series *line = *slot = RL_NEW(plot->arena, series);
+    series *line = RL_NEW(plot->arena, series);
     line->labels = RL_NEW_ARRAY(plot->arena, rl_cell, plot->rows->fields.count);
     RL_EACH (label, plot->labels) {
         rl_cell *cell = &line->labels[*label];
@@ -160,8 +149,8 @@ static rl_status fill_bins(spark_chart *chart, size_t measure, rl_error *err) {
         if (row[plot->time].missing)
             continue;
         double time_us = (double)row[plot->time].integer;
-        add_sample(&(*find_slot(chart, row))->bins[bin_at(chart, time_us)], time_us,
-                   rl_layout_number(&plot->layouts[measure], &row[measure]));
+        add_sample(&chart->series.items[series_number(chart, row)]->bins[bin_at(chart, time_us)],
+                   time_us, rl_layout_number(&plot->layouts[measure], &row[measure]));
     }
     return status;
 }
@@ -296,7 +285,7 @@ static rl_status print_block(spark_chart *chart, size_t measure, rl_error *err) 
 rl_status rl_plot_sparklines(const rl_plot *plot, rl_error *err) {
     spark_chart chart = {
         .plot = plot,
-        .slots = RL_NEW_ARRAY(plot->arena, series *, SLOT_COUNT),
+        .key.arena = plot->arena,
         .first_us = INT64_MAX,
         .last_us = INT64_MIN,
     };
