@@ -51,8 +51,7 @@ static inline void rl_key_pick(rl_key_part *out, const rl_key_part *key, rl_posi
 }
 
 /* Numbers distinct keys from 0 in order of arrival. `{.width = n}` is empty, for n up to
- * RL_KEY_MOST_PARTS. Any number of threads
- * may read an index that none is adding to. */
+ * RL_KEY_MOST_PARTS. Any number of threads may read an index that none is adding to. */
 typedef struct rl_key_index {
     size_t width, count;
     rl_key_part *parts; /* `width` for each key */

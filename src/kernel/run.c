@@ -10,46 +10,46 @@
 #include <unistd.h>
 
 enum {
-    FIRST_SLAB_BYTES = 1 << 16, /* all that a small dataset needs */
-    SLAB_BYTES = 1 << 21,       /* a huge page */
+    FIRST_PART_BYTES = 1 << 16, /* all that a small dataset needs */
+    PART_BYTES = 1 << 21,       /* a huge page */
     STAGING_BYTES = 1 << 18,
 };
 
-typedef struct rl_slab {
-    struct rl_slab *older;
+typedef struct rl_pool_part {
+    struct rl_pool_part *older;
     size_t bytes;
-} rl_slab;
+} rl_pool_part;
 
 /* Rows in time order go to a different page for each series. With ordinary pages, faults and misses
  * of the TLB take longer than all the rest. */
-static bool add_slab(rl_slabs *slabs) {
-    size_t bytes = slabs->newest ? SLAB_BYTES : FIRST_SLAB_BYTES;
-    rl_slab *slab = aligned_alloc(bytes, bytes);
-    if (!slab)
+static bool add_part(rl_pool *pool) {
+    size_t bytes = pool->newest ? PART_BYTES : FIRST_PART_BYTES;
+    rl_pool_part *part = aligned_alloc(bytes, bytes);
+    if (!part)
         return false;
-    if (bytes == SLAB_BYTES)
-        madvise(slab, bytes, MADV_HUGEPAGE);
-    *slab = (rl_slab){slabs->newest, bytes};
-    *slabs = (rl_slabs){slab, bytes - sizeof *slab, slabs->total_bytes + bytes};
+    if (bytes == PART_BYTES)
+        madvise(part, bytes, MADV_HUGEPAGE);
+    *part = (rl_pool_part){pool->newest, bytes};
+    *pool = (rl_pool){part, bytes - sizeof *part, pool->total_bytes + bytes};
     return true;
 }
 
-rl_block *rl_slabs_take_block(rl_slabs *slabs, size_t words) {
+rl_block *rl_pool_take_block(rl_pool *pool, size_t words) {
     size_t bytes = sizeof(rl_block) + words * sizeof(rl_word);
-    if (bytes > slabs->free_bytes && !add_slab(slabs))
+    if (bytes > pool->free_bytes && !add_part(pool))
         return NULL;
-    rl_block *block = (void *)((char *)slabs->newest + slabs->newest->bytes - slabs->free_bytes);
-    slabs->free_bytes -= bytes;
+    rl_block *block = (void *)((char *)pool->newest + pool->newest->bytes - pool->free_bytes);
+    pool->free_bytes -= bytes;
     *block = (rl_block){.words = words};
     return block;
 }
 
-void rl_slabs_release(rl_slabs *slabs) {
-    for (rl_slab *slab = slabs->newest, *older; slab; slab = older) {
-        older = slab->older;
-        free(slab);
+void rl_pool_release(rl_pool *pool) {
+    for (rl_pool_part *part = pool->newest, *older; part; part = older) {
+        older = part->older;
+        free(part);
     }
-    *slabs = (rl_slabs){0};
+    *pool = (rl_pool){0};
 }
 
 void rl_row_run_gather(rl_word *out, const rl_row_run *run) {

@@ -29,7 +29,7 @@ typedef struct sink {
     size_t piece_count, piece_capacity;
     rl_row_run *runs; /* the spilled ones first */
     size_t run_count, run_capacity, spilled_count;
-    rl_slabs slabs;
+    rl_pool pool;
     rl_spill_file file;
     rl_word *scratch;
     size_t scratch_capacity;
@@ -42,14 +42,14 @@ static void release_bookkeeping(sink *s) {
     free(s->pieces);
     free(s->runs);
     free(s->scratch);
-    *s = (sink){.slabs = s->slabs, .file = s->file};
+    *s = (sink){.pool = s->pool, .file = s->file};
 }
 
 void rl_stock_abandon(rl_stock *stock) {
     for (rl_thread_block *block = stock->sinks.first; block; block = block->next) {
         sink *s = block->memory;
         release_bookkeeping(s);
-        rl_slabs_release(&s->slabs);
+        rl_pool_release(&s->pool);
         rl_spill_file_close(&s->file);
     }
     rl_per_thread_release(&stock->sinks);
@@ -123,7 +123,7 @@ static bool spill(sink *s) {
                            s->run_count - s->spilled_count))
         return false;
     s->spilled_count = s->run_count;
-    rl_slabs_release(&s->slabs);
+    rl_pool_release(&s->pool);
     return true;
 }
 
@@ -133,8 +133,8 @@ static bool add_block(sink *s, piece *p, size_t rows_wanted) {
     if (p->words >= MOST_RUN_WORDS && !seal(s, p))
         return false;
     size_t words = p->words > rows_wanted * width ? p->words : rows_wanted * width;
-    rl_block *block = rl_slabs_take_block(
-        &s->slabs, words < s->stock->block_words ? words : s->stock->block_words);
+    rl_block *block =
+        rl_pool_take_block(&s->pool, words < s->stock->block_words ? words : s->stock->block_words);
     if (!block)
         return rl_workspace_fail(s->stock->workspace, ENOMEM);
     *(p->last ? &p->last->next : &p->first) = block;
@@ -249,7 +249,7 @@ bool rl_stock_add_numbered(rl_stock *stock, const uint32_t *numbers, const rl_ve
                            size_t rows) {
     sink *s = own_sink(stock);
     return s && add_pieces(s) && deal_rows(s, numbers, columns, rows) &&
-           (s->slabs.total_bytes <= stock->allowance || spill(s));
+           (s->pool.total_bytes <= stock->allowance || spill(s));
 }
 
 bool rl_stock_add_series(rl_stock *stock, uint32_t number, const int64_t *times,
@@ -274,7 +274,7 @@ bool rl_stock_add_series(rl_stock *stock, uint32_t number, const int64_t *times,
         p->latest = times[done + count - 1];
         p->next += count * width;
     }
-    return s->slabs.total_bytes <= stock->allowance || spill(s);
+    return s->pool.total_bytes <= stock->allowance || spill(s);
 }
 
 bool rl_stock_add(rl_stock *stock, const rl_vector *columns, size_t rows) {
@@ -335,7 +335,7 @@ bool rl_stock_finish(rl_stock *stock) {
     rl_workspace *workspace = stock->workspace;
     size_t bytes = 0;
     for (rl_thread_block *block = stock->sinks.first; block; block = block->next)
-        bytes += ((sink *)block->memory)->slabs.total_bytes;
+        bytes += ((sink *)block->memory)->pool.total_bytes;
     rl_workspace_share(workspace, bytes / sizeof(rl_word) / stock->width, seal_sinks, stock);
 
     size_t run_count = 0;
@@ -345,7 +345,7 @@ bool rl_stock_finish(rl_stock *stock) {
             return false;
         run_count += s->run_count;
         stock->untimed_rows += s->untimed_rows;
-        workspace->memory_used += s->slabs.total_bytes;
+        workspace->memory_used += s->pool.total_bytes;
     }
     return list_runs(stock, run_count);
 }

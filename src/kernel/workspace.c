@@ -1,7 +1,7 @@
 #include "kernel/workspace.h"
+#include "base/thread.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -86,7 +86,7 @@ const void *rl_workspace_offered(const rl_workspace *workspace, rl_offer_kind ki
                                  int64_t number) {
     if (number < 0 || (size_t)number >= workspace->offers.count)
         return NULL;
-    const rl_offer *offer = &workspace->offers.items[number];
+    const rl_offered *offer = &workspace->offers.items[number];
     return offer->kind == kind ? offer->object : NULL;
 }
 
@@ -98,7 +98,7 @@ void rl_workspace_share(rl_workspace *workspace, size_t rows, void *(*work)(void
     pthread_t *others = threads > 1 ? calloc(threads, sizeof *others) : NULL;
     size_t started = 0;
     while (others && started + 1 < threads &&
-           pthread_create(&others[started], NULL, work, context) == 0)
+           rl_thread_start(&others[started], work, context, NULL) == RL_OK)
         started++;
     work(context);
     for (size_t i = 0; i < started; i++)

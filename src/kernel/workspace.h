@@ -24,10 +24,10 @@ typedef enum rl_offer_kind {
     RL_OFFER_SUPPLY
 } rl_offer_kind;
 
-typedef struct rl_offer {
+typedef struct rl_offered {
     rl_offer_kind kind;
     const void *object;
-} rl_offer;
+} rl_offered;
 
 /* The owner sets the first four, and zeroes the rest. */
 typedef struct rl_workspace {
@@ -40,7 +40,7 @@ typedef struct rl_workspace {
     size_t memory_used;
     rl_arena arena;
     RL_ARRAY(rl_possession) possessions;
-    RL_ARRAY(rl_offer) offers;
+    RL_ARRAY(rl_offered) offers;
 } rl_workspace;
 
 void rl_workspace_release(rl_workspace *workspace);
