@@ -15,8 +15,9 @@ const char *rl_cache_file_name(rl_arena *arena, const char *key, const char *suf
     return rl_format(arena, RL_CACHE_PREFIX "%s%s", key, suffix);
 }
 
-/* What someone else left in a shared folder could hold any answer that they liked. */
-int rl_cache_open_file(int folder, const char *name) {
+/* A plain file that this user owns, or else -1. What someone else left in a shared folder could
+ * hold any answer that they liked. */
+static int open_own(int folder, const char *name) {
     int descriptor = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     struct stat facts;
     if (descriptor < 0 ||
@@ -84,7 +85,7 @@ const char *rl_cache_key(rl_cache *cache, const char *format, ...) {
 /* Reading */
 
 static const char *read_text(rl_arena *arena, int folder, const char *name) {
-    int descriptor = rl_cache_open_file(folder, name);
+    int descriptor = open_own(folder, name);
     if (descriptor < 0)
         return "";
     struct stat facts;
@@ -138,8 +139,8 @@ int rl_cache_seize(int *descriptor, int folder, const char *name) {
 }
 
 rl_cache_file *rl_cache_hold_rows(rl_cache *cache, const rl_cache_entry *entry) {
-    int descriptor = rl_cache_open_file(
-        cache->folder, rl_cache_file_name(cache->arena, entry->key, RL_CACHE_ROWS));
+    int descriptor =
+        open_own(cache->folder, rl_cache_file_name(cache->arena, entry->key, RL_CACHE_ROWS));
     if (descriptor < 0)
         return NULL;
     rl_cache_file *rows = hold(cache, descriptor, NULL);

@@ -24,8 +24,6 @@ struct rl_cache {
 };
 
 const char *rl_cache_file_name(rl_arena *arena, const char *key, const char *suffix);
-/* A plain file that this user owns, for reading; else -1. */
-int rl_cache_open_file(int folder, const char *name);
 /* Leaves the time of its last use alone. */
 bool rl_cache_read_entry(rl_cache_entry *out, rl_arena *arena, int folder, const char *key);
 /* Takes a file from all other processes until `*descriptor`, unless it is -1, is closed. Gives 0 if

@@ -35,17 +35,15 @@ static bool grow(rl_hash_set *set) {
     return true;
 }
 
-bool rl_hash_set_add(rl_hash_set *set, uint64_t hash) {
-    if (has(set, hash))
-        return false;
-    if (2 * set->count < set->slot_count || grow(set)) {
+/* If memory runs out it is left out. */
+static void add(rl_hash_set *set, uint64_t hash) {
+    if (!has(set, hash) && (2 * set->count < set->slot_count || grow(set))) {
         *slot_for(set, never_zero(hash)) = never_zero(hash);
         set->count++;
     }
-    return true;
 }
 
-void rl_hash_set_release(rl_hash_set *set) {
+static void release(rl_hash_set *set) {
     free(set->slots);
     *set = (rl_hash_set){0};
 }
@@ -54,17 +52,17 @@ bool rl_census_has_room(rl_census *census, const uint64_t *series, size_t count,
                         int64_t now_us) {
     int64_t hour = now_us / (HOUR_S * RL_SECOND_US);
     if (hour != census->hour) {
-        rl_hash_set_release(&census->older);
+        release(&census->older);
         if (hour > census->hour + 1)
-            rl_hash_set_release(&census->recent);
+            release(&census->recent);
         *census = (rl_census){.older = census->recent, .count = census->recent.count, .hour = hour};
     }
     rl_hash_set fresh = {0};
     for (size_t i = 0; i < count; i++)
         if (!has(&census->recent, series[i]) && !has(&census->older, series[i]))
-            rl_hash_set_add(&fresh, series[i]);
+            add(&fresh, series[i]);
     bool fits = census->count + fresh.count <= limit;
-    rl_hash_set_release(&fresh);
+    release(&fresh);
     return fits;
 }
 
@@ -72,11 +70,11 @@ void rl_census_count(rl_census *census, const uint64_t *series, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (!has(&census->recent, series[i])) {
             census->count += !has(&census->older, series[i]);
-            rl_hash_set_add(&census->recent, series[i]);
+            add(&census->recent, series[i]);
         }
 }
 
 void rl_census_release(rl_census *census) {
-    rl_hash_set_release(&census->recent);
-    rl_hash_set_release(&census->older);
+    release(&census->recent);
+    release(&census->older);
 }

@@ -11,10 +11,6 @@ typedef struct rl_hash_set {
     size_t count, slot_count;
 } rl_hash_set;
 
-/* Says whether it is new. If memory runs out, every hash is. */
-bool rl_hash_set_add(rl_hash_set *set, uint64_t hash);
-void rl_hash_set_release(rl_hash_set *set);
-
 typedef struct rl_census {
     rl_hash_set recent, older;
     size_t count; /* in either */

@@ -159,11 +159,8 @@ static rl_status compact(rl_upkeep *upkeep, rl_manifest *manifest, const void *w
                          rl_error *err) {
     rl_arena scratch = {0};
     pass p = {upkeep, manifest, *(const rl_compaction *)which, rl_time_now(), .has_merged = false};
-    rl_store_tables tables = rl_schema_tables(&scratch, manifest);
-    int64_t keep_us = rl_manifest_run(manifest, "SELECT keep_us FROM store", NULL);
+    rl_store_tables tables = rl_schema_tables_as_kept(&scratch, manifest);
     rl_status status = rl_manifest_check(manifest, err);
-    RL_EACH (table, tables)
-        (*table)->keep_us = (*table)->keep_us ? (*table)->keep_us : keep_us;
     if (status == RL_OK)
         status = each_day(&p, tables, expire_day, err);
     while (status == RL_OK && p.which != RL_COMPACT_NOTHING) {

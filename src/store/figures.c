@@ -37,12 +37,9 @@ static rl_table_figures measure_table(rl_snapshot *snapshot, const rl_store_tabl
 rl_status rl_store_measure(rl_store_figures *out, rl_snapshot *snapshot, rl_error *err) {
     rl_arena *arena = &snapshot->arena;
     *out = (rl_store_figures){0};
-    int64_t keep_us = rl_manifest_run(snapshot->manifest, "SELECT keep_us FROM store", NULL);
-    rl_store_tables tables = rl_schema_tables(arena, snapshot->manifest);
-    RL_EACH (table, tables) {
-        (*table)->keep_us = (*table)->keep_us ? (*table)->keep_us : keep_us;
+    rl_store_tables tables = rl_schema_tables_as_kept(arena, snapshot->manifest);
+    RL_EACH (table, tables)
         RL_PUSH(arena, &out->tables, measure_table(snapshot, *table));
-    }
     RL_EACH (log, snapshot->logs)
         out->log_bytes += (int64_t)log->reader.bytes.length;
     struct stat file;

@@ -1,4 +1,4 @@
-/* A store's folder: its files, and the locks by which processes share it. */
+/* A store's folder, and its files. */
 #ifndef RL_STORE_FOLDER_H
 #define RL_STORE_FOLDER_H
 
@@ -36,20 +36,5 @@ const char *rl_log_name(rl_arena *arena, int64_t number);
 
 /* Why the folder's file system may not keep a store safe, or NULL. */
 const char *rl_file_system_doubt(rl_arena *arena, const char *path);
-
-/* Each lock is a byte of the lock file, and belongs to one opening of it. The kernel lets go of a
- * dead process's locks. */
-typedef enum rl_lock { RL_LOCK_APPEND, RL_LOCK_SEAL, RL_LOCK_COMPACT, RL_LOCK_CREATE } rl_lock;
-
-/* Gives the descriptor, or -1 after failing. Closing it lets go of all its locks. */
-int rl_locks_open(const char *store, bool writes, rl_error *err);
-/* False if it failed, or would have had to wait. */
-bool rl_lock_take(int locks, rl_lock lock, bool waits);
-void rl_lock_release(int locks, rl_lock lock);
-
-/* A reader pins every generation of the manifest, finds out which it has, and pins again from
- * that one on. Files that a generation has are kept while it is pinned. */
-bool rl_pin_generations(int locks, int64_t from);
-bool rl_is_generation_pinned(int locks, int64_t generation);
 
 #endif

@@ -1,15 +1,16 @@
 #include "base/ascii.h"
+#include "base/digits.h"
 #include "store/intake_parts.h"
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64, SAFE_DIGITS = 19 /* never overflow */ };
+enum { FIRST_CAPACITY = 64 };
 
 bool rl_stored_whole(rl_stored_value *out, rl_slice text) {
     bool is_negative = text.length && *text.data == '-';
     uint64_t size = 0;
     size_t i = is_negative;
-    for (size_t safe = text.length < SAFE_DIGITS ? text.length : SAFE_DIGITS;
+    for (size_t safe = text.length < RL_SAFE_DIGITS ? text.length : RL_SAFE_DIGITS;
          i < safe && rl_is_digit(text.data[i]); i++)
         size = 10 * size + (unsigned)(text.data[i] - '0');
     for (; i < text.length; i++)

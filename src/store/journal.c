@@ -3,6 +3,7 @@
 #include "base/time.h"
 #include "log/log.h"
 #include "store/folder.h"
+#include "store/locks.h"
 #include "store/manifest.h"
 
 #include <errno.h>

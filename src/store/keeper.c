@@ -1,4 +1,5 @@
 /* Upkeep in the background: a thread for each job, so that a long merge holds up no sealing. */
+#include "base/thread.h"
 #include "store/internal.h"
 
 #include <sys/resource.h>
@@ -35,13 +36,11 @@ static void wake(worker *w) {
 static bool rest(worker *w, int seconds) {
     rl_keeper *k = w->keeper;
     bool has_failed = w->last_failure.status != RL_OK;
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += has_failed ? RETRY_AFTER_S : seconds;
+    int64_t until_us = rl_steady_us() + (has_failed ? RETRY_AFTER_S : seconds) * RL_SECOND_US;
     pthread_mutex_lock(&k->lock);
     while (!k->stops && (!w->is_woken || has_failed) &&
-           pthread_cond_clockwait(&k->has_news, &k->lock, CLOCK_MONOTONIC, &until) == 0) {
-    }
+           rl_steady_cond_wait(&k->has_news, &k->lock, until_us))
+        continue;
     w->is_woken = false;
     pthread_mutex_unlock(&k->lock);
     return !k->stops;
@@ -92,18 +91,18 @@ static void *keep_compacting(void *context) {
     return NULL;
 }
 
-static bool start(worker *w, rl_keeper *keeper, void *(*work)(void *)) {
+static bool start(worker *w, rl_keeper *keeper, void *(*work)(void *), rl_error *err) {
     w->upkeep = (rl_upkeep){keeper->store, .stops = &keeper->stops, .arena = &w->arena};
-    return w->is_started = pthread_create(&w->thread, NULL, work, w) == 0;
+    return w->is_started = rl_thread_start(&w->thread, work, w, err) == RL_OK;
 }
 
 rl_status rl_store_start_upkeep(rl_store *store, rl_error *err) {
     rl_keeper *k = store->keeper = RL_NEW(&store->arena, rl_keeper);
-    *k = (rl_keeper){store, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .sealer.keeper = k,
-                     .compactor.keeper = k};
-    return start(&k->compactor, k, keep_compacting) && start(&k->sealer, k, keep_sealing)
+    *k = (rl_keeper){store, PTHREAD_MUTEX_INITIALIZER, .sealer.keeper = k, .compactor.keeper = k};
+    rl_steady_cond_init(&k->has_news);
+    return start(&k->compactor, k, keep_compacting, err) && start(&k->sealer, k, keep_sealing, err)
                ? RL_OK
-               : rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot start a thread");
+               : RL_ERR_SYSTEM;
 }
 
 void rl_keeper_wake(rl_keeper *keeper) {

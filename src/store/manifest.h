@@ -2,8 +2,10 @@
  *
  * The first failure stays in it and makes later calls do nothing, until it is checked:
  *
- *     for (rl_row *row = RL_SELECT(m, "SELECT a FROM t WHERE b = ?", rl_whole(b));
- * rl_row_next(row);) use(rl_row_whole(row, 0)); return rl_manifest_check(m, err); */
+ *     for (rl_row *row = RL_SELECT(m, "SELECT a FROM t WHERE b = ?", b); rl_row_next(row);)
+ *         use(rl_row_whole(row, 0));
+ *     return rl_manifest_check(m, err);
+ */
 #ifndef RL_STORE_MANIFEST_H
 #define RL_STORE_MANIFEST_H
 

@@ -4,6 +4,7 @@
 #define RL_STORE_REVISION_H
 
 #include "store/folder.h"
+#include "store/locks.h"
 #include "store/slab_writer.h"
 
 /* Set the first four, and zero the rest. */

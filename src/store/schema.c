@@ -57,6 +57,14 @@ rl_store_tables rl_schema_tables(rl_arena *arena, rl_manifest *manifest) {
     return read_tables(arena, manifest, rl_manifest_select(manifest, sql, NULL));
 }
 
+rl_store_tables rl_schema_tables_as_kept(rl_arena *arena, rl_manifest *manifest) {
+    rl_store_tables tables = rl_schema_tables(arena, manifest);
+    int64_t keep_us = rl_manifest_run(manifest, "SELECT keep_us FROM store", NULL);
+    RL_EACH (table, tables)
+        (*table)->keep_us = (*table)->keep_us ? (*table)->keep_us : keep_us;
+    return tables;
+}
+
 rl_store_table *rl_schema_table(rl_arena *arena, rl_manifest *manifest, const char *name) {
     const char *sql = "SELECT " TABLE_COLUMNS " FROM tables WHERE name = ?";
     rl_store_tables found = read_tables(arena, manifest, RL_SELECT(manifest, sql, rl_words(name)));

@@ -11,6 +11,8 @@ typedef RL_ARRAY(rl_store_table *) rl_store_tables;
 
 /* In the order in which they were made. */
 rl_store_tables rl_schema_tables(rl_arena *arena, rl_manifest *manifest);
+/* The same, with the store's retention for each that has none of its own. */
+rl_store_tables rl_schema_tables_as_kept(rl_arena *arena, rl_manifest *manifest);
 /* NULL if there is none. */
 rl_store_table *rl_schema_table(rl_arena *arena, rl_manifest *manifest, const char *name);
 

@@ -1,7 +1,9 @@
 #include "store/segment.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 /* A row group as the manifest has it. Its two leads follow. */
@@ -156,4 +158,21 @@ void rl_segment_retire(const rl_store_segment *segment, rl_manifest *manifest) {
     RL_RUN(manifest, "DELETE FROM segments WHERE id = ?", rl_whole(segment->id));
     RL_RUN(manifest, "INSERT OR REPLACE INTO garbage SELECT ?, generation + 1 FROM store",
            rl_words(segment->path));
+}
+
+bool rl_segment_checksum(uint64_t *out, const char *file) {
+    char block[1 << 16];
+    int descriptor = open(file, O_RDONLY | O_CLOEXEC);
+    XXH3_state_t *state = descriptor < 0 ? NULL : XXH3_createState();
+    ssize_t length = -1;
+    if (state) {
+        XXH3_64bits_reset(state);
+        while ((length = read(descriptor, block, sizeof block)) > 0)
+            XXH3_64bits_update(state, block, (size_t)length);
+        *out = XXH3_64bits_digest(state);
+        XXH3_freeState(state);
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    return length == 0;
 }

@@ -73,5 +73,7 @@ uint32_t rl_member_hash(rl_slice member);
 /* For qsort and bsearch. */
 int rl_compare_hashes(const void *a, const void *b);
 uint32_t rl_chunk_checksum(rl_slice bytes);
+/* Of a whole file, as a segment has it. False leaves the cause in errno. */
+bool rl_segment_checksum(uint64_t *out, const char *file);
 
 #endif

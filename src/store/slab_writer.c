@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 enum { TEXT_BYTES_PER_ROW = 32, MOST_STEPS_SORTED = 4096 };
 
@@ -299,21 +298,4 @@ rl_status rl_segment_write(rl_store_segment *out, rl_arena *arena, const rl_segm
     rl_parquet_encoder_destroy(w.encoder);
     rl_arena_release(&w.scratch);
     return status;
-}
-
-bool rl_segment_checksum(uint64_t *out, const char *file) {
-    char block[1 << 16];
-    int descriptor = open(file, O_RDONLY | O_CLOEXEC);
-    XXH3_state_t *state = descriptor < 0 ? NULL : XXH3_createState();
-    ssize_t length = -1;
-    if (state) {
-        XXH3_64bits_reset(state);
-        while ((length = read(descriptor, block, sizeof block)) > 0)
-            XXH3_64bits_update(state, block, (size_t)length);
-        *out = XXH3_64bits_digest(state);
-        XXH3_freeState(state);
-    }
-    if (descriptor >= 0)
-        close(descriptor);
-    return length == 0;
 }

@@ -17,7 +17,5 @@ typedef struct rl_segment_order {
 /* Fills in `out` but for its sequence, level and path. With no rows there is no file. */
 RL_MUST_CHECK rl_status rl_segment_write(rl_store_segment *out, rl_arena *arena,
                                          const rl_segment_order *order, rl_error *err);
-/* Of a whole file, as a segment has it. False leaves the cause in errno. */
-bool rl_segment_checksum(uint64_t *out, const char *file);
 
 #endif

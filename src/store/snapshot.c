@@ -3,6 +3,7 @@
 #include "store/snapshot.h"
 
 #include "store/folder.h"
+#include "store/locks.h"
 
 #include <errno.h>
 #include <fcntl.h>
