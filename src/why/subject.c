@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 /* A day of 1,000 nodes, or two months of 16. */
 static const double most_node_hours = 24000;
@@ -18,8 +17,8 @@ bool rl_subject_sees_all(const rl_subject *subject) {
 }
 
 bool rl_subject_has_completed(const rl_subject *subject) {
-    const char *state = rl_text_at(subject->facts, "state");
-    return !subject->is_running && (!state || strcasecmp(state, "completed") == 0);
+    return !subject->is_running && (!rl_text_at(subject->facts, "state") ||
+                                    rl_has_word(subject->facts, "state", "completed"));
 }
 
 double rl_range_seconds(rl_why_range range) {
@@ -140,10 +139,9 @@ static rl_status find_facts(rl_subject *subject, rl_error *err) {
 }
 
 static void find_span(rl_subject *subject, int64_t asked_us) {
-    const char *state = rl_text_at(subject->facts, "state");
     int64_t start_us = (int64_t)rl_number_at(subject->facts, "start");
     int64_t end_us = (int64_t)fmax(rl_number_at(subject->facts, "end"), (double)start_us);
-    subject->is_running = end_us >= asked_us || (state && strcasecmp(state, "running") == 0);
+    subject->is_running = end_us >= asked_us || rl_has_word(subject->facts, "state", "running");
     end_us = end_us < asked_us ? end_us : asked_us - asked_us % RL_SECOND_US;
     subject->span = (rl_why_range){start_us, end_us > start_us ? end_us : start_us + 1};
     subject->window = subject->span;

@@ -137,6 +137,11 @@ const char *rl_text_at(const rl_why_row *row, const char *column) {
     return find_column(&index, row, column) ? row->texts[index] : NULL;
 }
 
+bool rl_has_word(const rl_why_row *row, const char *column, const char *word) {
+    const char *text = rl_text_at(row, column);
+    return text && strcasecmp(text, word) == 0;
+}
+
 bool rl_has_number(rl_why_rows rows, const char *column) {
     RL_EACH (row, rows)
         if (!isnan(rl_number_at(*row, column)))

@@ -38,6 +38,8 @@ const rl_why_table *rl_ask_table(rl_asker *asker, rl_strings values, rl_strings 
 double rl_number_at(const rl_why_row *row, const char *column);
 const char *rl_text_at(const rl_why_row *row, const char *column);
 
+/* Whether the cell is that word, in any case. */
+bool rl_has_word(const rl_why_row *row, const char *column, const char *word);
 bool rl_has_number(rl_why_rows rows, const char *column);
 /* The rows whose `column` is, or is not, `text`. */
 rl_why_rows rl_rows_with(rl_arena *arena, rl_why_rows rows, const char *column, const char *text);

@@ -19,9 +19,9 @@ JOB_COLUMNS = {
 @pytest.fixture
 def diagnose(racklens, write_catalog):
     """Of job 1, which holds the nodes for an hour. Each keyword is a dataset: a meaning, and its
-    level or rate on each node, then on n2. What it finds must be reproduced."""
+    level or rate on each node, then on `other`. What it finds must be reproduced."""
 
-    def run(nodes=("n1", "n2", "n3"), jobs="", **datasets):
+    def run(nodes=("n1", "n2", "n3"), jobs="", other="n2", **datasets):
         log = f'job,name,nodes,start,end,gib\n1,x,"{",".join(nodes)}",{T},{T + 3600},30\n{jobs}'
         files = {"jobs.csv": log}
         catalog = {"jobs": {"path": "jobs.csv", "columns": JOB_COLUMNS}}
@@ -30,7 +30,7 @@ def diagnose(racklens, write_catalog):
             catalog[name] = {"path": f"{name}.csv", "columns": columns}
             files[f"{name}.csv"] = "t,n,v\n" + "".join(
                 f"{T + s},{node},{level(s) if callable(level) else level}\n"
-                for node, level in zip([*nodes, "n2"], levels, strict=False)
+                for node, level in zip([*nodes, other], levels, strict=False)
                 for s in range(-7200, 3601, 300)
             )
         path = write_catalog({"datasets": catalog}, files)
@@ -109,6 +109,23 @@ def test_without_waits_a_flood_counts_only_against_earlier_runs(diagnose):
     (finding,) = diagnose(["n1"], flood + f"0,x,n1,{T - 3600},{T - 1200},1\n", a=files)["findings"]
     assert "job 2 wrote 900 MB/s on work" in finding["evidence"]
     assert "was slow, but no waits were counted" in finding["evidence"]
+
+
+def test_a_flood_from_no_known_node_names_none(diagnose):
+    meaning, (own,) = counter("bytes_written", 5, units="MB", at={"filesystem": "work"})
+    files = meaning, [own, lambda s: 900 * max(s, 0)]
+    earlier = f"0,x,n1,{T - 3600},{T - 1200},1\n"
+    (finding,) = diagnose(["n1"], earlier, other="", a=files)["findings"]
+    assert "processes outside any job wrote 900 MB/s on work" in finding["evidence"]
+
+
+def test_a_state_may_be_in_any_case(racklens, write_catalog):
+    log = f"job,name,nodes,start,end,gib,state\n1,x,n1,{T},{T + 3600},1,out_of_memory\n"
+    columns = {**JOB_COLUMNS, "state": {"value": "job_state"}}
+    catalog = {"datasets": {"jobs": {"path": "jobs.csv", "columns": columns}}}
+    path = write_catalog(catalog, {"jobs.csv": log})
+    diagnosis = json.loads(racklens.ok("why", 1, "--catalog", path, "--format=json"))
+    assert [finding["title"] for finding in diagnosis["findings"]] == ["Out of memory"]
 
 
 def test_nodes_become_a_hostlist_that_names_just_them(diagnose):

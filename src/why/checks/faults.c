@@ -3,7 +3,6 @@
 #include "why/check.h"
 
 #include <math.h>
-#include <strings.h>
 
 enum { MOST_NAMED = 3 };
 
@@ -15,14 +14,9 @@ static double count_of(const rl_why_row *row) {
     return rl_number_at(row, "events") > 0 ? rl_number_at(row, "events") : NAN;
 }
 
-static bool has_severity(const rl_why_row *row, const char *severity) {
-    const char *own = rl_text_at(row, "severity");
-    return own && strcasecmp(own, severity) == 0;
-}
-
 /* By severity, and then by number. */
 static double gravity_of(const rl_why_row *row) {
-    return 2 * has_severity(row, "fatal") + has_severity(row, "error") +
+    return 2 * rl_has_word(row, "severity", "fatal") + rl_has_word(row, "severity", "error") +
            count_of(row) / (count_of(row) + 1);
 }
 
@@ -120,10 +114,9 @@ static void make(rl_why_verdict *out, rl_subject *subject) {
         if (rl_strings_has(struck, *node))
             RL_PUSH(arena, &nodes, *node);
 
-    const char *state = rl_text_at(subject->facts, "state");
     bool has_completed = rl_subject_has_completed(subject);
-    bool is_grave =
-        has_severity(kinds.items[0], "fatal") || (state && strcasecmp(state, "node_fail") == 0);
+    bool is_grave = rl_has_word(kinds.items[0], "severity", "fatal") ||
+                    rl_has_word(subject->facts, "state", "node_fail");
     bool is_few = total < run_of_faults && !is_grave;
     if (is_few && has_completed && subject->slowdown < harmless_slowdown) {
         const char *name = kinds.count == 1 ? rl_text_at(kinds.items[0], "event_name") : NULL;

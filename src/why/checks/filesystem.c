@@ -145,9 +145,9 @@ static const char *name_culprit(rl_subject *subject, rl_why_range range, culprit
                                   "-total", "--limit", "1000"))
             ->rows;
     rows = rl_rows_with(arena, rows, "job", NULL);
-    return rows.count ? rl_format(arena, "processes outside any job, above all on %s,",
-                                  rl_text_at(rows.items[0], "node"))
-                      : "processes outside any job";
+    const char *node = rows.count ? rl_text_at(rows.items[0], "node") : NULL;
+    return node ? rl_format(arena, "processes outside any job, above all on %s,", node)
+                : "processes outside any job";
 }
 
 static void tell(rl_why_verdict *out, const char *name, culprit who, suffering harm) {

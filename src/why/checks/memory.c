@@ -107,7 +107,7 @@ static void make(rl_why_verdict *out, rl_subject *subject) {
         if (fullness(*row) >= nearly_full)
             RL_PUSH(arena, &full, rl_text_at(*row, "node"));
 
-    if (rl_equal(rl_text_at(subject->facts, "state"), "OUT_OF_MEMORY")) {
+    if (rl_has_word(subject->facts, "state", "out_of_memory")) {
         out->title = "Out of memory";
         out->cost = 1;
         if (full.count)
