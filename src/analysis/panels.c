@@ -1,5 +1,6 @@
 /* From a panel to a plan: the first of its phrasings that the catalog can answer. */
 #include "analysis/internal.h"
+#include "sql/quote.h"
 
 #include <string.h>
 
@@ -75,20 +76,24 @@ static bool has_buckets(const rl_phrasing *phrasing) {
     return false;
 }
 
+/* Runs `select` with the rows of `rows` as the table `name`. */
+static const char *with(rl_arena *arena, const char *name, const char *rows, const char *select) {
+    return rl_format(arena, "WITH %s AS (%s\n)\nSELECT * FROM (%s\n)", name,
+                     rl_sql_without_ending(arena, rows), rl_sql_without_ending(arena, select));
+}
+
 /* One SELECT over `answer`, since that is what --sql takes. */
 static const char *sql_of(const attempt *a, rl_time_range range) {
     rl_arena *arena = &a->report->arena;
     const char *first = a->phrasing->sql;
     const char *second = a->planned->shown.panel->sql;
-    const char *sql =
-        first && second
-            ? rl_format(arena, "WITH answer AS (%s\n)\nSELECT * FROM (%s\n)", first, second)
-        : first ? first
-                : second;
+    const char *sql = first && second ? with(arena, "answer", first, second)
+                      : first         ? first
+                                      : second;
     if (!sql || !strcasestr(sql, "arguments"))
         return sql;
-    return rl_format(arena, "WITH arguments AS (%s)\nSELECT * FROM (%s\n)",
-                     rl_arguments_sql(a->report, range, a->planned->shown.every), sql);
+    return with(arena, "arguments", rl_arguments_sql(a->report, range, a->planned->shown.every),
+                sql);
 }
 
 static rl_status plan_phrasing(rl_planned *planned, rl_report *report, const rl_phrasing *phrasing,

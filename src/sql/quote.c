@@ -33,3 +33,10 @@ const char *rl_sql_number(rl_arena *arena, double number) {
     const char *exponent = strchr(digits, 'e') ? "" : "e0";
     return rl_format(arena, digits[0] == '-' ? "(%s%s)" : "%s%s", digits, exponent);
 }
+
+const char *rl_sql_without_ending(rl_arena *arena, const char *sql) {
+    size_t length = strlen(sql);
+    while (length > 0 && strchr("; \t\r\n", sql[length - 1]))
+        length--;
+    return rl_copy(arena, (rl_slice){sql, length});
+}

@@ -8,5 +8,7 @@ const char *rl_sql_name(rl_arena *arena, const char *name);
 const char *rl_sql_string(rl_arena *arena, const char *text);
 /* A DOUBLE literal that reads back exactly. `number` is finite. */
 const char *rl_sql_number(rl_arena *arena, double number);
+/* A statement of a user's, less the semicolons and blanks at its end, to go inside another. */
+const char *rl_sql_without_ending(rl_arena *arena, const char *sql);
 
 #endif

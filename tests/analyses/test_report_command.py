@@ -93,6 +93,18 @@ def test_refusals(racklens, catalog, words, status, message):
     assert message in racklens.refused(*words, status=status)
 
 
+def test_sql_may_end_in_a_semicolon_wherever_it_stands(report, site):
+    own = site("""
+parameters: {top: {kind: count, default: 2}}
+panels:
+  p:
+    ask: {words: power --by node, sql: "SELECT count(*) > 0 AS has_rows FROM answer;"}
+    sql: |
+      SELECT top FROM answer, arguments WHERE has_rows;
+""")
+    assert rows(report(*own)["p"]) == [[2]]
+
+
 def test_a_jobs_name_stays_text_in_sql(report, tmp_path):
     name = "x'] AS job) SELECT 1 --"
     catalog = write_centre(tmp_path)
