@@ -1,6 +1,7 @@
 /* Running a report's questions. Much of a small question's time is on one core, so the next few
  * are run beside the one that is wanted. */
 #include "analysis/internal.h"
+#include "base/thread.h"
 
 #include <unistd.h>
 
@@ -83,7 +84,8 @@ rl_status rl_answer_of(rl_answer **out, rl_report *report, size_t number, rl_err
     rl_keep_runs(report, number, report->at_once);
     RL_EACH (run, report->runs)
         if (run != wanted && !run->is_dropped && !run->is_begun)
-            run->is_begun = run->has_thread = pthread_create(&run->thread, NULL, perform, run) == 0;
+            run->is_begun = run->has_thread =
+                rl_thread_start(&run->thread, perform, run, NULL) == RL_OK;
     if (!wanted->is_begun)
         perform(wanted);
     wanted->is_begun = true;
