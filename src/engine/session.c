@@ -1,4 +1,5 @@
 #include "engine/session.h"
+#include "base/utf8.h"
 #include "sql/quote.h"
 
 bool rl_session_check(rl_session *session, rl_status status) {
@@ -71,8 +72,23 @@ static const char **ask(rl_stage *stage, size_t count, const char *query) {
     return first;
 }
 
+/* A note may name a file, and goes into JSON. */
+static const char *as_utf8(rl_arena *arena, const char *sentence) {
+    rl_text text = {.arena = arena};
+    for (rl_slice rest = rl_slice_of(sentence); rest.length;) {
+        size_t length = rl_utf8_valid_length(rest);
+        if (length)
+            rl_text_append(&text, (rl_slice){rest.data, length});
+        else
+            rl_text_add(&text, "\\x%02x", (unsigned char)rest.data[length++]);
+        rest = (rl_slice){rest.data + length, rest.length - length};
+    }
+    return rl_text_get(&text);
+}
+
 static void note(rl_stage *stage, const char *sentence) {
-    rl_strings_add(stage->arena, &rl_session_of(stage)->answer->notes, sentence);
+    rl_strings_add(stage->arena, &rl_session_of(stage)->answer->notes,
+                   as_utf8(stage->arena, sentence));
 }
 
 rl_session rl_session_begin(rl_answer *answer, const rl_plan *plan, rl_error *err) {

@@ -67,7 +67,7 @@ const char *rl_plan_words(rl_arena *arena, const rl_plan *plan) {
 }
 
 /* One line for each dataset and step, which is the easiest form to edit and to compare. */
-const char *rl_plan_json(rl_arena *arena, const rl_plan *plan) {
+static const char *json_lines(rl_arena *arena, const rl_plan *plan) {
     rl_strings members = {0};
     RL_EACH_KEY (key, plan->json) {
         json_t *value = json_object_get(plan->json, key);
@@ -89,6 +89,16 @@ const char *rl_plan_json(rl_arena *arena, const rl_plan *plan) {
         RL_PUSH(arena, &members, rl_format(arena, "  \"%s\": %s", key, body));
     }
     return rl_format(arena, "{\n%s\n}\n", rl_join(arena, members, ",\n"));
+}
+
+rl_status rl_plan_json(const char **out, rl_arena *arena, const rl_plan *plan, rl_error *err) {
+    RL_EACH (dataset, plan->datasets)
+        if (!json_dumpb((*dataset)->json, NULL, 0, 0))
+            return rl_fail(err, RL_ERR_INPUT, NULL,
+                           "a path of %s is not UTF-8, which a plan in JSON cannot hold",
+                           (*dataset)->name);
+    *out = json_lines(arena, plan);
+    return RL_OK;
 }
 
 enum { LABEL_WIDTH = 36 };

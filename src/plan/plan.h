@@ -57,7 +57,9 @@ const char *rl_plan_timezone(const rl_plan *plan);
 void rl_plan_hide_sources(rl_plan *plan);
 /* Each ends with a newline. Intervals that are not declared show once the engine has measured. */
 const char *rl_plan_words(rl_arena *arena, const rl_plan *plan);
-const char *rl_plan_json(rl_arena *arena, const rl_plan *plan);
 const char *rl_plan_dot(rl_arena *arena, const rl_plan *plan);
+/* Fails with RL_ERR_INPUT if JSON cannot hold one of its paths. */
+RL_MUST_CHECK rl_status rl_plan_json(const char **out, rl_arena *arena, const rl_plan *plan,
+                                     rl_error *err);
 
 #endif

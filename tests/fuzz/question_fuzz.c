@@ -19,8 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     rl_error err = {0};
     rl_status status = rl_plan_create(&plan, catalog, words, NULL, &err);
     require(status != RL_ERR_INPUT);
-    require(status != RL_OK ||
-            rl_plan_parse(&again, rl_slice_of(rl_plan_json(&arena, plan)), NULL, &err) == RL_OK);
+    const char *json = NULL;
+    require(status != RL_OK || (rl_plan_json(&json, &arena, plan, &err) == RL_OK &&
+                                rl_plan_parse(&again, rl_slice_of(json), NULL, &err) == RL_OK));
     rl_plan_destroy(again);
     rl_plan_destroy(plan);
     rl_arena_release(&arena);

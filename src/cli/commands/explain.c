@@ -17,7 +17,7 @@ static rl_status describe(const char **out, const rl_invocation *call, rl_plan *
                                           plan, &options, err);
     rl_progress_end();
     if (status == RL_OK && rl_equal(call->format, "json"))
-        *out = rl_plan_json(call->arena, plan);
+        status = rl_plan_json(out, call->arena, plan, err);
     return status;
 }
 

@@ -51,9 +51,12 @@ static void give_plan(rl_request *request, rl_plan *plan, const rl_asked *asked)
         return;
     if (!may_see_files)
         rl_plan_hide_sources(plan);
-    if (is_json)
-        text = rl_plan_json(&request->arena, plan);
-    else if (!is_sql)
+    rl_error err;
+    if (is_json && rl_plan_json(&text, &request->arena, plan, &err) != RL_OK) {
+        rl_refuse_for(request, RL_UNPROCESSABLE, &err);
+        return;
+    }
+    if (!is_json && !is_sql)
         text =
             (rl_equal(asked->format, "dot") ? rl_plan_dot : rl_plan_words)(&request->arena, plan);
     rl_reply_text(request, RL_DONE, is_json ? RL_JSON_TYPE : RL_TEXT_TYPE, text);
