@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@ struct rl_inspector {
     const rl_depot_options *options;
     pthread_t thread;
     int bell;
+    atomic_bool has_findings; /* hands them over, since the bell orders no memory */
 
     /* The thread's own. */
     rl_checker *checker;
@@ -112,6 +114,7 @@ static void *run(void *context) {
         pthread_mutex_lock(&self->lock);
         self->inspection = NULL;
         pthread_mutex_unlock(&self->lock); /* first, lest the service wait on a thread so meek */
+        self->has_findings = true;
         eventfd_write(self->bell, 1);
         pthread_mutex_lock(&self->lock);
     }
@@ -182,5 +185,6 @@ int rl_inspector_bell(const rl_inspector *inspector) {
 
 bool rl_inspector_has_finished(rl_inspector *inspector) {
     eventfd_t rings;
-    return eventfd_read(inspector->bell, &rings) == 0;
+    return eventfd_read(inspector->bell, &rings) == 0 &&
+           atomic_exchange(&inspector->has_findings, false);
 }
