@@ -4,6 +4,7 @@ project(racklens VERSION 0.1.0 LANGUAGES C
 
 option(RACKLENS_WERROR "Treat warnings as errors" OFF)
 option(RACKLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(RACKLENS_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(RACKLENS_FUZZ "Build the libFuzzer targets, and instrument for them (needs clang)" OFF)
 option(BUILD_TESTING "Build the tests, benchmarks and examples (needs cmocka)" ON)
 
@@ -26,6 +27,11 @@ if(RACKLENS_SANITIZE)
     set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
     add_compile_options(${sanitizers} -fno-omit-frame-pointer)
     add_link_options(${sanitizers})
+endif()
+if(RACKLENS_SANITIZE_THREADS)
+    # It cannot follow a fence, so GCC's warning of one is an error.
+    add_compile_options(-fsanitize=thread -Werror=tsan)
+    add_link_options(-fsanitize=thread)
 endif()
 if(RACKLENS_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)

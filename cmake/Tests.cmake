@@ -48,6 +48,12 @@ rl_layer_program(target event tests/event/client.c)
 # A herald as a program.
 rl_layer_program(target verdict tests/verdict/tell.c)
 
+# The faults that the run under ThreadSanitizer must notice.
+add_executable(threads_plant tests/threads/plant.c)
+target_link_libraries(threads_plant PRIVATE rl_db ${RL_LIBRARIES_db})
+set_target_properties(threads_plant PROPERTIES
+    OUTPUT_NAME plant RUNTIME_OUTPUT_DIRECTORY tests/threads)
+
 # What the store's end-to-end tests preload. It comes before a sanitizer's own library.
 add_library(store_faulty_disk MODULE tests/store/faulty_disk.c)
 target_compile_definitions(store_faulty_disk PRIVATE _GNU_SOURCE)

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/queue.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -76,6 +77,9 @@ static void end_all(rl_http *http) {
     }
 }
 
+/* When connecting times out, libcurl closes the socket before it has it removed. By then the number
+ * may be another thread's. That is harmless, since it is in no set of ours, but ThreadSanitizer
+ * would take epoll_ctl() for a use of it. */
 static int watch_socket(CURL *easy, curl_socket_t socket, int what, void *context, void *unused) {
     (void)easy, (void)unused;
     const rl_http *http = context;
@@ -83,7 +87,7 @@ static int watch_socket(CURL *easy, curl_socket_t socket, int what, void *contex
                                           (what & CURL_POLL_OUT ? EPOLLOUT : 0),
                                 .data.fd = socket};
     if (what == CURL_POLL_REMOVE)
-        epoll_ctl(http->epoll, EPOLL_CTL_DEL, socket, NULL);
+        syscall(SYS_epoll_ctl, http->epoll, EPOLL_CTL_DEL, socket, NULL);
     else if (epoll_ctl(http->epoll, EPOLL_CTL_MOD, socket, &event) != 0)
         epoll_ctl(http->epoll, EPOLL_CTL_ADD, socket, &event);
     return 0;

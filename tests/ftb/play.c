@@ -115,6 +115,9 @@ int thread_count(void) {
         if (strncmp(line, "Threads:", 8) == 0)
             threads = strtol(line + 8, NULL, 10);
     fclose(status);
+#ifdef __SANITIZE_THREAD__
+    threads -= threads > 1; /* it starts one of its own along with the program's first */
+#endif
     return (int)threads;
 }
 
