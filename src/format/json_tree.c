@@ -270,7 +270,7 @@ void rl_json_tree_cut(rl_json_tree *tree, size_t count) {
 
 void rl_json_tree_clear(rl_json_tree *tree) {
     tree->count = 0;
-    rl_arena_release(&tree->texts);
+    rl_arena_clear(&tree->texts);
 }
 
 void rl_json_tree_release(rl_json_tree *tree) {

@@ -1,7 +1,7 @@
 /* Telling which format a dataset names, or a file has. */
 #include "base/ascii.h"
 #include "source/state.h"
-#include "store/schema.h"
+#include "store/table.h"
 
 #include <string.h>
 
