@@ -24,8 +24,10 @@ static void guess(rl_arena *arena, const rl_dictionary *dictionary, rl_sample sa
     require(root);
     const rl_entry *entry = rl_node_get(root, "d");
     rl_dataset dataset = {.name = "d"};
-    require(rl_load_columns(&dataset, dictionary, &reader,
-                            rl_node_get(entry->value, "columns")->value));
+    const rl_node *loaded = rl_node_get(entry->value, "columns")->value;
+    require(rl_read_map(&reader, loaded, "the columns", NULL));
+    RL_EACH (column, loaded->entries)
+        require(rl_load_column(&dataset, dictionary, &reader, *column));
     require(dataset.columns.count == guessed.used_count);
     require(!guessed.used_count || rl_dataset_finish(&dataset, &reader, entry));
 }
