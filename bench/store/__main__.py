@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from bench.process import ROOT
-from bench.store import asking, reports, writing
+from bench.store import asking, fleet, reports, writing
 from bench.store.setting import Setting
 from bench.table import print_table
 
@@ -19,6 +19,8 @@ PARTS = {
         asking.history,
         writing.memory,
         reports.analyses,
+        fleet.fleet,
+        fleet.day,
     )
 }
 HEADER = ["", "racklens", "VictoriaMetrics", "InfluxDB", "Ratio", "Target"]

@@ -1,6 +1,7 @@
-"""The manual's catalogs load, and its links lead somewhere."""
+"""The manual's catalogs load, its programs compile, and its links lead somewhere."""
 
 import re
+import subprocess
 
 import pytest
 from pages import PAGES, ROOT, blocks_of, text_of
@@ -20,6 +21,13 @@ def test_add_guesses_the_readmes_catalog(racklens, tmp_path):
 def test_each_catalog_loads(racklens, write_catalog, text):
     catalog = write_catalog(text.replace("/etc/racklens/", ""), {"site.yaml": "version: 1"})
     racklens.ok("list", "--catalog", catalog)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks_of(page, "c")])
+def test_each_c_program_compiles(page):
+    for block in blocks_of(page, "c"):
+        words = ["cc", "-Wall", "-Werror", "-fsyntax-only", "-I", ROOT / "include", "-x", "c", "-"]
+        subprocess.run(words, input=block.text, text=True, check=True)
 
 
 def test_the_readme_lists_every_page():
