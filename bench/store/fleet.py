@@ -74,7 +74,7 @@ class Reading:
     @classmethod
     def of(cls, server: Racklens) -> "Reading":
         process = Path(f"/proc/{server.process.pid}")
-        threads = sorted((process / "task").iterdir(), key=lambda each: int(each.name))
+        threads = (process / "task").iterdir()  # oldest first
         metrics = re.findall(r"(?m)^racklens_(\w+) (\S+)", server.fetch("/metrics").decode())
         return cls(
             time.time(),
