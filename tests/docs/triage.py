@@ -28,7 +28,7 @@ NOT_RUN = {
     r"^mpiexec |^\./analysis|\./my_scheduler": "it needs the reader's own program",
     r"\.bp\b": "it needs ADIOS2",
     r"--path (opencl|hybrid)": "compiling for a device takes long, and tests/detect does it",
-    r"^racklens demo --(live|serve)": "tests/demo and tests/page run it",
+    r"^racklens demo( --live| --serve|$)": "tests/demo, tests/page and tests/install run it",
     r"--speed (?!max)": "it takes as long as what it replays",
 }
 
