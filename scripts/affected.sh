@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For ./run: which of the suites that start a service a change can affect.
+# For ./run: which of the heavy suites a change can affect.
 
 # suite, the layers that its tests exercise, and what else they use
 suites='
@@ -9,6 +9,7 @@ nats       agent,ftb,react,record,alarm  tests/event tests/ftb/ src/cli/events/ 
 hadoop     hadoop                        tests/hadoop/ src/cli/hadoop/ src/server/ web/ tests/page/
 adios2     adios,train                   tests/relay/ src/cli/stage/ src/verdict/
 slurm      collect                       tests/slurm/ share/slurm/ src/import/ src/cli/commands/import.c
+avx512     detect                        tests/detect/
 packages   meaning                       tests/install/ packaging/ pyproject.toml share/systemd/ share/settings/ docs/installing.md
 '
 used_by_all=(scripts/{setup,affected,checks,build,test}.sh cmake/ CMakeLists.txt CMakePresets.json

@@ -54,6 +54,7 @@ bench   pocl-opencl-icd  has_opencl_driver
 bench   ocl-icd-libopencl1  has_opencl_loader
 test    g++              has c++
 test    git              has git
+test    curl             has curl
 test    mandoc           has mandoc
 test    zsh              has zsh
 test    libmpich-dev     pkg-config mpich
@@ -92,6 +93,11 @@ adios2  iproute2         has ip
 slurm   iproute2         has ip
 slurm   libhwloc15       has slurmd
 slurm   libnuma1         has slurmd
+avx512  bochs            has bochs
+avx512  bochs-term       false
+avx512  bochsbios        false
+avx512  vgabios          false
+avx512  genisoimage      has genisoimage
 fresh   debootstrap      has debootstrap
 fresh   git              has git
 '

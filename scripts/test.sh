@@ -54,6 +54,7 @@ run_suite() {
     nats) run_marked_tests nats tests/events ;;
     adios2) run_marked_tests adios2 tests/relay ;;
     packages) run_packages_tests ;;
+    avx512) run_avx512_tests ;;
     *) run_marked_tests "$1" "tests/$1" ;;
     esac
 }
@@ -70,6 +71,18 @@ run_packages_tests() {
     run_marked_tests packages tests/install "${chosen[@]}"
 }
 
+# In a tree of its own, since the emulator is too slow for a sanitised program, and other tests may
+# be building in build/ meanwhile.
+run_avx512_tests() {
+    if [[ $(uname -m) != x86_64 ]]; then
+        step "Skipping AVX-512: this is not x86-64"
+        return
+    fi
+    cmake --preset default -B build-avx512 --log-level=WARNING >&2
+    compile build-avx512 detect_paths_test
+    check "AVX-512, emulated" tests/detect/emulate_avx512.sh build-avx512/tests/detect/paths_test
+}
+
 # test_suite SUITE: alone, from build/.
 test_suite() {
     case $1 in
@@ -82,6 +95,9 @@ test_suite() {
         set_up build page test python adios2
         build_with_adios2 ON adios2_applications
         ;;
+    avx512)
+        set_up build test avx512
+        ;;
     *)
         set_up build python "$1"
         build_product
@@ -91,9 +107,15 @@ test_suite() {
     run_suite "$1"
 }
 
+is_affected() {
+    [[ " ${affected[*]} " == *" $1 "* ]]
+}
+
+# What only needs a core, and no deadline kept.
 work_aside() {
     check "clang-tidy" tidy
     run_fuzzers
+    ! is_affected avx512 || run_suite avx512
     conclude
 }
 
@@ -109,7 +131,7 @@ test_all() {
     start_aside work_aside
     run_tests build-sanitize
     for suite in "${affected[@]}"; do
-        run_suite "$suite"
+        [[ $suite == avx512 ]] || run_suite "$suite"
     done
-    check "clang-tidy and the fuzzers" finish_aside
+    check "What ran meanwhile" finish_aside
 }

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-ALL = "spark cassandra nats hadoop adios2 slurm packages"
+ALL = "spark cassandra nats hadoop adios2 slurm avx512 packages"
 
 
 @pytest.mark.parametrize(
@@ -20,7 +20,7 @@ ALL = "spark cassandra nats hadoop adios2 slurm packages"
         ("src/spark/session.c", "HEAD", "spark nats"),  # whose alerts ask questions
         ("web/src/views/hdfs.tsx", "HEAD", "hadoop"),
         ("tests/hadoop/pom.xml", "HEAD", "hadoop"),
-        ("src/detect/checker.c", "HEAD", "adios2"),
+        ("src/detect/checker.c", "HEAD", "adios2 avx512"),
         ("share/slurm/epilog", "HEAD", "slurm"),
         ("share/systemd/racklens-agent.service", "HEAD", "packages"),
         ("src/base/text.c", "HEAD", ALL),
