@@ -312,7 +312,7 @@ set_up() {
     [[ " $* " != *" lint "* ]] || set_up_page
     [[ " $* " != *" page "* ]] || set_up_page --omit=dev
     [[ " $* " != *" test "* ]] || unpack_server prometheus-node-exporter prometheus-node-exporter
-    [[ " $* " != *" nats "* ]] || unpack_server nats-server nats-server
+    [[ " $* " != *" nats "* && " $* " != *" threads "* ]] || unpack_server nats-server nats-server
     [[ " $* " != *" peers "* ]] || unpack_server victoria-metrics victoria-metrics
     [[ " $* " != *" peers "* ]] || unpack_server influxdb influxd
     [[ " $* " != *" python "* ]] || set_up_venv "$python" tests/requirements.txt

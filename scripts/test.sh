@@ -55,6 +55,10 @@ run_suite() {
     adios2) run_marked_tests adios2 tests/relay ;;
     packages) run_packages_tests ;;
     avx512) run_avx512_tests ;;
+    threads)
+        configure threads build-threads ON
+        check "ThreadSanitizer" "$python" tests/threads/check.py
+        ;;
     *) run_marked_tests "$1" "tests/$1" ;;
     esac
 }
@@ -94,6 +98,9 @@ test_suite() {
     adios2)
         set_up build page test python adios2
         build_with_adios2 ON adios2_applications
+        ;;
+    threads)
+        set_up build page test python threads
         ;;
     avx512)
         set_up build test avx512

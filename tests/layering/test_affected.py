@@ -7,20 +7,20 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-ALL = "spark cassandra nats hadoop adios2 slurm avx512 packages"
+ALL = "spark cassandra nats hadoop adios2 slurm threads avx512 packages"
 
 
 @pytest.mark.parametrize(
     ("changed", "since", "suites"),
     [
         ("docs/why.md", "HEAD", ""),
-        ("src/why/why.c", "HEAD", ""),
+        ("src/why/why.c", "HEAD", "threads"),
         ("scripts/bench.sh", "HEAD", ""),
-        ("src/backplane/link/bus.c", "HEAD", "nats"),
-        ("src/spark/session.c", "HEAD", "spark nats"),  # whose alerts ask questions
+        ("src/backplane/link/bus.c", "HEAD", "nats threads"),
+        ("src/spark/session.c", "HEAD", "spark nats threads"),  # whose alerts ask questions
         ("web/src/views/hdfs.tsx", "HEAD", "hadoop"),
         ("tests/hadoop/pom.xml", "HEAD", "hadoop"),
-        ("src/detect/checker.c", "HEAD", "adios2 avx512"),
+        ("src/detect/checker.c", "HEAD", "adios2 threads avx512"),
         ("share/slurm/epilog", "HEAD", "slurm"),
         ("share/systemd/racklens-agent.service", "HEAD", "packages"),
         ("src/base/text.c", "HEAD", ALL),
