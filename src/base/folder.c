@@ -14,8 +14,13 @@ const char *rl_temporary_place(void) {
 }
 
 rl_status rl_temporary_folder(const char **out, rl_arena *arena, rl_error *err) {
+    return rl_temporary_folder_named(out, arena, "racklens", err);
+}
+
+rl_status rl_temporary_folder_named(const char **out, rl_arena *arena, const char *stem,
+                                    rl_error *err) {
     const char *place = rl_temporary_place();
-    *out = mkdtemp(rl_format(arena, "%s/racklens-XXXXXX", place));
+    *out = mkdtemp(rl_format(arena, "%s/%s-XXXXXX", place, stem));
     if (*out)
         return RL_OK;
     rl_error_set(err, RL_ERR_SYSTEM, NULL, "cannot create a temporary folder in %s: %s", place,

@@ -1,6 +1,5 @@
 /* Opening and closing a database. */
 #include "base/cores.h"
-#include "base/folder.h"
 #include "base/number.h"
 #include "db/cell_functions.h"
 #include "db/internal.h"
@@ -34,7 +33,7 @@ static rl_status configure(duckdb_config config, rl_db *db, rl_error *err) {
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
         {"preserve_insertion_order", "true"},
-        {"temp_directory", db->spill_folder},
+        {"temp_directory", db->spill.path},
         {"memory_limit", memory ? rl_format(&db->arena, "%zu bytes", memory) : NULL},
         {"threads", threads > 0 ? rl_format(&db->arena, "%d", threads) : NULL},
     };
@@ -65,7 +64,7 @@ static rl_status open_database(rl_db *db, rl_error *err) {
 static void set_up_workspace(rl_db *db, size_t bytes) {
     db->workspace = (rl_workspace){.threads = (size_t)db->options.threads,
                                    .memory_limit = bytes / 2,
-                                   .spill_folder = db->spill_folder,
+                                   .spill_folder = db->spill.path,
                                    .cancelled = &db->cancelled};
 }
 
@@ -137,8 +136,7 @@ static rl_status start_duckdb(rl_db *db, rl_error *err) {
 
 static rl_status restart_duckdb(rl_db *db, rl_error *err) {
     const char *settings[] = {
-        rl_format(&db->arena, "SET temp_directory = %s",
-                  rl_sql_string(&db->arena, db->spill_folder)),
+        rl_format(&db->arena, "SET temp_directory = %s", rl_sql_string(&db->arena, db->spill.path)),
         rl_format(&db->arena, "SET memory_limit = '%zu bytes'", db->options.memory / 2),
         db->options.threads > 0 ? rl_format(&db->arena, "SET threads = %d", db->options.threads)
                                 : "RESET threads",
@@ -151,7 +149,7 @@ static rl_status restart_duckdb(rl_db *db, rl_error *err) {
 
 static rl_status start(rl_db *db, rl_error *err) {
     /* DuckDB would spill into .tmp in the working directory, where others may read it. */
-    rl_status status = rl_temporary_folder(&db->spill_folder, &db->arena, err);
+    rl_status status = rl_scratch_make(&db->spill, &db->arena, err);
     if (status == RL_OK && db->options.has_no_sql)
         set_up_kernels_alone(db);
     else if (status == RL_OK)
@@ -205,8 +203,7 @@ void rl_db_destroy(rl_db *db) {
         close_duckdb(db);
 
     /* Only now are DuckDB's threads gone, which may have been using the rest. */
-    if (db->spill_folder)
-        rl_folder_remove(db->spill_folder);
+    rl_scratch_remove(&db->spill);
     rl_workspace_release(&db->workspace);
     pthread_mutex_destroy(&db->zone_cache.lock);
     rl_arena_release(&db->zone_cache.arena);

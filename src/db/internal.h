@@ -3,6 +3,7 @@
 #define RL_DB_INTERNAL_H
 
 #include "base/index.h"
+#include "base/scratch.h"
 #include "db/function.h"
 #include "kernel/stock.h"
 
@@ -46,7 +47,7 @@ struct rl_db {
 
     rl_db_options options; /* `threads` is what DuckDB uses, never 0 */
     rl_arena arena;        /* the calling thread's */
-    const char *spill_folder;
+    rl_scratch spill;
 
     rl_watcher watcher;
     _Atomic double scan_done; /* see rl_db_report_progress */

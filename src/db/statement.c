@@ -41,7 +41,7 @@ rl_status rl_db_check_kernels(rl_db *db, rl_error *err) {
         return RL_OK;
     if (fault == ENOMEM)
         return rl_db_fail_memory(err);
-    rl_error_set(err, RL_ERR_SYSTEM, NULL, "cannot keep samples in %s: %s", db->spill_folder,
+    rl_error_set(err, RL_ERR_SYSTEM, NULL, "cannot keep samples in %s: %s", db->spill.path,
                  strerror(fault));
     rl_error_hint(err, "set TMPDIR to a folder with more room, or allow more --memory");
     return RL_ERR_SYSTEM;

@@ -1,4 +1,5 @@
 #include "base/index.h"
+#include "base/scratch.h"
 #include "base/thread.h"
 #include "catalog/catalog.h"
 #include "db/db.h"
@@ -229,6 +230,7 @@ static rl_status start(rl_server *server, rl_error *err) {
         status = rl_scraper_start(&server->scraper, server, targets, scrapes, err);
     if (status != RL_OK)
         return status;
+    rl_scratch_sweep();
     note_start(server);
     warn_of_risks(server);
     return make_first_token(server, err);
