@@ -65,10 +65,12 @@ class Server:
         *flags: object,
         admin_token: str | None = ADMIN_TOKEN,
         ca_file: Path | None = None,
+        port: int = 0,
     ):
         self.store = store
         self.token = admin_token
-        self._command = [program, "serve", "--store", store, "--listen", "127.0.0.1:0", *flags]
+        address = f"127.0.0.1:{port}"
+        self._command = [program, "serve", "--store", store, "--listen", address, *flags]
         self._ca_file = ca_file
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.start()
@@ -84,7 +86,7 @@ class Server:
         assert status in (0, -signal.SIGKILL), log
 
     def start(self) -> None:
-        """Each start has another port."""
+        """Each start has another port, unless one was given."""
         env = {name: text for name, text in os.environ.items() if not name.startswith("RACKLENS_")}
         self.process = subprocess.Popen(
             list(map(str, self._command)),
