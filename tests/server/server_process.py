@@ -25,9 +25,9 @@ ADMIN_TOKEN = "token-of-the-tests-administrator"
 PATIENCE_S = 120
 
 
-def wait_for(condition: Callable[[], object]):
+def wait_for(condition: Callable[[], object], patience_s: float = PATIENCE_S):
     """Gives the first true value of `condition`."""
-    deadline = time.monotonic() + PATIENCE_S
+    deadline = time.monotonic() + patience_s
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)

@@ -1,8 +1,7 @@
 """What processes and folders hold, and whether that stays flat.
 
-A gauge's level in a period is the lower quartile of its readings: a leak raises that, and work that
-queues on a busy machine does not. It is flat if its later level is within an allowance of its
-earlier one.
+A gauge's level in a period is the lower quartile of its readings: a leak raises that, and a burst
+of work does not. It is flat if its later level is within an allowance of its earlier one.
 """
 
 import os
@@ -18,6 +17,8 @@ ALLOWANCES = {"MB": (0.1, 0.25), "descriptors": (0, 6), "threads": (0, 6), "file
 def process_gauges(name: str, pid: int) -> dict[str, float]:
     """Memory is what no file backs, whether resident or swapped."""
     status = dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
+    if "RssAnon" not in status:
+        raise ProcessLookupError(f"the {name} has ended")
     return {
         f"{name} MB": sum(int(status[key]) for key in ("RssAnon", "RssShmem", "VmSwap")) * 1.024e-3,
         f"{name} descriptors": len(os.listdir(f"/proc/{pid}/fd")),

@@ -14,8 +14,7 @@ from flatness import Comparison, folder_gauges, process_gauges
 from ledger import DAY_S, FIRST_S, NODES, Ledger, check_events, check_samples
 from page_browser import chromium, visiting
 from schedule import LONG_LIFE, STEP_EVERY_S, Schedule
-from server_process import wait_for
-from soak_site import Interrupted, Site
+from soak_site import PATIENCE_S, Interrupted, Site, wait_long
 
 EVENT_EVERY_US = 50_000
 VIEWS = [
@@ -38,6 +37,7 @@ class Soak:
         self.recorded: set[int] = set()
         self.faults: list[str] = []
         self.is_closing, self.is_over = False, threading.Event()
+        self.calm = threading.Lock()  # keeps the crowd from starting anything
         self.alive = threading.Lock()  # keeps the server up while Chromium loads a view
 
     def count(self, what: str, amount: float = 1) -> None:
@@ -48,7 +48,8 @@ class Soak:
     def elapsed_s(self) -> float:
         return time.monotonic() - self.crowd.began
 
-    def run(self, with_browser: bool = False) -> None:
+    def run(self, is_watched: bool = False) -> None:
+        """Only one that is watched has readings, and Chromium on the page."""
         days = 100 + int(2 * self.schedule.seconds / STEP_EVERY_S / self.schedule.steps_a_day)
         with Site(self.racklens, self.folder, self.schedule, days) as site, ExitStack() as stack:
             self.site, self.server = site, site.server
@@ -60,7 +61,7 @@ class Soak:
             )
             self.wait_for_tables()
             with Crowd(site, self.ledger, self.schedule) as self.crowd:
-                self.work(with_browser)
+                self.work(is_watched)
             published = publisher.finish()
             assert numbers(subscriber.wait_for(published)) == list(range(1, published + 1))
             self.conclude(published)
@@ -69,14 +70,15 @@ class Soak:
         """A question about what nobody has written yet is refused."""
         self.ledger.acknowledged[0] += self.server.write(self.ledger.batch(0, 0)).status == 204
         for value in ("power", "cpu_utilization", "memory_used", "load_average", "events"):
-            wait_for(lambda value=value: self.server.ask(value).status == 200)
+            wait_long(lambda value=value: self.server.ask(value).status == 200)
 
     # The crowd
 
-    def work(self, with_browser: bool) -> None:
-        roles = self.crowd.roles() | {"readings": (self.take_reading, 1)}
+    def work(self, is_watched: bool) -> None:
+        roles = self.crowd.roles()
         jobs = [(self.play, name, *role) for name, role in roles.items()]
-        jobs += [(self.watch_page,)] * with_browser
+        if is_watched:
+            jobs += [(self.watch_page,), (self.play, "readings", self.take_reading, 5)]
         threads = [threading.Thread(target=self.keep_fault, args=job) for job in jobs]
         for thread in threads:
             thread.start()
@@ -97,7 +99,7 @@ class Soak:
         """However slow the machine, everyone has had one."""
         self.is_closing = True
         for name in names:
-            wait_for(lambda name=name: self.faults or self.tally[name])
+            wait_long(lambda name=name: self.faults or self.tally[name])
 
     def wait_until(self, elapsed_s: float) -> None:
         self.is_over.wait(elapsed_s - self.elapsed_s)
@@ -114,6 +116,8 @@ class Soak:
         dice = random.Random(f"{self.schedule.seed} {name}")
         while not self.is_over.is_set():
             try:
+                with self.calm:
+                    pass
                 take_turn(dice)
             except Interrupted as interruption:
                 for cause in interruption.args:
@@ -127,6 +131,7 @@ class Soak:
 
     def watch_page(self) -> None:
         with chromium() as browser, visiting(browser) as visitor:
+            visitor.page.set_default_timeout(1000 * PATIENCE_S)
             while not visitor.finished or not self.is_over.is_set():
                 view = VIEWS[self.tally["views in Chromium"] % len(VIEWS)]
                 with self.alive:
@@ -136,20 +141,22 @@ class Soak:
             self.count("requests of Chromium", len(visitor.finished))
 
     def take_reading(self, _dice: random.Random) -> None:
-        def read_server() -> dict[str, float]:
-            try:
-                return process_gauges("server", self.server.process.pid)
-            except KeyError as lacking:
-                raise ProcessLookupError("it has ended") from lacking
+        """Once the server has caught up, since what queues on a busy machine is no leak."""
 
-        self.readings.append(
-            {"seconds": self.elapsed_s, "life": self.server.life}
-            | self.server.unless_killed(read_server)
-            | process_gauges("agent", self.site.agent.process.pid)
-            | folder_gauges("store", self.site.store.path)
-            | folder_gauges("spool", self.site.spool)
-            | folder_gauges("temporary", self.server.scratch)
-        )
+        def has_caught_up() -> bool:
+            is_idle = not self.server.metrics()["racklens_pending_questions"]
+            return is_idle and self.site.has_done_upkeep(self.ledger.first_kept_day)
+
+        with self.calm:
+            wait_long(lambda: self.is_over.is_set() or has_caught_up())
+            self.readings.append(
+                {"seconds": self.elapsed_s, "life": self.server.life}
+                | self.server.unless_killed(process_gauges, "server", self.server.process.pid)
+                | process_gauges("agent", self.site.agent.process.pid)
+                | folder_gauges("store", self.site.store.path)
+                | folder_gauges("spool", self.site.spool)
+                | folder_gauges("temporary", self.server.scratch)
+            )
 
     # Kills and audits
 
@@ -191,10 +198,10 @@ class Soak:
         store, now = self.site.store, time.time()
         first_day = FIRST_S // DAY_S + self.ledger.first_kept_day
         with suppress(AssertionError):  # the audit will say what is missing
-            wait_for(lambda: len(self.ask_events(self.server.rows)) >= published)
-            wait_for(lambda: check_samples(self.ask_samples(self.server.rows), [])[-1] > now)
-        wait_for(lambda: not store.select(f"SELECT 1 FROM segments WHERE day < {first_day}"))
-        wait_for(lambda: store.select("SELECT 1 FROM segments WHERE level > 0"))
+            wait_long(lambda: len(self.ask_events(self.server.rows)) >= published)
+            wait_long(lambda: check_samples(self.ask_samples(self.server.rows), [])[-1] > now)
+        wait_long(lambda: not store.select(f"SELECT 1 FROM segments WHERE day < {first_day}"))
+        wait_long(lambda: store.select("SELECT 1 FROM segments WHERE level > 0"))
         self.count_upkeep()
         self.site.agent.stop()
         self.server.stop()

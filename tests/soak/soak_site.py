@@ -9,13 +9,15 @@ from pathlib import Path
 from unittest import mock
 
 from agents import Agent, free_ports
-from ledger import NODES, WRITERS, date_of
+from ledger import DAY_S, FIRST_S, NODES, WRITERS, date_of
 from server_process import ADMIN_TOKEN, Reply, wait_for
 from serving import HadoopServer
 from simulated_trace import write_trace
 from store_support import Store
 
 RECORDING = "job.jsonl"
+# Questions and merging run at a low priority, and so can take minutes on a busy machine.
+PATIENCE_S = 600
 TIME, NODE = {"domain": "time"}, {"domain": "node"}
 CATALOG = {
     "store": {
@@ -61,6 +63,10 @@ def write_catalog(folder: Path, days: int, steps_a_day: int) -> Path:
     return folder / "racklens.yaml"
 
 
+def wait_long(condition):
+    return wait_for(lambda: condition() or time.sleep(0.1), PATIENCE_S)
+
+
 class Interrupted(Exception):
     """The server was killed, or asked for patience. The request may be made again."""
 
@@ -83,6 +89,9 @@ class MortalServer(HadoopServer):
         assert self.process.poll() is None, f"the server died by itself\n{self.log}"
         self.is_up = False
         super().kill()
+
+    def connect(self) -> http.client.HTTPConnection:
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
 
     def unless_killed(self, action, *arguments, **options):
         life = self.life
@@ -125,6 +134,13 @@ class Site(ExitStack):
         result = self.store.run("query", *words, "--catalog", self.catalog, "--format", "json")
         assert result.returncode == 0 and "damaged" not in result.stdout, result.stderr
         return json.loads(result.stdout)["rows"]
+
+    def has_done_upkeep(self, first_kept_day: int) -> bool:
+        """No day is past its retention, and none has many more layers than start a merge."""
+        return not self.store.select(
+            f"SELECT 1 FROM segments WHERE day < {FIRST_S // DAY_S + first_kept_day} UNION"
+            " SELECT 1 FROM segments GROUP BY table_id, day, level HAVING count(*) > 7"
+        )
 
     def wait_for_spooled_samples(self) -> tuple[float, float]:
         """Gives a span in which one was taken, since the first two may have been under way."""
