@@ -92,7 +92,8 @@ class Crowd(ExitStack):
         if day <= self.ledger.first_kept_day:
             raise Interrupted
         self.ledger.first_kept_day = day
-        keep_s = round(time.time()) - FIRST_S - day * DAY_S
+        half_a_step_s = DAY_S // self.ledger.steps_a_day // 2
+        keep_s = round(time.time()) - (FIRST_S + day * DAY_S - half_a_step_s)
         self.site.store.ok("store", "keep", f"{keep_s}s", "pdu")
 
     # Questions

@@ -61,8 +61,8 @@ class Ledger:
         """Asks for each day of each node or rack, from that day on, while writing may go on."""
         least, first_day = list(self.acknowledged), max(first_day, self.first_kept_day)
         rows = ask(*question(by, first_day))
-        most = [steps + 1 for steps in self.acknowledged]
         first_day = max(first_day, self.first_kept_day)
+        most = [steps + 1 for steps in self.acknowledged]
         found = {(place, day_of(time)): cells for place, time, *cells in rows}
         assert len(found) == len(rows), f"a day of a {by} is in the answer twice"
         found = {key: cells for key, cells in found.items() if key[1] >= first_day}
