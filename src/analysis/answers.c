@@ -1,9 +1,8 @@
 /* Running a report's questions. Much of a small question's time is on one core, so the next few
  * are run beside the one that is wanted. */
 #include "analysis/internal.h"
+#include "base/cores.h"
 #include "base/thread.h"
-
-#include <unistd.h>
 
 enum { MOST_AT_ONCE = 8, LEAST_BYTES_EACH = 100 * 1000 * 1000 };
 
@@ -15,7 +14,7 @@ static bool are_same(rl_strings a, rl_strings b) {
 }
 
 static size_t count_cores(const rl_engine_options *engine) {
-    return (size_t)(engine->threads ? engine->threads : sysconf(_SC_NPROCESSORS_ONLN));
+    return (size_t)(engine->threads ? engine->threads : rl_usable_cores());
 }
 
 static size_t count_at_once(const rl_report *report) {

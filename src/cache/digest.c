@@ -19,7 +19,7 @@ const char *rl_digest_text(rl_arena *arena, const char *text) {
 }
 
 static bool take_in(XXH3_state_t *state, char *block, int descriptor, rl_stopper stopper) {
-    for (off_t offset = 0; !stopper.should_stop || !stopper.should_stop(stopper.context);) {
+    for (off_t offset = 0; !rl_should_stop(stopper);) {
         ssize_t length = pread(descriptor, block, BLOCK_BYTES, offset);
         if (length < 0 && errno == EINTR)
             continue;

@@ -86,8 +86,7 @@ static bool is_bounded(const rl_plan *plan, const rl_step *read) {
 static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *dataset,
                                   const char *opening) {
     /* Which rows are skipped depends on every column, and so then does what is fetched apart. */
-    bool skips = rl_equal(rl_setting_text(dataset->settings, "on_error"), "skip");
-    bool fetches_apart = is_in_database(dataset) && !skips;
+    bool fetches_apart = is_in_database(dataset) && !rl_settings_skip_faults(dataset->settings);
     if (dataset->made_by || (!fetches_apart && dataset->is_clock && !dataset->has_interval))
         return NULL;
     const rl_step *first = NULL;
