@@ -42,7 +42,7 @@ static rl_slice label_bytes(const rl_plot *plot, const rl_cell *row, size_t fiel
     return (rl_slice){(const char *)&row[field].integer, sizeof row[field].integer};
 }
 
-/* Of the row's series, which is the next one if its labels are new. */
+/* The next one if its labels are new. */
 static size_t series_number(spark_chart *chart, const rl_cell *row) {
     chart->key.length = 0;
     RL_EACH (label, chart->plot->labels) {
@@ -54,15 +54,11 @@ static size_t series_number(spark_chart *chart, const rl_cell *row) {
                         (rl_slice){rl_text_get(&chart->key), chart->key.length});
 }
 
-static rl_status add_series(spark_chart *chart, const rl_cell *row, rl_error *err) {
+static series *series_of(spark_chart *chart, const rl_cell *row) {
     const rl_plot *plot = chart->plot;
-    if (series_number(chart, row) < chart->series.count)
-        return RL_OK;
-    if (chart->series.count == MOST_SERIES) {
-        rl_error_set(err, RL_ERR_USAGE, NULL, "cannot plot more than %d series", MOST_SERIES);
-        rl_error_hint(err, "group by fewer dimensions, or narrow the question with --where");
-        return RL_ERR_USAGE;
-    }
+    size_t number = series_number(chart, row);
+    if (number < chart->series.count)
+        return chart->series.items[number];
     series *line = RL_NEW(plot->arena, series);
     line->labels = RL_NEW_ARRAY(plot->arena, rl_cell, plot->rows->fields.count);
     RL_EACH (label, plot->labels) {
@@ -72,7 +68,16 @@ static rl_status add_series(spark_chart *chart, const rl_cell *row, rl_error *er
             cell->text.data = rl_copy(plot->arena, cell->text);
     }
     RL_PUSH(plot->arena, &chart->series, line);
-    return RL_OK;
+    return line;
+}
+
+static rl_status add_series(spark_chart *chart, const rl_cell *row, rl_error *err) {
+    series_of(chart, row);
+    if (chart->series.count <= MOST_SERIES)
+        return RL_OK;
+    rl_error_set(err, RL_ERR_USAGE, NULL, "cannot plot more than %d series", MOST_SERIES);
+    rl_error_hint(err, "group by fewer dimensions, or narrow the question with --where");
+    return RL_ERR_USAGE;
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
@@ -149,8 +154,8 @@ static rl_status fill_bins(spark_chart *chart, size_t measure, rl_error *err) {
         if (row[plot->time].missing)
             continue;
         double time_us = (double)row[plot->time].integer;
-        add_sample(&chart->series.items[series_number(chart, row)]->bins[bin_at(chart, time_us)],
-                   time_us, rl_layout_number(&plot->layouts[measure], &row[measure]));
+        add_sample(&series_of(chart, row)->bins[bin_at(chart, time_us)], time_us,
+                   rl_layout_number(&plot->layouts[measure], &row[measure]));
     }
     return status;
 }
