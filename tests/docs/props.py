@@ -38,11 +38,13 @@ def no_store(folder: Path) -> None:
     shutil.rmtree(folder / "metrics")
 
 
-def job_samples(folder: Path) -> None:
+def samples(folder: Path) -> None:
     lines = [
-        f"node_job,host=cn001,job=481001 cpu_us={n}i,memory_bytes=9i 171808300{n}\n" for n in (0, 9)
+        "node_job,host=cn001,job=481001 cpu_us=0i,memory_bytes=9i 1718083000",
+        "node_job,host=cn001,job=481001 cpu_us=9i,memory_bytes=9i 1718083010",
+        "node_cpu,host=cn001,cpu=0,socket=0 user_ms=1i 1718083010",
     ]
-    (folder / "job.lp").write_text("".join(lines))
+    (folder / "agent.lp").write_text("".join(f"{line}\n" for line in lines))
 
 
 def first_id(folder: Path) -> None:
@@ -109,6 +111,7 @@ SERVER = [
     "export RACKLENS_TOKEN=$(racklens token add reader --scope read --store metrics)",
 ]
 FAULT = "racklens events publish site.storage.scratch TARGET_LOST --node c7 --no-quench"
+SAMPLES = [samples, "racklens import agent.lp --store metrics"]
 PAST = ["racklens events history --format json > past.jsonl", first_id]
 VERDICT = "racklens stage check u.f32 --type f32 --shape 128x128x41 --thresholds u.json"
 
@@ -119,14 +122,9 @@ PROPS = {
     "README.md#Silent corruption": [fields],
     "docs/adding.md": [site_files],
     "docs/agent.md": [no_catalog],
-    "docs/agent.md#Beside Slurm": [job_samples, "racklens import job.lp --store metrics"],
+    "docs/agent.md#Beside Slurm": SAMPLES,
     "docs/analyses.md#Formats": SERVER,
-    "docs/deployment.md": [
-        site_files,
-        SERVER[0],
-        "racklens-agent --print --count 1 --interval 0.1s > node.lp",
-        "racklens import node.lp --store metrics",
-    ],
+    "docs/deployment.md": [site_files, SERVER[0], *SAMPLES],
     "docs/events.md#Responses": [*PAST, "export id=$(cat id)"],
     "docs/events.md#watch and history": [answers, "racklens events react answers.yaml"],
     "docs/faults.md": [FAULT, "racklens events record --store metrics"],

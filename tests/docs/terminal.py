@@ -14,11 +14,12 @@ from pages import Command
 from triage import OWN_PLACES, strays
 
 PATIENCE_S = 120
+INHERITED = ("SAN_OPTIONS", "_PATH")  # of the environment, so no proxy or setting of the user's
 
 # What goes on until Ctrl-C, and a test that holds once it is ready. Its output is in $LOG.
 LASTING = {
     r"^racklens serve |--serve$": "grep -q http://127.0.0.1 $LOG",
-    r"^racklens watch": "grep -qs node_load -r $XDG_DATA_HOME/racklens/store",
+    r"^racklens watch": "grep -qrs node_memory $HOME/racklens && racklens query memory_used",
     r"^racklens import .*--follow": "grep -q 'shows what can be asked' $LOG",
     r"^racklens stage serve": "[ -S $RACKLENS_STAGE ]",
     r"^racklens events (watch|alert|correlate|react)(?!.*--dry-run)": (
@@ -43,7 +44,7 @@ class Terminal:
         self._jobs: list[Job] = []
         self._places = dict(OWN_PLACES)
         del self._places["127.0.0.1:8086"]  # until it has started a server
-        inherited = {name: os.environ[name] for name in os.environ if name.endswith("SAN_OPTIONS")}
+        inherited = {name: os.environ[name] for name in os.environ if name.endswith(INHERITED)}
         homes = ["HOME", "TMPDIR", "XDG_DATA_HOME", "XDG_CACHE_HOME", "XDG_RUNTIME_DIR"]
         own = {
             "PATH": f"{programs}:{os.environ['PATH']}",
@@ -63,7 +64,8 @@ class Terminal:
 
     def __enter__(self) -> "Terminal":
         self._type("trap 'kill $(jobs -rp)' EXIT")  # if the tests are killed
-        self._start(Command("racklens-agent --node laptop"), "[ -S $RACKLENS_SOCKET ]")
+        is_ready = "[ -S $RACKLENS_SOCKET ] && racklens events status"
+        self._start(Command("racklens-agent --node laptop"), is_ready)
         return self
 
     def __exit__(self, failure, *_) -> None:

@@ -21,7 +21,7 @@ sys.path.append(str(ROOT / "tests/cli"))  # for helps
 from helps import all_helps
 
 # An event's time, identity and user.
-VARYING = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z|\(\w{16}-\d+\)|user=\w+(?= node=)", re.MULTILINE)
+VARYING = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z|\(\w{16}-\d+\)|user=\S+(?= node=)", re.MULTILINE)
 
 
 def runs_here(page, command):
