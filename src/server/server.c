@@ -224,10 +224,10 @@ static rl_status start(rl_server *server, rl_error *err) {
         status = rl_clusters_start(&server->clusters, server, err);
     size_t sockets = socket_allowance();
     size_t scrapes = least(least(targets.count, MOST_SCRAPES_AT_ONCE), sockets / 4);
-    if (status == RL_OK)
-        status = start_serving(server, sockets - scrapes, err);
     if (status == RL_OK && targets.count)
         status = rl_scraper_start(&server->scraper, server, targets, scrapes, err);
+    if (status == RL_OK) /* last of the parts, since a request may look at any */
+        status = start_serving(server, sockets - scrapes, err);
     if (status != RL_OK)
         return status;
     rl_scratch_sweep();
