@@ -1,5 +1,6 @@
 /* Running SQL, one statement at a time. */
 #include "db/internal.h"
+#include "sql/quote.h"
 
 #include <errno.h>
 #include <string.h>
@@ -126,17 +127,10 @@ static const char *as_subquery(rl_arena *arena, rl_db *db, const char *sql) {
     return NULL;
 }
 
-static const char *without_ending(rl_arena *arena, const char *sql) {
-    size_t length = strlen(sql);
-    while (length > 0 && strchr("; \t\r\n", sql[length - 1]))
-        length--;
-    return rl_copy(arena, (rl_slice){sql, length});
-}
-
 rl_status rl_db_subquery(const char **out, rl_arena *arena, rl_db *db, const char *sql,
                          rl_error *err) {
     *out = NULL;
-    sql = without_ending(arena, sql);
+    sql = rl_sql_without_ending(arena, sql);
     rl_status status = check_one_statement(db, sql, err);
     if (status != RL_OK)
         return status;
