@@ -190,3 +190,30 @@ void rl_report_notes(const rl_invocation *call, rl_strings notes) {
 void rl_report_warnings(const rl_invocation *call, rl_strings warnings) {
     report_all(call, RL_STYLE_WARNING, "warning: ", warnings);
 }
+
+RL_PRINTF(3, 0)
+static void report_one(void (*report)(const rl_invocation *, rl_strings), const rl_invocation *call,
+                       const char *format, va_list args) {
+    rl_arena scratch = {0};
+    const char *remark = rl_vformat(&scratch, format, args);
+    report(call, (rl_strings){&remark, 1});
+    rl_arena_release(&scratch);
+}
+
+void rl_cli_note(const rl_invocation *call, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    report_one(rl_report_notes, call, format, args);
+    va_end(args);
+}
+
+void rl_cli_warn(const rl_invocation *call, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    report_one(rl_report_warnings, call, format, args);
+    va_end(args);
+}
+
+void rl_cli_warn_of_line(void *call, const char *line) {
+    rl_cli_warn(call, "%s", line);
+}

@@ -10,10 +10,6 @@
 #include <string.h>
 #include <sys/random.h>
 
-static void warn(const void *call, const char *line) {
-    rl_report_warnings(call, (rl_strings){&line, 1});
-}
-
 static rl_status announce(const rl_invocation *call, const char *link, rl_error *err) {
     rl_printer printer = {.file = stdout, .color = rl_terminal_has_color(call, stdout)};
     rl_print_style(&printer, RL_STYLE_BOLD);
@@ -35,8 +31,8 @@ rl_status rl_cli_page_start(rl_cli_page *out, const rl_invocation *call, rl_serv
     options.admin_token = rl_format(call->arena, "%016" PRIx64 "%016" PRIx64, secret[0], secret[1]);
     options.limits = rl_default_limits;
     options.threads = call->threads;
-    options.log = warn;
-    options.context = call;
+    options.log = rl_cli_warn_of_line;
+    options.context = (void *)call;
     out->token = options.admin_token;
     rl_signals_allow_longer();
     return rl_server_start(&out->server, &options, err);

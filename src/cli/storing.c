@@ -9,18 +9,15 @@ rl_status rl_cli_store_path(const char **out, const rl_invocation *call, rl_erro
     return *out ? RL_OK : rl_catalog_find_store(out, call->arena, call->catalog, err);
 }
 
-void rl_cli_report(void *call, const rl_error *err) {
-    rl_invocation own = *(const rl_invocation *)call;
-    own.arena = &(rl_arena){0};
-    rl_report_error(&own, err);
-    rl_arena_release(own.arena);
+static void report_fault(void *call, const rl_error *err) {
+    rl_report_error(call, err);
 }
 
 rl_status rl_cli_open_store(rl_store **out, const rl_invocation *call, rl_store_options options,
                             rl_error *err) {
     const char *path = NULL;
     options.creates = true;
-    options.report = rl_cli_report;
+    options.report = report_fault;
     options.context = (void *)call;
     *out = NULL;
     rl_status status = rl_cli_store_path(&path, call, err);

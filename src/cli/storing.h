@@ -12,7 +12,5 @@ RL_MUST_CHECK rl_status rl_cli_store_path(const char **out, const rl_invocation 
  * stderr. Warns of a doubtful file system. */
 RL_MUST_CHECK rl_status rl_cli_open_store(rl_store **out, const rl_invocation *call,
                                           rl_store_options options, rl_error *err);
-/* Reports a failure that does not end the command. `call` is the invocation. For any thread. */
-void rl_cli_report(void *call, const rl_error *err);
 
 #endif

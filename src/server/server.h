@@ -31,8 +31,8 @@ typedef struct rl_server_options {
     rl_limits limits;
     int threads; /* for each question; 0 for all cores */
     /* Takes a line for the operator, on any thread. It may hold a client's text. */
-    void (*log)(const void *context, const char *line);
-    const void *context;
+    void (*log)(void *context, const char *line);
+    void *context;
 } rl_server_options;
 
 /* Returns once it is listening. Its threads take no signals. */

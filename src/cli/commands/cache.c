@@ -57,11 +57,8 @@ static void warn_if_unwritable(const rl_invocation *call, const char *folder) {
     char *nearest = rl_copy(call->arena, rl_slice_of(folder));
     while (access(nearest, F_OK) != 0 && errno == ENOENT && strrchr(nearest, '/') > nearest)
         *strrchr(nearest, '/') = '\0';
-    if (access(nearest, W_OK | X_OK) == 0)
-        return;
-    const char *warning =
-        rl_format(call->arena, "nothing can be added to %s: %s", folder, strerror(errno));
-    rl_report_warnings(call, (rl_strings){&warning, 1});
+    if (access(nearest, W_OK | X_OK) != 0)
+        rl_cli_warn(call, "nothing can be added to %s: %s", folder, strerror(errno));
 }
 
 static rl_status show(const rl_invocation *call, rl_cache_settings settings, rl_error *err) {
@@ -95,15 +92,9 @@ static rl_status clear(const rl_invocation *call, const char *folder, rl_error *
         status = rl_cache_list(&left, call->arena, folder, err);
     if (status != RL_OK)
         return status;
-    rl_strings notes = {0};
-    RL_PUSH(
-        call->arena, &notes,
-        rl_format(call->arena, "removed %s from %s", total_words(call->arena, removed), folder));
+    rl_cli_note(call, "removed %s from %s", total_words(call->arena, removed), folder);
     if (left.count)
-        RL_PUSH(call->arena, &notes,
-                rl_format(call->arena, "left %s in use by a running question",
-                          total_words(call->arena, left)));
-    rl_report_notes(call, notes);
+        rl_cli_note(call, "left %s in use by a running question", total_words(call->arena, left));
     return RL_OK;
 }
 

@@ -31,7 +31,7 @@ static void show_progress(void *context, const char *activity, double done) {
 
 static void report_fault(void *call, const rl_error *err) {
     rl_progress_wipe();
-    rl_cli_report(call, err);
+    rl_report_error(call, err);
 }
 
 static const char *summary(rl_arena *arena, const rl_imported *imported) {
@@ -49,17 +49,6 @@ static const char *summary(rl_arena *arena, const rl_imported *imported) {
                          : "");
 }
 
-static void report(const rl_invocation *call, const rl_import_outcome *outcome, bool is_first) {
-    rl_invocation own = *call;
-    own.arena = &(rl_arena){0};
-    rl_strings lines = {0};
-    RL_EACH (imported, outcome->datasets)
-        if (is_first)
-            RL_PUSH(own.arena, &lines, summary(own.arena, imported));
-    rl_report_notes(&own, rl_strings_concat(own.arena, lines, outcome->notes));
-    rl_arena_release(own.arena);
-}
-
 static rl_status follow(const rl_invocation *call, rl_import *import, int64_t every_us,
                         rl_error *err) {
     rl_status status = RL_OK;
@@ -68,7 +57,7 @@ static rl_status follow(const rl_invocation *call, rl_import *import, int64_t ev
         if (!rl_boundary_wait(&time_us, every_us, -1))
             continue;
         status = rl_import_round(&outcome, import, err);
-        report(call, &outcome, false);
+        rl_report_notes(call, outcome.notes);
     }
     if (!rl_signals_stop() || (status != RL_OK && status != RL_ERR_CANCELLED))
         return status;
@@ -126,11 +115,12 @@ static rl_status run_import(const rl_invocation *call, rl_error *err) {
         status = tidy(call, options.store, err);
     rl_progress_end();
     if (status == RL_OK) {
-        report(call, &outcome, true);
-        const char *advice = rl_format(
-            call->arena, "'racklens list --store %s' shows what can be asked",
+        RL_EACH (imported, outcome.datasets)
+            rl_cli_note(call, "%s", summary(call->arena, imported));
+        rl_report_notes(call, outcome.notes);
+        rl_cli_note(
+            call, "'racklens list --store %s' shows what can be asked",
             rl_shell_word(call->arena, call->store ? call->store : rl_store_path(options.store)));
-        rl_report_notes(call, (rl_strings){&advice, 1});
     }
     RL_EACH (imported, outcome.datasets)
         if (status == RL_OK && !every_us && imported->has_failed)

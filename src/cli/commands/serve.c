@@ -13,10 +13,6 @@
 
 enum { DEFAULT_SCRAPE_S = 60, SHORTEST_SCRAPE_US = 100 * 1000, SHORTEST_SAFE_TOKEN = 16 };
 
-static void warn(const void *call, const char *line) {
-    rl_report_warnings(call, (rl_strings){&line, 1});
-}
-
 static rl_status read_numbers(rl_server_options *out, const rl_invocation *call, rl_error *err) {
     rl_strings limits = rl_own_arguments(call, "--max");
     RL_EACH (setting, limits)
@@ -49,15 +45,13 @@ static rl_status read_options(rl_server_options *out, const rl_invocation *call,
         .events = rl_own_argument(call, "--events"),
         .limits = rl_default_limits,
         .threads = call->threads,
-        .log = warn,
-        .context = call,
+        .log = rl_cli_warn_of_line,
+        .context = (void *)call,
     };
     if (!out->certificate != !out->key)
         return rl_fail(err, RL_ERR_USAGE, NULL, "TLS needs both --tls-cert and --tls-key");
-    if (out->events && !*out->events)
-        return rl_fail(err, RL_ERR_USAGE, NULL, "--events takes the socket of an agent");
     if (out->admin_token && strlen(token) < SHORTEST_SAFE_TOKEN)
-        warn(call, "$RACKLENS_ADMIN_TOKEN is short enough to be guessed");
+        rl_cli_warn(call, "$RACKLENS_ADMIN_TOKEN is short enough to be guessed");
     rl_status status = read_numbers(out, call, err);
     if (status == RL_OK && hadoop)
         status = rl_hadoop_sources_read(&out->hadoop, call->arena, hadoop, err);

@@ -22,9 +22,6 @@ typedef struct subject {
     rl_upkeep upkeep;
 } subject;
 
-#define NOTE(call, ...)                                                                            \
-    rl_report_notes(call, (rl_strings){&(const char *){rl_format((call)->arena, __VA_ARGS__)}, 1})
-
 static rl_cursor *as_rows(rl_arena *arena, const rl_store_figures *figures) {
     static const rl_heading fields[] = {
         {.name = "table", .is_key = true},           {.name = "columns", .type = RL_TYPE_INTEGER},
@@ -89,8 +86,7 @@ static rl_status refuse_damage(const subject *s, rl_strings damage, const char *
     rl_invocation loud = *s->call;
     loud.quiet = false;
     RL_EACH (each, damage)
-        rl_report_warnings(
-            &loud, (rl_strings){&(const char *){rl_format(loud.arena, "%s%s", *each, suffix)}, 1});
+        rl_cli_warn(&loud, "%s%s", *each, suffix);
     if (!damage.count)
         return RL_OK;
     rl_error_set(err, RL_ERR_INPUT, NULL, "the store has %zu damaged file%s", damage.count,
@@ -106,8 +102,8 @@ static rl_status verify_snapshot(const subject *s, rl_snapshot *snapshot, rl_err
         return status;
     rl_report_notes(s->call, verdict.remarks);
     if (!verdict.damage.count)
-        NOTE(s->call, "%s is sound: %" PRId64 " files, %s", snapshot->path, verdict.files,
-             rl_size_words(s->call->arena, verdict.bytes));
+        rl_cli_note(s->call, "%s is sound: %" PRId64 " files, %s", snapshot->path, verdict.files,
+                    rl_size_words(s->call->arena, verdict.bytes));
     return refuse_damage(s, verdict.damage, "", err);
 }
 
@@ -136,8 +132,8 @@ static rl_status compact(subject *s, rl_error *err) {
     rl_store_activity done = rl_store_activity_of(s->upkeep.store);
     if (status != RL_OK)
         return status;
-    NOTE(s->call, "logs sealed: %" PRId64 "; days of a table merged: %" PRId64, done.seals,
-         done.compactions);
+    rl_cli_note(s->call, "logs sealed: %" PRId64 "; days of a table merged: %" PRId64, done.seals,
+                done.compactions);
     return refuse_damage(s, s->upkeep.damaged, " is damaged", err);
 }
 
@@ -152,8 +148,9 @@ static rl_status keep(subject *s, rl_error *err) {
                        duration);
     rl_status status = rl_store_keep(s->upkeep.store, s->operands[1], keep_us, err);
     if (status == RL_OK && keep_us > 0)
-        NOTE(s->call, "days older than %s will be removed from %s at the next compaction", duration,
-             s->operands[1] ? s->operands[1] : "every table that has no retention of its own");
+        rl_cli_note(
+            s->call, "days older than %s will be removed from %s at the next compaction", duration,
+            s->operands[1] ? s->operands[1] : "every table that has no retention of its own");
     return status;
 }
 

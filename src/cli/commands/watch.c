@@ -14,11 +14,8 @@ static const rl_cli_flag flags[] = {
     {0},
 };
 
-static void say(void *context, const char *message) {
-    rl_invocation own = *(const rl_invocation *)context;
-    own.arena = &(rl_arena){0};
-    rl_report_notes(&own, (rl_strings){&message, 1});
-    rl_arena_release(own.arena);
+static void say(void *call, const char *message) {
+    rl_cli_note(call, "%s", message);
 }
 
 static void welcome(const rl_invocation *call, rl_store *store, const rl_collector *collector) {
@@ -26,11 +23,10 @@ static void welcome(const rl_invocation *call, rl_store *store, const rl_collect
     bool is_found_alone =
         !call->store && rl_catalog_find(&catalog, call->arena, NULL, NULL) == RL_OK && !catalog;
     const char *path = rl_shell_word(call->arena, call->store ? call->store : rl_store_path(store));
-    say((void *)call,
-        rl_format(call->arena, "watching %s into %s until Ctrl-C; in another terminal, try:",
-                  rl_collector_node(collector), path));
-    say((void *)call, rl_format(call->arena, "racklens query memory_used --by time%s%s",
-                                is_found_alone ? "" : " --store ", is_found_alone ? "" : path));
+    rl_cli_note(call, "watching %s into %s until Ctrl-C; in another terminal, try:",
+                rl_collector_node(collector), path);
+    rl_cli_note(call, "racklens query memory_used --by time%s%s", is_found_alone ? "" : " --store ",
+                is_found_alone ? "" : path);
 }
 
 static rl_status watch(const rl_invocation *call, rl_store *store, rl_collector *collector,

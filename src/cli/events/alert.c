@@ -83,8 +83,8 @@ static rl_status check(const service *s, rl_alert *alert, rl_error *err) {
     }
     alert->for_us = s->is_once ? 0 : alert->for_us;
     if (!has_range)
-        rl_events_warn(s->call, "'%s' has no --from, so old rows count as much as new ones",
-                       alert->name);
+        rl_cli_warn(s->call, "'%s' has no --from, so old rows count as much as new ones",
+                    alert->name);
     return RL_OK;
 }
 

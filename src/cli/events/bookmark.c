@@ -4,6 +4,7 @@
 
 #include "base/small_file.h"
 #include "base/time.h"
+#include "cli/diagnostic.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,9 +62,9 @@ rl_status rl_bookmark_open(rl_bookmark *b, rl_feed *feed, rl_error *err) {
         feed->since_us != INT64_MIN ? feed->since_us : rl_time_now() - LONGEST_ABSENCE_US;
     char from[RL_TIME_TEXT_SIZE], to[RL_TIME_TEXT_SIZE];
     if (earliest_us > b->reached_us)
-        rl_events_warn(feed->call, "events from %s to %s are too old to act on (see --since)",
-                       rl_time_format(from, b->reached_us, NULL),
-                       rl_time_format(to, earliest_us, NULL));
+        rl_cli_warn(feed->call, "events from %s to %s are too old to act on (see --since)",
+                    rl_time_format(from, b->reached_us, NULL),
+                    rl_time_format(to, earliest_us, NULL));
     feed->since_us = b->reached_us - OVERLAP_US;
     feed->since_us = feed->since_us > earliest_us ? feed->since_us : earliest_us;
     return RL_OK;

@@ -3,6 +3,7 @@
 #include "base/small_file.h"
 #include "base/time.h"
 #include "cli/arguments.h"
+#include "cli/diagnostic.h"
 #include "cli/events/crier.h"
 #include "cli/events/feed.h"
 #include "cli/signals.h"
@@ -59,7 +60,7 @@ static void learn(service *s, const char *dimension, rl_relation *relation,
     if (relation)
         rl_correlator_learn(s->correlator, relation);
     else if (failure && !*rl_signals_flag())
-        rl_events_warn(s->call, "cannot learn each node's %s: %s", dimension, failure->message);
+        rl_cli_warn(s->call, "cannot learn each node's %s: %s", dimension, failure->message);
 }
 
 static void take_surveys(service *s) {
@@ -78,15 +79,15 @@ static void add(service *s, const rl_event *event, int64_t arrived_us) {
         return;
     rl_arena *arena = s->call->arena;
     RL_PUSH(arena, &s->strangers, rl_copy(arena, rl_slice_of(event->user)));
-    rl_events_warn(s->call, "%s from the user '%s' does not count, since 'users' lacks that name",
-                   event->name, event->user);
+    rl_cli_warn(s->call, "%s from the user '%s' does not count, since 'users' lacks that name",
+                event->name, event->user);
 }
 
 static void tell_overflows(service *s) {
     uint64_t overflows = rl_correlator_overflows(s->correlator);
     if (overflows == s->overflows || now_us(s) < s->complaint_us)
         return;
-    rl_events_warn(s->call, "there is too much at once, so composites leave some events out");
+    rl_cli_warn(s->call, "there is too much at once, so composites leave some events out");
     s->overflows = overflows;
     s->complaint_us = now_us(s) + hour_us;
 }
@@ -149,7 +150,7 @@ static void serve(service *s) {
         if (has_event && !rl_event_is_missed(&event))
             add(s, &event, now_us(s));
         else if (has_event && catch_up(s, s->heard_us - hour_us, &failure) != RL_OK)
-            rl_events_warn(s->call, "some events were missed: %s", failure.message);
+            rl_cli_warn(s->call, "some events were missed: %s", failure.message);
         if (has_event && now_us(s) < chores_us)
             continue;
         chores_us = now_us(s) + RL_SECOND_US / 10;

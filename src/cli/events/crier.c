@@ -2,6 +2,7 @@
 
 #include "base/user.h"
 #include "cli/arguments.h"
+#include "cli/diagnostic.h"
 #include "cli/output.h"
 #include "cli/signals.h"
 #include "event/history.h"
@@ -46,7 +47,7 @@ static bool cry(void *context, const rl_event *event) {
     if (!crier->is_dry && status == RL_OK)
         print(crier, *event, NULL);
     else if (!crier->is_dry && !was_refused)
-        rl_events_warn(crier->call, "%s waits: %s", event->name, crier->refusal.message);
+        rl_cli_warn(crier->call, "%s waits: %s", event->name, crier->refusal.message);
     return status == RL_OK;
 }
 

@@ -34,23 +34,11 @@ bool rl_events_should_stop(void) {
 
 rl_status rl_events_ready(const rl_invocation *call, const char *doing, rl_error *err) {
     const char *path = rl_own_argument(call, "--ready-file");
-    rl_report_notes(call, (rl_strings){&doing, 1});
+    rl_cli_note(call, "%s", doing);
     FILE *file = path ? fopen(path, "ae") : NULL;
     if (path && (!file || fclose(file) != 0))
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot write '%s': %s", path, strerror(errno));
     return RL_OK;
-}
-
-void rl_events_warn(const rl_invocation *call, const char *format, ...) {
-    rl_arena scratch = {0};
-    va_list args;
-    va_start(args, format);
-    const char *warning = rl_vformat(&scratch, format, args);
-    va_end(args);
-    rl_invocation own = *call;
-    own.arena = &scratch;
-    rl_report_warnings(&own, (rl_strings){&warning, 1});
-    rl_arena_release(&scratch);
 }
 
 rl_status rl_events_operands(rl_subscriptions *out, const rl_invocation *call, rl_error *err) {

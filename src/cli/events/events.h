@@ -3,7 +3,7 @@
 #ifndef RL_CLI_EVENTS_EVENTS_H
 #define RL_CLI_EVENTS_EVENTS_H
 
-#include "cli/events/publishing.h"
+#include "cli/command.h"
 #include "event/subscription.h"
 #include "notice/notice.h"
 
@@ -20,6 +20,11 @@
         RL_CLI_OWN, "--ready-file", NULL, "FILE",                                                  \
             "make FILE once it is subscribed, for a script to wait on"                             \
     }
+
+/* The socket to give to the clients in src/event, which may be NULL. It also ends the PATH with
+ * this program's folder, where a private agent is then found, so call it before any thread starts.
+ */
+const char *rl_events_socket(const rl_invocation *call);
 
 /* For a command with no other end: whether a signal has asked it to stop, which is then no failure.
  * It has most of a second to do so, or see rl_signals_allow_longer. */

@@ -3,6 +3,7 @@
 #include "base/time.h"
 #include "bridge/tail.h"
 #include "cli/arguments.h"
+#include "cli/diagnostic.h"
 #include "cli/events/sender.h"
 #include "cli/output.h"
 
@@ -54,7 +55,7 @@ static rl_status read_log(bridge *b, rl_error *err) {
         else
             rl_sender_keep_up(&b->sender);
         if (b->tail.overruns)
-            rl_events_warn(b->call, "the kernel overwrote some lines before they were read");
+            rl_cli_warn(b->call, "the kernel overwrote some lines before they were read");
         b->tail.overruns = 0;
         rl_arena_clear(&scratch);
     }

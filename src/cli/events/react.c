@@ -1,5 +1,6 @@
 #include "base/time.h"
 #include "cli/arguments.h"
+#include "cli/diagnostic.h"
 #include "cli/events/bookmark.h"
 #include "cli/events/sender.h"
 #include "cli/output.h"
@@ -61,7 +62,7 @@ static void keep_bookmark(session *s, int64_t wait_us) {
     if (!s->bookmark.path || rl_steady_us() - s->saved_us < wait_us)
         return;
     if (rl_bookmark_save(&s->bookmark, &s->feed, &err) != RL_OK)
-        rl_events_warn(s->feed.call, "%s", err.message);
+        rl_cli_warn(s->feed.call, "%s", err.message);
     s->saved_us = rl_steady_us();
     s->has_news = false;
 }
@@ -77,7 +78,7 @@ static void use_lull(session *s) {
 
 static void take_live(session *s, const rl_event *event) {
     if (rl_event_is_missed(event))
-        rl_events_warn(s->feed.call, "the agent could not deliver some events");
+        rl_cli_warn(s->feed.call, "the agent could not deliver some events");
     if (event->accepted_us > s->bookmark.reached_us && event->accepted_us <= rl_time_now())
         s->bookmark.reached_us = event->accepted_us;
     take(s, event, NULL);

@@ -7,10 +7,6 @@
 
 #include <inttypes.h>
 
-static void warn(void *call, const char *line) {
-    rl_report_warnings(call, (rl_strings){&line, 1});
-}
-
 /* Catching up comes first even if it is to follow, so that a wrong socket is an error. */
 static rl_status record(const rl_invocation *call, rl_recorder *recorder, const char *store,
                         rl_error *err) {
@@ -19,10 +15,8 @@ static rl_status record(const rl_invocation *call, rl_recorder *recorder, const 
     if (status != RL_OK)
         return follows && rl_events_should_stop() ? RL_OK : status;
     int64_t count = rl_recorder_written(recorder);
-    const char *note =
-        rl_format(call->arena, "recorded %" PRId64 " event%s in %s%s", count, count == 1 ? "" : "s",
-                  rl_shell_word(call->arena, store), follows ? "; following until Ctrl-C" : "");
-    rl_report_notes(call, (rl_strings){&note, 1});
+    rl_cli_note(call, "recorded %" PRId64 " event%s in %s%s", count, count == 1 ? "" : "s",
+                rl_shell_word(call->arena, store), follows ? "; following until Ctrl-C" : "");
     if (follows) {
         rl_recorder_follow(recorder);
         rl_signals_await_stop(); /* it has come, and is how following ends */
@@ -33,7 +27,7 @@ static rl_status record(const rl_invocation *call, rl_recorder *recorder, const 
 static rl_status run_record(const rl_invocation *call, rl_error *err) {
     rl_recorder_options options = {.socket = rl_events_socket(call),
                                    .should_stop = rl_signals_flag(),
-                                   .say = warn,
+                                   .say = rl_cli_warn_of_line,
                                    .context = (void *)call};
     rl_store *store = NULL;
     rl_recorder *recorder = NULL;

@@ -1,6 +1,7 @@
 #include "cli/events/sender.h"
 
 #include "base/time.h"
+#include "cli/diagnostic.h"
 #include "cli/signals.h"
 
 #include <poll.h>
@@ -27,7 +28,7 @@ rl_status rl_sender_send(rl_sender *sender, const rl_event *event, rl_error *err
         if (rl_steady_us() > deadline_us) {
             if (!sender->is_patient)
                 return status;
-            rl_events_warn(sender->call, "%s; still trying", err->message);
+            rl_cli_warn(sender->call, "%s; still trying", err->message);
             deadline_us = INT64_MAX;
         }
         poll(NULL, 0, NAP_MS);

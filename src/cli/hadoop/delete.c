@@ -61,8 +61,7 @@ static rl_status discard(const rl_invocation *call, rl_hadoop *hadoop, rl_error 
         return rl_hdfs_erase(hadoop, path, err);
     status = rl_hdfs_trash(&place, call->arena, hadoop, path, err);
     if (status == RL_OK)
-        rl_report_notes(
-            call, (rl_strings){(const char *[]){rl_format(call->arena, "it is now %s", place)}, 1});
+        rl_cli_note(call, "it is now %s", place);
     return status;
 }
 

@@ -1,4 +1,5 @@
 #include "cli/arguments.h"
+#include "cli/diagnostic.h"
 #include "cli/events/events.h"
 #include "cli/hadoop/commentary.h"
 #include "cli/hadoop/hadoop.h"
@@ -31,7 +32,7 @@ static void hear(void *context, const rl_board_entry *entry, const rl_board_caus
 static void warn(void *context, const char *line) {
     rl_invocation call = *((tracing *)context)->call;
     call.quiet = false;
-    rl_events_warn(&call, "%s", line);
+    rl_cli_warn(&call, "%s", line);
 }
 
 static rl_status read_options(rl_tracer_options *out, tracing *t, rl_error *err) {

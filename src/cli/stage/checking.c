@@ -1,12 +1,9 @@
 #include "cli/stage/checking.h"
 
 #include "cli/arguments.h"
-#include "cli/events/publishing.h"
+#include "cli/diagnostic.h"
+#include "cli/events/events.h"
 #include "event/event.h"
-
-static void warn(void *call, const char *line) {
-    rl_events_warn(call, "%s", line);
-}
 
 static rl_status read_path(rl_detect_path *out, const rl_invocation *call, rl_error *err) {
     const char *name = rl_own_argument(call, "--path");
@@ -37,7 +34,7 @@ rl_status rl_checking_read(rl_checking *out, const rl_invocation *call, rl_error
                    .node = node,
                    .publishes = publishes,
                    .socket = publishes ? rl_events_socket(call) : NULL,
-                   .say = warn,
+                   .say = rl_cli_warn_of_line,
                    .context = (void *)call},
     };
     return read_path(&out->checker.path, call, err);

@@ -112,10 +112,9 @@ void rl_inputs_warn_of_order(const rl_invocation *call) {
         rl_slice a = rl_slice_of(call->words.items[i - 1]), b = rl_slice_of(call->words.items[i]);
         if (rl_slice_compare(a, b) < 0 &&
             rl_slice_compare(natural_key(arena, a), natural_key(arena, b)) > 0) {
-            const char *warning = rl_format(
-                arena, "%s is taken as the version before %s; to go by number, give $(ls -v ...)",
-                a.data, b.data);
-            rl_report_warnings(call, (rl_strings){&warning, 1});
+            rl_cli_warn(call,
+                        "%s is taken as the version before %s; to go by number, give $(ls -v ...)",
+                        a.data, b.data);
             return;
         }
     }

@@ -140,18 +140,16 @@ static rl_status follow(session *s, rl_envoy *envoy, const rl_herald_options *he
         if (news.kind == RL_NEWS_VERDICT)
             take_verdict(s, &news, text);
         if (news.kind == RL_NEWS_WARNING)
-            rl_report_warnings(s->call, (rl_strings){&text, 1});
+            rl_cli_warn(s->call, "%s", text);
     }
     return status;
 }
 
 /* Under MPI only the first rank hears of steps, so it alone prints, and exits with 3. */
 static rl_status sum_up(const session *s, rl_status status, rl_error *err) {
-    const char *note =
-        rl_format(s->call->arena, "passed on %" PRId64 " step%s, and withheld %" PRId64, s->passed,
-                  s->passed == 1 ? "" : "s", s->withheld);
     if (s->passed || s->withheld)
-        rl_report_notes(s->call, (rl_strings){&note, 1});
+        rl_cli_note(s->call, "passed on %" PRId64 " step%s, and withheld %" PRId64, s->passed,
+                    s->passed == 1 ? "" : "s", s->withheld);
     if (status == RL_OK && s->withheld)
         return rl_fail(err, RL_ERR_SUSPECT, NULL, "%s", "");
     return status;

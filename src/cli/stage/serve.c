@@ -51,10 +51,9 @@ static rl_status run_serve(const rl_invocation *call, rl_error *err) {
         status = rl_depot_open(&depot, &options, err);
     if (status != RL_OK)
         return status;
-    const char *note = rl_format(call->arena, "staging up to %s at %s, until Ctrl-C",
-                                 rl_size_words(call->arena, options.memory),
-                                 rl_shell_word(call->arena, rl_depot_socket(depot)));
-    rl_report_notes(call, (rl_strings){&note, 1});
+    rl_cli_note(call, "staging up to %s at %s, until Ctrl-C",
+                rl_size_words(call->arena, options.memory),
+                rl_shell_word(call->arena, rl_depot_socket(depot)));
     rl_depot_serve(depot, rl_signals_flag());
     rl_signals_await_stop(); /* it has come, and is how serving ends */
     rl_depot_close(depot);
