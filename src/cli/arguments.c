@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -100,6 +101,22 @@ rl_status rl_own_size(int64_t *out, const rl_invocation *call, const char *flag,
     if (!text || rl_size_parse(out, text))
         return RL_OK;
     return rl_fail(err, RL_ERR_USAGE, NULL, "%s takes a size, such as 64MB, not '%s'", flag, text);
+}
+
+rl_status rl_own_number(uint64_t *out, const rl_invocation *call, const char *flag, uint64_t least,
+                        uint64_t most, rl_error *err) {
+    const char *text = rl_own_argument(call, flag);
+    return text ? rl_argument_number(out, flag, text, least, most, err) : RL_OK;
+}
+
+rl_status rl_own_speed(double *out, const rl_invocation *call, rl_error *err) {
+    const char *text = rl_own_argument(call, "--speed");
+    if (rl_equal(text, "max"))
+        *out = INFINITY;
+    else if (text && !(rl_number_parse(out, rl_slice_of(text)) && *out > 0))
+        return rl_fail(err, RL_ERR_USAGE, NULL, "--speed takes a number over 0, or max, not '%s'",
+                       text);
+    return RL_OK;
 }
 
 rl_strings rl_command_formats(rl_arena *arena, const rl_command *command) {
@@ -315,15 +332,4 @@ rl_status rl_arguments_parse(rl_invocation *call, const char *const *words, rl_e
         return rl_fail(err, RL_ERR_USAGE, NULL, "--plot draws text, so it cannot be written as %s",
                        call->format);
     return status;
-}
-
-const char *rl_shell_word(rl_arena *arena, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
-    if (word[0] && !word[strspn(word, plain)])
-        return word;
-    rl_text text = {.arena = arena};
-    for (const char *c = word; *c; c++)
-        rl_text_append(&text, *c == '\'' ? rl_slice_of("'\\''") : (rl_slice){c, 1});
-    return rl_format(arena, "'%s'", rl_text_get(&text));
 }

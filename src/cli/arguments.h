@@ -26,11 +26,13 @@ RL_MUST_CHECK rl_status rl_own_duration(int64_t *out_us, const rl_invocation *ca
                                         const char *flag, rl_error *err);
 RL_MUST_CHECK rl_status rl_own_size(int64_t *out, const rl_invocation *call, const char *flag,
                                     rl_error *err);
+RL_MUST_CHECK rl_status rl_own_number(uint64_t *out, const rl_invocation *call, const char *flag,
+                                      uint64_t least, uint64_t most, rl_error *err);
+/* --speed, where `max` is infinity. */
+RL_MUST_CHECK rl_status rl_own_speed(double *out, const rl_invocation *call, rl_error *err);
 /* Reads the argument of `flag` as a whole number. Fails with RL_ERR_USAGE. */
 RL_MUST_CHECK rl_status rl_argument_number(uint64_t *out, const char *flag, const char *text,
                                            uint64_t least, uint64_t most, rl_error *err);
 rl_strings rl_command_formats(rl_arena *arena, const rl_command *command);
-/* `word` as it would be typed in a shell. */
-const char *rl_shell_word(rl_arena *arena, const char *word);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "cli/arguments.h"
 #include "cli/remote.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "plan/json.h"
 #include "render/display.h"
@@ -72,8 +73,7 @@ static void show_checks(page *p, const char *heading, const json_t *checks, cons
 rl_status rl_show_diagnosis(const rl_invocation *call, FILE *file, const json_t *diagnosis,
                             rl_error *err) {
     size_t width = rl_terminal_width(file);
-    page p = {call,
-              {.file = file, .color = rl_terminal_has_color(call, file)},
+    page p = {call, rl_terminal_printer(call, file),
               width && width < WIDEST_PROSE ? width : WIDEST_PROSE};
     const json_t *findings = json_object_get(diagnosis, "findings");
     const json_t *clear = json_object_get(diagnosis, "clear");

@@ -168,7 +168,7 @@ static void print_words(rl_printer *printer, const rl_error *err) {
 }
 
 void rl_report_error(const rl_invocation *call, const rl_error *err) {
-    rl_printer printer = {.file = stderr, .color = rl_terminal_has_color(call, stderr)};
+    rl_printer printer = rl_terminal_printer(call, stderr);
     (call->json_errors ? print_json : print_words)(&printer, err);
     rl_printer_flush(&printer, NULL);
 }
@@ -177,7 +177,7 @@ static void report_all(const rl_invocation *call, rl_style style, const char *la
                        rl_strings remarks) {
     if (call->quiet)
         return;
-    rl_printer printer = {.file = stderr, .color = rl_terminal_has_color(call, stderr)};
+    rl_printer printer = rl_terminal_printer(call, stderr);
     RL_EACH (remark, remarks)
         print_remark(&printer, style, label, *remark);
     rl_printer_flush(&printer, NULL);

@@ -101,7 +101,7 @@ static void print_entry(rl_printer *printer, const rl_help_entry *entry) {
 
 rl_status rl_help_print(FILE *out, const rl_invocation *call, const rl_command *command,
                         rl_error *err) {
-    rl_printer printer = {.file = out, .color = rl_terminal_has_color(call, out)};
+    rl_printer printer = rl_terminal_printer(call, out);
     rl_help help = rl_help_of(call->arena, command);
     rl_print(&printer, rl_format(call->arena, "%s: %s\n", help.command, help.summary));
     print_heading(&printer, "Examples");

@@ -10,7 +10,7 @@ enum { EXIT_ANSWERED = 0, EXIT_FAILED = 1, EXIT_MISUSED = 2, EXIT_ALARM = 3, EXI
 
 static rl_status print_version(rl_error *err) {
     printf("racklens %s\n", rl_version());
-    return rl_output_finish(&(rl_output){.file = stdout}, RL_OK, err);
+    return rl_stdout_finish(RL_OK, err);
 }
 
 static rl_status dispatch(rl_invocation *call, const char *const *words, rl_error *err) {

@@ -66,6 +66,13 @@ rl_status rl_output_prepare(rl_output *out, const rl_invocation *call, rl_error 
     return RL_OK;
 }
 
+rl_status rl_output_prepare_at(rl_output *out, const rl_invocation *call, const char *path,
+                               rl_error *err) {
+    rl_invocation writing = *call;
+    writing.output = path;
+    return rl_output_prepare(out, &writing, err);
+}
+
 static rl_status create_temporary(FILE **out, rl_output *output, const char *folder,
                                   rl_error *err) {
     char *path = rl_format(output->arena, "%s.racklens-XXXXXX", folder);
@@ -90,9 +97,11 @@ rl_status rl_output_open(rl_output *output, rl_error *err) {
     return output->file ? RL_OK : cannot_write(output, errno, err);
 }
 
-rl_status rl_output_write(rl_output *output, rl_slice bytes, rl_error *err) {
-    bool is_written = fwrite(bytes.data, 1, bytes.length, output->file) == bytes.length;
-    return is_written ? RL_OK : cannot_write(output, errno, err);
+rl_status rl_output_fill(rl_output *output, rl_slice bytes, rl_error *err) {
+    rl_status status = rl_output_open(output, err);
+    if (status == RL_OK && fwrite(bytes.data, 1, bytes.length, output->file) != bytes.length)
+        status = cannot_write(output, errno, err);
+    return rl_output_finish(output, status, err);
 }
 
 static rl_status copy_temporary(rl_output *output, rl_error *err) {
@@ -167,4 +176,8 @@ rl_status rl_output_finish(rl_output *output, rl_status status, rl_error *err) {
         unlink(output->temporary);
     rl_signals_guard_file(NULL);
     return status == RL_ERR_SYSTEM && !output->target && rl_signals_pipe_closed() ? RL_OK : status;
+}
+
+rl_status rl_stdout_finish(rl_status status, rl_error *err) {
+    return rl_output_finish(&(rl_output){.file = stdout}, status, err);
 }

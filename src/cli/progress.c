@@ -63,13 +63,16 @@ rl_engine_options rl_progress_begin(const rl_invocation *call) {
     pthread_mutex_unlock(&meter.lock);
     if (call->engine)
         rl_signals_allow_longer();
-    return (rl_engine_options){
+    rl_engine_options options = {
         .no_kernels = call->no_kernels,
         .threads = call->threads,
         .spark = rl_cli_spark_choice(call),
         .memory = call->memory,
         .watch = watch,
     };
+    if (call->caching)
+        options.cache = call->caching == RL_CLI_CACHE ? RL_CACHE_ON : RL_CACHE_OFF;
+    return options;
 }
 
 static void wipe(bool goes_on) {

@@ -4,6 +4,7 @@
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
 #include "cli/progress.h"
+#include "cli/shell.h"
 #include "cli/show.h"
 #include "cli/terminal.h"
 #include "render/display.h"
@@ -37,7 +38,7 @@ static rl_status print_heading(const rl_report_view *view, const rl_panel_view *
                                rl_error *err) {
     rl_arena *arena = view->call->arena;
     FILE *file = view->output->file;
-    rl_printer printer = {.file = file, .color = rl_terminal_has_color(view->call, file)};
+    rl_printer printer = rl_terminal_printer(view->call, file);
     rl_print_repeat(&printer, "\n", view->shown > 0);
     print_line(&printer, RL_STYLE_BOLD, rl_format(arena, "%s [%s]", panel->title, panel->name));
     if (panel->lack) {

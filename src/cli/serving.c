@@ -11,7 +11,7 @@
 #include <sys/random.h>
 
 static rl_status announce(const rl_invocation *call, const char *link, rl_error *err) {
-    rl_printer printer = {.file = stdout, .color = rl_terminal_has_color(call, stdout)};
+    rl_printer printer = rl_terminal_printer(call, stdout);
     rl_print_style(&printer, RL_STYLE_BOLD);
     rl_print(&printer, rl_format(call->arena, "Open %s in a browser. Ctrl-C stops it.", link));
     rl_print_style(&printer, RL_STYLE_PLAIN);

@@ -35,3 +35,14 @@ rl_strings rl_shell_split(rl_arena *arena, const char *line) {
     } while (*line);
     return words;
 }
+
+const char *rl_shell_word(rl_arena *arena, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+    if (word[0] && !word[strspn(word, plain)])
+        return word;
+    rl_text text = {.arena = arena};
+    for (const char *c = word; *c; c++)
+        rl_text_append(&text, *c == '\'' ? rl_slice_of("'\\''") : (rl_slice){c, 1});
+    return rl_format(arena, "'%s'", rl_text_get(&text));
+}

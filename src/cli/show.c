@@ -77,8 +77,6 @@ static rl_status compute(rl_answer **out, const rl_invocation *call, rl_plan *pl
     rl_engine_options options = rl_progress_begin(call);
     options.only_cursor = !rl_equal(call->format, "parquet");
     options.no_notes = call->quiet && !carries_notes;
-    if (call->caching)
-        options.cache = call->caching == RL_CLI_CACHE ? RL_CACHE_ON : RL_CACHE_OFF;
     rl_status status = rl_engine_run(out, plan, &options, err);
     rl_progress_end();
     return status;

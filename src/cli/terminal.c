@@ -13,6 +13,10 @@ bool rl_terminal_has_color(const rl_invocation *call, FILE *stream) {
     return !call->no_color && !(no_color && no_color[0]) && rl_terminal_is_capable(stream);
 }
 
+rl_printer rl_terminal_printer(const rl_invocation *call, FILE *stream) {
+    return (rl_printer){.file = stream, .color = rl_terminal_has_color(call, stream)};
+}
+
 size_t rl_terminal_width(FILE *stream) {
     struct winsize size = {0};
     if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col)

@@ -1,6 +1,6 @@
 #include "add/add.h"
-#include "cli/arguments.h"
 #include "cli/output.h"
+#include "cli/shell.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "render/display.h"
@@ -66,7 +66,7 @@ static void print_questions(const report *r, const rl_invocation *call, rl_quest
 
 static rl_status print_addition(const rl_invocation *call, const rl_addition *addition,
                                 rl_error *err) {
-    rl_printer printer = {.file = stdout, .color = rl_terminal_has_color(call, stdout)};
+    rl_printer printer = rl_terminal_printer(call, stdout);
     size_t width = rl_terminal_width(stdout);
     report r = {call->arena, &printer, width ? width : DEFAULT_WIDTH};
     RL_EACH (added, addition->added)
@@ -82,27 +82,17 @@ static rl_status print_addition(const rl_invocation *call, const rl_addition *ad
                    rl_format(r.arena, "%s, where each guess has a comment.", addition->catalog));
     }
     print_questions(&r, call, addition->questions);
-    rl_status status = rl_printer_flush(&printer, err);
-    return status == RL_ERR_SYSTEM && rl_signals_pipe_closed() ? RL_OK : status;
+    return rl_stdout_finish(rl_printer_flush(&printer, err), err);
 }
 
 static rl_status write_catalog(const rl_invocation *call, const rl_addition *addition,
                                rl_error *err) {
-    rl_invocation writing = *call;
-    writing.output = addition->catalog;
     rl_output output;
-    rl_status status = rl_output_prepare(&output, &writing, err);
+    rl_status status = rl_output_prepare_at(&output, call, addition->catalog, err);
     if (status == RL_OK && !output.target)
-        status = rl_fail(err, RL_ERR_USAGE, NULL, "the catalog '%s' is not a regular file",
-                         addition->catalog);
-    if (status == RL_OK)
-        status = rl_output_open(&output, err);
-    if (status == RL_OK) {
-        rl_printer printer = {.file = output.file};
-        rl_print(&printer, addition->yaml);
-        status = rl_printer_flush(&printer, err);
-    }
-    return rl_output_finish(&output, status, err);
+        return rl_fail(err, RL_ERR_USAGE, NULL, "the catalog '%s' is not a regular file",
+                       addition->catalog);
+    return status == RL_OK ? rl_output_fill(&output, rl_slice_of(addition->yaml), err) : status;
 }
 
 static rl_status run_add(const rl_invocation *call, rl_error *err) {

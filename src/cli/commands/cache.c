@@ -35,7 +35,7 @@ static const char *total_words(rl_arena *arena, rl_cache_items items) {
                      rl_size_words(arena, bytes));
 }
 
-static rl_cursor *as_rows(rl_arena *arena, rl_cache_items items) {
+static rl_sheet *as_rows(rl_arena *arena, rl_cache_items items) {
     static const rl_heading fields[] = {
         {.name = "kind", .is_key = true},
         {.name = "bytes", .type = RL_TYPE_INTEGER},
@@ -49,7 +49,7 @@ static rl_cursor *as_rows(rl_arena *arena, rl_cache_items items) {
         rl_sheet_add(sheet, (rl_cell){.integer = item->used_us - item->used_us % RL_SECOND_US});
         rl_sheet_add_text(sheet, item->subject);
     }
-    return &sheet->cursor;
+    return sheet;
 }
 
 /* A question says nothing of a cache that it cannot write, so this is where to find out. */
@@ -62,25 +62,16 @@ static void warn_if_unwritable(const rl_invocation *call, const char *folder) {
 }
 
 static rl_status show(const rl_invocation *call, rl_cache_settings settings, rl_error *err) {
-    rl_output output;
     rl_cache_items items;
-    rl_status status = rl_output_prepare(&output, call, err);
-    if (status == RL_OK)
-        status = rl_cache_list(&items, call->arena, settings.folder, err);
+    rl_status status = rl_cache_list(&items, call->arena, settings.folder, err);
     if (status != RL_OK)
         return status;
     const char *total =
         rl_format(call->arena, "%s in %s, which may hold %s", total_words(call->arena, items),
                   settings.folder, rl_size_words(call->arena, settings.cap_bytes));
-    rl_render_options options = {.notes = {&total, 1}};
-    status = rl_output_open(&output, err);
+    status = rl_cli_show_sheet(call, as_rows(call->arena, items), (rl_strings){&total, 1}, err);
     if (status == RL_OK)
-        status = rl_show_rows(call, &output, as_rows(call->arena, items), options, err);
-    status = rl_output_finish(&output, status, err);
-    if (status == RL_OK) {
-        rl_report_notes(call, options.notes);
         warn_if_unwritable(call, settings.folder);
-    }
     return status;
 }
 

@@ -204,7 +204,7 @@ static rl_status run_complete(const rl_invocation *call, rl_error *err) {
         printf("names\n%s\n%s\n", c.stem, rl_join(call->arena, c.names, "\n"));
     else
         puts(c.otherwise);
-    return rl_output_finish(&(rl_output){.file = stdout}, RL_OK, err);
+    return rl_stdout_finish(RL_OK, err);
 }
 
 const rl_command rl_command_complete = {

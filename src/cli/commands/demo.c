@@ -3,6 +3,7 @@
 #include "cli/demo/live.h"
 #include "cli/demo/narration.h"
 #include "cli/serving.h"
+#include "cli/shell.h"
 #include "cli/signals.h"
 
 #include <inttypes.h>

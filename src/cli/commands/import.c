@@ -3,6 +3,7 @@
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
 #include "cli/progress.h"
+#include "cli/shell.h"
 #include "cli/signals.h"
 #include "cli/storing.h"
 #include "collect/collect.h"

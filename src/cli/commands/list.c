@@ -101,7 +101,7 @@ static void print_reach(const listing *list, const char *reach) {
 
 static rl_status print_listing(const rl_invocation *call, FILE *file, rl_offers offers,
                                rl_error *err) {
-    rl_printer printer = {.file = file, .color = rl_terminal_has_color(call, file)};
+    rl_printer printer = rl_terminal_printer(call, file);
     size_t width = rl_terminal_width(file);
     listing list = {call->arena, &printer, .width = width ? width : DEFAULT_WIDTH};
     const char **reach_of = RL_NEW_ARRAY(call->arena, const char *, offers.count);

@@ -3,12 +3,11 @@
 
 static rl_status write_pages(const rl_invocation *call, const rl_command *command, rl_error *err) {
     rl_help help = rl_help_of(call->arena, command);
-    rl_invocation writing = *call;
-    writing.output =
+    const char *path =
         rl_format(call->arena, "%s/%s.1", call->words.count ? call->words.items[0] : ".",
                   rl_man_name(call->arena, help.command));
     rl_output output;
-    rl_status status = rl_output_prepare(&output, &writing, err);
+    rl_status status = rl_output_prepare_at(&output, call, path, err);
     if (status == RL_OK)
         status = rl_output_open(&output, err);
     if (status == RL_OK)

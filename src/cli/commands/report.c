@@ -145,8 +145,6 @@ static rl_status report_here(rl_report_view *view, rl_strings arguments, rl_erro
                              rl_equal(call->format, "csv"),
                              .engine = rl_progress_begin(call)};
     order.engine.no_notes = call->quiet && !is_json;
-    if (call->caching)
-        order.engine.cache = call->caching == RL_CLI_CACHE ? RL_CACHE_ON : RL_CACHE_OFF;
     if (status == RL_OK)
         status = rl_report_open(&report, &order, err);
     rl_catalog_destroy(catalog);

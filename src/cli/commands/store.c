@@ -22,7 +22,7 @@ typedef struct subject {
     rl_upkeep upkeep;
 } subject;
 
-static rl_cursor *as_rows(rl_arena *arena, const rl_store_figures *figures) {
+static rl_sheet *as_rows(rl_arena *arena, const rl_store_figures *figures) {
     static const rl_heading fields[] = {
         {.name = "table", .is_key = true},           {.name = "columns", .type = RL_TYPE_INTEGER},
         {.name = "rows", .type = RL_TYPE_INTEGER},   {.name = "unsealed", .type = RL_TYPE_INTEGER},
@@ -49,15 +49,14 @@ static rl_cursor *as_rows(rl_arena *arena, const rl_store_figures *figures) {
                        ? rl_duration_format(rl_arena_alloc(arena, RL_TIME_TEXT_SIZE, 1), f->keep_us)
                        : "forever");
     }
-    return &sheet->cursor;
+    return sheet;
 }
 
 static rl_status info(subject *s, rl_error *err) {
     const rl_invocation *call = s->call;
-    rl_output output;
     rl_store_figures figures;
     rl_status status = rl_store_measure(&figures, s->snapshot, err);
-    if (status != RL_OK || (status = rl_output_prepare(&output, call, err)) != RL_OK)
+    if (status != RL_OK)
         return status;
     int64_t bytes = 0;
     RL_EACH (f, figures.tables)
@@ -67,16 +66,10 @@ static rl_status info(subject *s, rl_error *err) {
                   s->snapshot->path, RL_STORE_FORMAT, rl_size_words(call->arena, bytes),
                   rl_size_words(call->arena, figures.log_bytes),
                   rl_size_words(call->arena, figures.manifest_bytes));
-    rl_render_options options = {.notes = {&total, 1}};
-    status = rl_output_open(&output, err);
-    if (status == RL_OK)
-        status = rl_show_rows(call, &output, as_rows(call->arena, &figures), options, err);
-    status = rl_output_finish(&output, status, err);
+    status = rl_cli_show_sheet(call, as_rows(call->arena, &figures), (rl_strings){&total, 1}, err);
     const char *doubt = rl_file_system_doubt(call->arena, s->snapshot->path);
-    if (status == RL_OK) {
-        rl_report_notes(call, options.notes);
-        rl_report_warnings(call, (rl_strings){&doubt, doubt != NULL});
-    }
+    if (status == RL_OK && doubt)
+        rl_cli_warn(call, "%s", doubt);
     return status;
 }
 

@@ -14,7 +14,7 @@ static rl_status add(const rl_invocation *call, rl_ledger *ledger, rl_error *err
     if (status != RL_OK)
         return status;
     puts(secret);
-    return rl_output_finish(&(rl_output){.file = stdout}, RL_OK, err);
+    return rl_stdout_finish(RL_OK, err);
 }
 
 static rl_status revoke_named(const rl_invocation *call, rl_ledger *ledger, rl_error *err) {
@@ -25,11 +25,11 @@ static rl_status show(const rl_invocation *call, rl_ledger *ledger, rl_error *er
     rl_ledger_table *table =
         rl_equal(call->words.items[0], "list") ? rl_ledger_token_table : rl_ledger_audit_table;
     rl_cursor *rows = NULL;
-    rl_output output = {.file = stdout};
     rl_status status = table(&rows, call->arena, ledger, err);
     if (status == RL_OK)
-        status = rl_show_rows(call, &output, rows, (rl_render_options){0}, err);
-    return rl_output_finish(&output, status, err);
+        status =
+            rl_show_rows(call, &(rl_output){.file = stdout}, rows, (rl_render_options){0}, err);
+    return rl_stdout_finish(status, err);
 }
 
 typedef struct action {

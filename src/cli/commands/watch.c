@@ -2,6 +2,7 @@
 #include "catalog/catalog.h"
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
+#include "cli/shell.h"
 #include "cli/signals.h"
 #include "cli/storing.h"
 #include "collect/collect.h"

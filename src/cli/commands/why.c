@@ -21,8 +21,6 @@ static rl_status diagnose_here(json_t **out, const rl_invocation *call, rl_error
         return status;
     rl_why_order order = {catalog, call->words.items[0], rl_own_argument(call, "--cluster"),
                           .engine = rl_progress_begin(call)};
-    if (call->caching)
-        order.engine.cache = call->caching == RL_CLI_CACHE ? RL_CACHE_ON : RL_CACHE_OFF;
     status = rl_why_diagnose(out, &order, err);
     rl_progress_end();
     rl_catalog_destroy(catalog);

@@ -1,18 +1,15 @@
 #include "cli/demo/narration.h"
 
 #include "cli/arguments.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "render/display.h"
 
 enum { PART_WIDTH = 11 };
 
-static rl_printer printer_of(const rl_invocation *call) {
-    return (rl_printer){.file = stdout, .color = rl_terminal_has_color(call, stdout)};
-}
-
 rl_status rl_narrate(const rl_invocation *call, rl_style style, const char *text, size_t width,
                      rl_error *err) {
-    rl_printer printer = printer_of(call);
+    rl_printer printer = rl_terminal_printer(call, stdout);
     rl_print_style(&printer, style);
     rl_display_wrapped(&printer, text, 0, width);
     rl_print_style(&printer, RL_STYLE_PLAIN);
@@ -22,7 +19,7 @@ rl_status rl_narrate(const rl_invocation *call, rl_style style, const char *text
 
 rl_status rl_narrate_step(const rl_invocation *call, const char *part, const char *text,
                           rl_error *err) {
-    rl_printer printer = printer_of(call);
+    rl_printer printer = rl_terminal_printer(call, stdout);
     rl_print_style(&printer, RL_STYLE_BOLD);
     rl_print(&printer, rl_format(call->arena, "%-*s", PART_WIDTH, part));
     rl_print_style(&printer, RL_STYLE_PLAIN);

@@ -86,7 +86,7 @@ rl_status rl_crier_finish(rl_crier *crier, rl_status status, rl_error *err) {
         status = err->status;
     }
     status = rl_sender_finish(&crier->sender, status, err);
-    return rl_output_finish(&(rl_output){.file = stdout}, status, err);
+    return rl_stdout_finish(status, err);
 }
 
 rl_inquiry rl_events_inquiry(const rl_invocation *call) {

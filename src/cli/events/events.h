@@ -44,7 +44,7 @@ RL_MUST_CHECK rl_status rl_events_time(int64_t *out_us, const rl_invocation *cal
                                        rl_error *err);
 
 /* A line on stdout, at once, for a command whose formats are rl_notice_forms. Pass the outcome
- * through rl_output_finish, to which a reader that has left is no failure. */
+ * through rl_stdout_finish, to which a reader that has left is no failure. */
 RL_MUST_CHECK rl_status rl_events_print(const rl_invocation *call, const rl_event *event,
                                         rl_error *err);
 

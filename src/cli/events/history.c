@@ -11,7 +11,7 @@ static rl_status run_history(const rl_invocation *call, rl_error *err) {
     rl_status status = rl_feed_prepare(&feed, call, err);
     if (status == RL_OK)
         status = rl_feed_read_past(&feed, show, &feed, err);
-    return rl_output_finish(&(rl_output){.file = stdout}, status, err);
+    return rl_stdout_finish(status, err);
 }
 
 const rl_command rl_events_history = {

@@ -82,7 +82,7 @@ static rl_status run_kernel(const rl_invocation *call, rl_error *err) {
         status = read_log(b, err);
     rl_tail_close(&b->tail);
     status = rl_sender_finish(&b->sender, status, err);
-    return rl_output_finish(&(rl_output){.file = stdout}, status, err);
+    return rl_stdout_finish(status, err);
 }
 
 const rl_command rl_events_kernel = {

@@ -162,7 +162,7 @@ static rl_status run_react(const rl_invocation *call, rl_error *err) {
     rl_feed_close(&s.feed);
     rl_reactor_stop(s.reactor, GRACE_US);
     status = rl_sender_finish(&s.sender, status, err);
-    return rl_output_finish(&(rl_output){.file = stdout}, status, err);
+    return rl_stdout_finish(status, err);
 }
 
 const rl_command rl_events_react = {

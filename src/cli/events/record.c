@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
 #include "cli/events/events.h"
+#include "cli/shell.h"
 #include "cli/signals.h"
 #include "cli/storing.h"
 #include "record/recorder.h"

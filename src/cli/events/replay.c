@@ -1,4 +1,3 @@
-#include "base/number.h"
 #include "base/time.h"
 #include "cli/arguments.h"
 #include "cli/events/feed.h"
@@ -84,14 +83,10 @@ static rl_status check_target(const rl_feed *feed, const char *target, rl_error 
 
 static rl_status run_replay(const rl_invocation *call, rl_error *err) {
     player p = {.speed = 1};
-    const char *speed = rl_own_argument(call, "--speed"),
-               *target = rl_own_argument(call, "--to-socket");
-    if (rl_equal(speed, "max"))
-        p.speed = INFINITY;
-    else if (speed && !(rl_number_parse(&p.speed, rl_slice_of(speed)) && p.speed > 0))
-        return rl_fail(err, RL_ERR_USAGE, NULL, "--speed takes a number over 0, or max, not '%s'",
-                       speed);
-    rl_status status = rl_feed_prepare(&p.feed, call, err);
+    const char *target = rl_own_argument(call, "--to-socket");
+    rl_status status = rl_own_speed(&p.speed, call, err);
+    if (status == RL_OK)
+        status = rl_feed_prepare(&p.feed, call, err);
     if (status == RL_OK && target)
         status = check_target(&p.feed, target, err);
     if (status == RL_OK && target)
@@ -99,7 +94,7 @@ static rl_status run_replay(const rl_invocation *call, rl_error *err) {
     if (status == RL_OK)
         status = rl_feed_read_past(&p.feed, play, &p, err);
     status = rl_sender_finish(&p.sender, status, err);
-    return rl_output_finish(&(rl_output){.file = stdout}, status, err);
+    return rl_stdout_finish(status, err);
 }
 
 const rl_command rl_events_replay = {

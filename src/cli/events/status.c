@@ -37,7 +37,7 @@ static rl_status run_status(const rl_invocation *call, rl_error *err) {
         return status;
     rl_printer printer = {.file = stdout};
     (rl_equal(call->format, "json") ? print_json : print_text)(&printer, state);
-    return rl_output_finish(&(rl_output){.file = stdout}, rl_printer_flush(&printer, err), err);
+    return rl_stdout_finish(rl_printer_flush(&printer, err), err);
 }
 
 const rl_command rl_events_status = {

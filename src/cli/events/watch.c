@@ -41,10 +41,9 @@ static rl_status watch(watcher *w, int64_t timeout_us, rl_error *err) {
 static rl_status run_watch(const rl_invocation *call, rl_error *err) {
     watcher w = {0};
     int64_t timeout_us = 0;
-    const char *count = rl_own_argument(call, "--count");
     rl_status status = rl_feed_prepare(&w.feed, call, err);
-    if (status == RL_OK && count)
-        status = rl_argument_number(&w.count, "--count", count, 1, INT64_MAX, err);
+    if (status == RL_OK)
+        status = rl_own_number(&w.count, call, "--count", 1, INT64_MAX, err);
     if (status == RL_OK)
         status = rl_own_duration(&timeout_us, call, "--timeout", err);
     if (status == RL_OK)
@@ -54,7 +53,7 @@ static rl_status run_watch(const rl_invocation *call, rl_error *err) {
     if (status == RL_OK)
         status = watch(&w, timeout_us, err);
     rl_feed_close(&w.feed);
-    return rl_output_finish(&(rl_output){.file = stdout}, status, err);
+    return rl_stdout_finish(status, err);
 }
 
 const rl_command rl_events_watch = {

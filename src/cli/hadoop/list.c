@@ -1,4 +1,5 @@
 #include "cli/hadoop/files.h"
+#include "cli/shell.h"
 
 #include <inttypes.h>
 
@@ -33,10 +34,9 @@ static rl_status add_entry(void *context, const rl_hdfs_entry *entry, rl_error *
 
 static rl_status add_pages(rl_strings *notes, rl_sheet *sheet, const rl_invocation *call,
                            rl_hadoop *hadoop, const char *path, rl_error *err) {
-    const char *limit = rl_own_argument(call, "--limit"), *after = rl_own_argument(call, "--after");
+    const char *after = rl_own_argument(call, "--after");
     uint64_t room = UINT64_MAX;
-    rl_status status =
-        limit ? rl_argument_number(&room, "--limit", limit, 1, INT64_MAX, err) : RL_OK;
+    rl_status status = rl_own_number(&room, call, "--limit", 1, INT64_MAX, err);
     int64_t remaining = 1;
     while (status == RL_OK && remaining && room) {
         rl_hdfs_entries page;

@@ -1,6 +1,5 @@
 #include "hadoop/replay/replay.h"
 
-#include "base/number.h"
 #include "base/time.h"
 #include "cli/diagnostic.h"
 #include "cli/hadoop/changes.h"
@@ -21,7 +20,7 @@
 typedef struct playing {
     rl_printer printer;
     bool is_json;
-    double speed;               /* 0 is at once */
+    double speed;
     int64_t origin_ms, from_us; /* the recording's time, and ours, when it last began */
 } playing;
 
@@ -34,9 +33,8 @@ static rl_status flush(playing *p, rl_error *err) {
 static rl_status await(playing *p, int64_t seen_ms, rl_error *err) {
     const double longest_nap_us = 50000;
     while (!rl_signals_stop()) {
-        double left_us = p->speed > 0 ? (double)(seen_ms - p->origin_ms) * 1000 / p->speed -
-                                            (double)(rl_steady_us() - p->from_us)
-                                      : 0;
+        double left_us = (double)(seen_ms - p->origin_ms) * 1000 / p->speed -
+                         (double)(rl_steady_us() - p->from_us);
         bool has_failed = p->printer.error || ferror(p->printer.file);
         rl_status status = left_us > 0 || has_failed ? flush(p, err) : RL_OK;
         if (status != RL_OK || left_us <= 0)
@@ -72,11 +70,9 @@ static rl_status show_change(void *context, const rl_board_entry *entry,
 
 static rl_status show_changes(const rl_invocation *call, const char *path, rl_error *err) {
     playing *p = RL_NEW(call->arena, playing);
-    const char *speed = rl_own_argument(call, "--speed");
-    if (speed && !rl_equal(speed, "max") &&
-        !(rl_number_parse(&p->speed, rl_slice_of(speed)) && p->speed > 0))
-        return rl_fail(err, RL_ERR_USAGE, NULL, "--speed takes a number over 0, or max, not '%s'",
-                       speed);
+    p->speed = INFINITY;
+    if (rl_own_speed(&p->speed, call, err) != RL_OK)
+        return RL_ERR_USAGE;
     if (rl_equal(call->format, "csv") || rl_own_argument(call, "--job"))
         return rl_fail(err, RL_ERR_USAGE, NULL, "CSV and --job are for the table of --at");
     rl_output output;

@@ -115,7 +115,7 @@ static rl_status run_trace(const rl_invocation *call, rl_error *err) {
         rl_commentary_close(t.commentary);
     rl_trace_file_close(t.file);
     rl_store_close(options.store);
-    return rl_output_finish(&(rl_output){.file = stdout}, status == RL_OK ? written : status, err);
+    return rl_stdout_finish(status == RL_OK ? written : status, err);
 }
 
 const rl_command rl_hadoop_command_trace = {

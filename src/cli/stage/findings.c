@@ -103,15 +103,10 @@ void rl_checked_draw(rl_printer *printer, const rl_checked *checked) {
 
 rl_status rl_checked_save_image(const rl_invocation *call, const char *path,
                                 const rl_checked *checked, rl_error *err) {
-    rl_invocation saving = *call;
-    saving.output = path;
     rl_output output;
-    rl_status status = rl_output_prepare(&output, &saving, err);
-    if (status == RL_OK)
-        status = rl_output_open(&output, err);
-    if (status == RL_OK) {
-        rl_picture picture = take_picture(call->arena, checked, MOST_IMAGE_SIDE, MOST_IMAGE_SIDE);
-        status = rl_output_write(&output, rl_picture_png(call->arena, &picture), err);
-    }
-    return rl_output_finish(&output, status, err);
+    rl_status status = rl_output_prepare_at(&output, call, path, err);
+    if (status != RL_OK)
+        return status;
+    rl_picture picture = take_picture(call->arena, checked, MOST_IMAGE_SIDE, MOST_IMAGE_SIDE);
+    return rl_output_fill(&output, rl_picture_png(call->arena, &picture), err);
 }

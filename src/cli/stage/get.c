@@ -3,9 +3,7 @@
 #include "cli/output.h"
 #include "cli/stage/client.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Of the time-out, which began then. */
@@ -34,9 +32,7 @@ static rl_status copy(rl_output *output, const rl_stage_target *target, unsigned
     status = rl_stage_get(values, size, target->stage, target->variable, target->version, type,
                           &all, flags, time_left_ms(target, start_us), err);
     if (status == RL_OK)
-        status = rl_output_open(output, err);
-    if (status == RL_OK && fwrite(values, size, 1, output->file) != 1)
-        status = rl_fail(err, RL_ERR_SYSTEM, NULL, "cannot write the values: %s", strerror(errno));
+        status = rl_output_fill(output, (rl_slice){values, size}, err);
     free(values);
     return status;
 }
@@ -52,7 +48,6 @@ static rl_status run_get(const rl_invocation *call, rl_error *err) {
         status = rl_stage_target_open(&target, call, err);
     if (status == RL_OK)
         status = copy(&output, &target, flags, err);
-    status = rl_output_finish(&output, status, err);
     if (status == RL_OK && rl_own_argument(call, "--release"))
         status = rl_stage_release(target.stage, target.variable, target.version, err);
     rl_stage_close(target.stage);

@@ -14,7 +14,6 @@ static rl_status put_frame(void *context, const rl_input *input, void *values, r
     const rl_stage_target *target = &so_far->target;
     const rl_grid *grid = &input->frame.grid;
     rl_stage_type type = grid->type == RL_FIELD_F32 ? RL_STAGE_FLOAT : RL_STAGE_DOUBLE;
-    size_t size = (size_t)rl_box_points(rl_grid_box(grid)) * rl_field_type_size(grid->type);
     rl_stage_box all = {0};
     memcpy(all.count, grid->shape, sizeof all.count);
 
@@ -24,8 +23,8 @@ static rl_status put_frame(void *context, const rl_input *input, void *values, r
     if (status == RL_OK && __builtin_add_overflow(target->version, so_far->count++, &version))
         status = rl_fail(err, RL_ERR_USAGE, NULL, "no version is left for '%s'", input->path);
     if (status == RL_OK)
-        status = rl_stage_put(target->stage, target->variable, version, type, &all, values, size,
-                              target->timeout_ms, err);
+        status = rl_stage_put(target->stage, target->variable, version, type, &all, values,
+                              rl_grid_bytes(grid), target->timeout_ms, err);
     free(values);
     return status;
 }

@@ -78,17 +78,15 @@ static rl_status read_orders(rl_orders *out, const rl_invocation *call, const rl
 
 static rl_status read_writers(session *s, rl_error *err) {
     const char *nodes = rl_own_argument(s->call, "--writer-nodes");
-    const char *each = rl_own_argument(s->call, "--ranks-per-node");
     s->ranks_per_node = 1;
     if (!nodes)
-        return each ? rl_fail(err, RL_ERR_USAGE, NULL, "--ranks-per-node needs --writer-nodes")
-                    : RL_OK;
+        return rl_own_argument(s->call, "--ranks-per-node")
+                   ? rl_fail(err, RL_ERR_USAGE, NULL, "--ranks-per-node needs --writer-nodes")
+                   : RL_OK;
     rl_error fault = {0};
     if (rl_list_expand(&s->writer_nodes, s->call->arena, rl_slice_of(nodes), &fault) != RL_OK)
         return rl_fail(err, RL_ERR_USAGE, NULL, "--writer-nodes: %s", fault.message);
-    return each
-               ? rl_argument_number(&s->ranks_per_node, "--ranks-per-node", each, 1, INT32_MAX, err)
-               : RL_OK;
+    return rl_own_number(&s->ranks_per_node, s->call, "--ranks-per-node", 1, INT32_MAX, err);
 }
 
 /* NULL if it is not known. */

@@ -27,19 +27,13 @@ static rl_status read_if_any(rl_threshold_file **out, const rl_output *output, r
 static rl_status write_file(rl_output *output, const rl_threshold_file *file, rl_error *err) {
     const char *text = NULL;
     rl_status status = rl_threshold_file_text(&text, output->arena, file, err);
-    if (status == RL_OK)
-        status = rl_output_open(output, err);
-    if (status == RL_OK)
-        status = rl_output_write(output, rl_slice_of(text), err);
-    return rl_output_finish(output, status, err);
+    return status == RL_OK ? rl_output_fill(output, rl_slice_of(text), err) : status;
 }
 
 rl_status rl_cli_revise(const rl_invocation *call, const char *path, rl_reviser *revise,
                         void *context, rl_error *err) {
-    rl_invocation saving = *call;
-    saving.output = path;
     rl_output output;
-    rl_status status = rl_output_prepare(&output, &saving, err);
+    rl_status status = rl_output_prepare_at(&output, call, path, err);
     if (status != RL_OK)
         return status;
     int lock = output.target && revise ? lock_folder(call->arena, output.target) : -1;

@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
+#include "cli/shell.h"
 #include "cli/signals.h"
 #include "cli/stage/checking.h"
 #include "cli/stage/client.h"
@@ -10,21 +11,14 @@
 
 enum { USUAL_NICENESS = 10, MOST_NICENESS = 19 };
 
-/* Leaves `*out` alone if the flag was not given. */
-static rl_status read_number(uint64_t *out, const rl_invocation *call, const char *flag,
-                             uint64_t least, uint64_t most, rl_error *err) {
-    const char *text = rl_own_argument(call, flag);
-    return text ? rl_argument_number(out, flag, text, least, most, err) : RL_OK;
-}
-
 static rl_status read_options(rl_depot_options *out, const rl_invocation *call, rl_error *err) {
     rl_checking checking;
     uint64_t every = 1, niceness = USUAL_NICENESS;
     int64_t memory = sysconf(_SC_PHYS_PAGES) / 4 * sysconf(_SC_PAGESIZE);
     if (rl_checking_read(&checking, call, err) != RL_OK ||
         rl_own_size(&memory, call, "--memory", err) != RL_OK ||
-        read_number(&every, call, "--stride", 1, INT64_MAX, err) != RL_OK ||
-        read_number(&niceness, call, "--nice", 0, MOST_NICENESS, err) != RL_OK)
+        rl_own_number(&every, call, "--stride", 1, INT64_MAX, err) != RL_OK ||
+        rl_own_number(&niceness, call, "--nice", 0, MOST_NICENESS, err) != RL_OK)
         return RL_ERR_USAGE;
     if (rl_own_argument(call, "--no-check")) {
         if (checking.thresholds || rl_own_argument(call, "--stride"))

@@ -83,13 +83,12 @@ static rl_status read_values(rl_wish *out, const rl_invocation *call, rl_error *
 
 rl_status rl_cli_wish(rl_wish *out, const rl_invocation *call, rl_error *err) {
     *out = (rl_wish){.errors_above = 0.01, .seed = 1};
-    const char *seed = rl_own_argument(call, "--seed");
-    bool is_sound =
-        read_share(&out->false_alarms, call, "--false-alarms", 0.5, err) == RL_OK &&
-        read_share(&out->recall, call, "--recall", 1, err) == RL_OK &&
-        read_share(&out->errors_above, call, "--errors-above", 1, err) == RL_OK &&
-        read_detectors(&out->given, call, err) == RL_OK &&
-        read_periodic(&out->given, call, err) == RL_OK && read_values(out, call, err) == RL_OK &&
-        (!seed || rl_argument_number(&out->seed, "--seed", seed, 0, UINT64_MAX, err) == RL_OK);
+    bool is_sound = read_share(&out->false_alarms, call, "--false-alarms", 0.5, err) == RL_OK &&
+                    read_share(&out->recall, call, "--recall", 1, err) == RL_OK &&
+                    read_share(&out->errors_above, call, "--errors-above", 1, err) == RL_OK &&
+                    read_detectors(&out->given, call, err) == RL_OK &&
+                    read_periodic(&out->given, call, err) == RL_OK &&
+                    read_values(out, call, err) == RL_OK &&
+                    rl_own_number(&out->seed, call, "--seed", 0, UINT64_MAX, err) == RL_OK;
     return is_sound ? RL_OK : RL_ERR_USAGE;
 }
