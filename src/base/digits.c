@@ -1,5 +1,7 @@
 #include "base/digits.h"
 
+#include "base/number.h"
+
 const uint64_t rl_powers_of_ten[] = {
     UINT64_C(1),
     UINT64_C(10),
@@ -22,6 +24,10 @@ const uint64_t rl_powers_of_ten[] = {
     UINT64_C(1000000000000000000),
     UINT64_C(10000000000000000000),
 };
+
+bool rl_digits_parse(int64_t *out, rl_slice text) {
+    return rl_is_digits(text) && rl_number_scaled(out, text, 0);
+}
 
 char *rl_write_digits(char *out, uint64_t number, int width) {
     while (width <= RL_SAFE_DIGITS && number >= rl_powers_of_ten[width])

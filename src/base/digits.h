@@ -52,6 +52,9 @@ static inline size_t rl_scan_digits(uint64_t *number, rl_scanner *s) {
     return count;
 }
 
+/* A text of digits alone, with no sign, point or blank, whose number fits. */
+bool rl_digits_parse(int64_t *out, rl_slice text);
+
 /* 10^`exponent`, for an exponent from 0 to RL_SAFE_DIGITS. */
 extern const uint64_t rl_powers_of_ten[RL_SAFE_DIGITS + 1];
 

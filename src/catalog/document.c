@@ -241,6 +241,11 @@ bool rl_read_texts(rl_strings *out, const rl_reader *reader, const rl_entry *ent
     return true;
 }
 
+rl_location rl_text_location(const rl_entry *entry, size_t index) {
+    const rl_node *node = entry->value;
+    return node->kind == RL_NODE_LIST ? node->entries.items[index].where : node->where;
+}
+
 bool rl_read_choice(int *out, const rl_reader *reader, const rl_entry *entry,
                     const char *const *choices, int count) {
     const char *text = NULL;

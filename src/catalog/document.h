@@ -58,6 +58,8 @@ bool rl_read_text(const char **out, const rl_reader *reader, const rl_entry *ent
 bool rl_read_flag(bool *out, const rl_reader *reader, const rl_entry *entry);
 /* One text, or a list of them. */
 bool rl_read_texts(rl_strings *out, const rl_reader *reader, const rl_entry *entry);
+/* Where the one of those at `index` stands. */
+rl_location rl_text_location(const rl_entry *entry, size_t index);
 /* The index of the entry's text among `count` choices, any of which may be NULL. */
 bool rl_read_choice(int *out, const rl_reader *reader, const rl_entry *entry,
                     const char *const *choices, int count);

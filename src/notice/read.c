@@ -1,6 +1,5 @@
+#include "base/digits.h"
 #include "base/json_object.h"
-#include "base/number.h"
-#include "base/scanner.h"
 #include "base/time.h"
 #include "base/utf8.h"
 #include "notice/notice.h"
@@ -57,8 +56,7 @@ static bool get_flag(bool *out, object *o, const char *key, rl_error *err) {
 
 static bool get_whole(int64_t *out, object *o, const char *key, rl_error *err) {
     rl_slice cell = get(o, key);
-    return !cell.length || (rl_is_digits(cell) && rl_number_scaled(out, cell, 0)) ||
-           refuse(o, key, "a whole number", err);
+    return !cell.length || rl_digits_parse(out, cell) || refuse(o, key, "a whole number", err);
 }
 
 static bool read_numbers(rl_event *event, object *o, rl_error *err) {

@@ -1,7 +1,6 @@
 #include "react/reaction.h"
 
-#include "base/number.h"
-#include "base/scanner.h"
+#include "base/digits.h"
 #include "base/small_file.h"
 #include "base/time.h"
 #include "base/user.h"
@@ -20,12 +19,6 @@ static const rl_action *const actions[] = {&rl_action_command, &rl_action_webhoo
 
 static const rl_limit default_limit = {60, 60 * RL_SECOND_US, .words = "60 in 1m"};
 
-/* The place of one of the texts that rl_read_texts gave. */
-static rl_location place_of(const rl_entry *entry, size_t index) {
-    const rl_node *node = entry->value;
-    return node->kind == RL_NODE_LIST ? node->entries.items[index].where : node->where;
-}
-
 static bool read_wanted(rl_reaction *r, const rl_reader *reader, const rl_entry *entry) {
     rl_strings texts = {0};
     if (!entry || !rl_read_texts(&texts, reader, entry))
@@ -33,7 +26,7 @@ static bool read_wanted(rl_reaction *r, const rl_reader *reader, const rl_entry 
     for (size_t i = 0; i < texts.count; i++) {
         rl_subscription wanted = {0};
         if (strcasecmp(texts.items[i], "all") != 0 &&
-            !rl_passes(reader, place_of(entry, i),
+            !rl_passes(reader, rl_text_location(entry, i),
                        !rl_subscription_parse(&wanted, rl_slice_of(texts.items[i]), reader->err)))
             return false;
         RL_PUSH(reader->arena, &r->wanted, wanted);
@@ -79,7 +72,7 @@ static bool read_users(rl_reaction *r, const rl_reader *reader, const rl_entry *
 
 static bool parse_count(size_t *out, rl_slice text, int64_t most) {
     int64_t count = 0;
-    bool is_sound = rl_is_digits(text) && rl_number_scaled(&count, text, 0);
+    bool is_sound = rl_digits_parse(&count, text);
     *out = (size_t)count;
     return is_sound && count >= 1 && count <= most;
 }
@@ -108,7 +101,7 @@ static bool read_limits(rl_reaction *r, const rl_reader *reader, const rl_entry 
     for (size_t i = 0; entry && i < texts.count; i++) {
         rl_limit limit;
         if (!parse_limit(&limit, reader->arena, texts.items[i])) {
-            rl_reject(reader, place_of(entry, i), "'%s' is not a limit", texts.items[i]);
+            rl_reject(reader, rl_text_location(entry, i), "'%s' is not a limit", texts.items[i]);
             rl_error_hint(reader->err,
                           "write '3 in 10m', '1 in 1h per node' or none, with a "
                           "count of up to %d",

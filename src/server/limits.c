@@ -20,7 +20,7 @@ const rl_limits rl_default_limits = {
 };
 
 static bool parse_count(int64_t *out, const char *text) {
-    return rl_is_digits(rl_slice_of(text)) && rl_number_scaled(out, rl_slice_of(text), 0);
+    return rl_digits_parse(out, rl_slice_of(text));
 }
 
 rl_status rl_limits_set(rl_limits *limits, rl_arena *arena, const char *setting, rl_error *err) {

@@ -57,12 +57,6 @@ typedef struct loader {
     const rl_node *site;
 } loader;
 
-/* Where the entry's item at `index` stands, be that one text or a list. */
-static rl_location place_of(const rl_entry *entry, size_t index) {
-    const rl_node *node = entry->value;
-    return node->kind == RL_NODE_LIST ? node->entries.items[index].where : node->where;
-}
-
 static bool read_subscriptions(loader *l, const rl_entry *entry, const char *path) {
     rl_strings texts = {0};
     if (!rl_read_texts(&texts, l->reader, entry))
@@ -70,7 +64,7 @@ static bool read_subscriptions(loader *l, const rl_entry *entry, const char *pat
     for (size_t i = 0; i < texts.count; i++) {
         rl_category category = {.path = path};
         rl_slice text = rl_slice_of(texts.items[i]);
-        if (!rl_passes(l->reader, place_of(entry, i),
+        if (!rl_passes(l->reader, rl_text_location(entry, i),
                        !rl_subscription_parse(&category.wanted, text, l->reader->err)))
             return false;
         RL_PUSH(l->reader->arena, &l->out->categories, category);
@@ -136,16 +130,16 @@ static bool read_grouping(rl_storm_rule *rule, loader *l, const rl_node *node) {
         !rl_read_texts(&rule->by, l->reader, by))
         return false;
     for (size_t i = 0; i < rule->categories.count; i++)
-        if (!check_category(l, rule->categories.items[i], place_of(of, i)))
+        if (!check_category(l, rule->categories.items[i], rl_text_location(of, i)))
             return false;
     for (size_t i = 0; i < rule->by.count; i++) {
         const char *name = rule->by.items[i];
         if (i == RL_MOST_RULE_DIMENSIONS || rl_strings_has((rl_strings){rule->by.items, i}, name))
-            return rl_reject(l->reader, place_of(by, i),
+            return rl_reject(l->reader, rl_text_location(by, i),
                              "'by' takes up to %d dimensions, each once", RL_MOST_RULE_DIMENSIONS);
         if (rl_equal(name, "event"))
-            return rl_reject(l->reader, place_of(by, i), "a rule cannot group by 'event'");
-        if (!add_dimension(l, name, place_of(by, i)))
+            return rl_reject(l->reader, rl_text_location(by, i), "a rule cannot group by 'event'");
+        if (!add_dimension(l, name, rl_text_location(by, i)))
             return false;
     }
     return true;

@@ -1,8 +1,7 @@
 #include "cli/stage/inputs.h"
 
+#include "base/digits.h"
 #include "base/natural.h"
-#include "base/number.h"
-#include "base/scanner.h"
 #include "cli/arguments.h"
 #include "cli/diagnostic.h"
 #include "cli/signals.h"
@@ -19,7 +18,7 @@ int rl_axes_parse(int64_t out[RL_AXES], const char *text, char separator) {
     int count = 0;
     for (rl_slice rest = rl_slice_of(text); rest.data; count++) {
         rl_slice number = rl_slice_trim(rl_slice_cut(&rest, separator));
-        if (count == RL_AXES || !rl_is_digits(number) || !rl_number_scaled(&out[count], number, 0))
+        if (count == RL_AXES || !rl_digits_parse(&out[count], number))
             return 0;
     }
     return count;

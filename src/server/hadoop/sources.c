@@ -156,9 +156,7 @@ static bool read_recordings(const reading *r, const rl_entry *entry) {
     if (!rl_read_texts(&paths, &r->reader, entry))
         return false;
     for (size_t i = 0; i < paths.count; i++) {
-        const rl_node *list = entry->value;
-        const rl_node *item = list->kind == RL_NODE_LIST ? list->entries.items[i].value : list;
-        if (!passes(r, item->where,
+        if (!passes(r, rl_text_location(entry, i),
                     rl_hadoop_sources_add(r->sources, r->reader.arena, beside(r, paths.items[i]),
                                           r->reader.err)))
             return false;

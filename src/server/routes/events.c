@@ -1,7 +1,6 @@
 /* The latest events that pass some tests. They are answers to questions, so the caller's scope lies
  * beneath them, and any dataset that counts `events` takes part. */
-#include "base/number.h"
-#include "base/scanner.h"
+#include "base/digits.h"
 #include "catalog/catalog.h"
 #include "server/asking.h"
 #include "server/routes.h"
@@ -40,9 +39,8 @@ typedef struct listing {
 
 static bool read_limit(listing *l, rl_request *request, const char *text) {
     int64_t limit = 0;
-    bool is_sound = rl_is_digits(rl_slice_of(text)) &&
-                    rl_number_scaled(&limit, rl_slice_of(text), 0) && limit >= 1 &&
-                    limit <= HIGHEST_LIMIT;
+    bool is_sound =
+        rl_digits_parse(&limit, rl_slice_of(text)) && limit >= 1 && limit <= HIGHEST_LIMIT;
     l->limit = (size_t)limit;
     return is_sound ||
            rl_refuse(request, RL_BAD_REQUEST, NULL, "'limit' is from 1 to %d", HIGHEST_LIMIT);
