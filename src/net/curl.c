@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 #define RESOLVE(name) is_whole &= (rl_curl.name = dlsym(library, "curl_" #name)) != NULL;
 
@@ -30,4 +29,14 @@ rl_status rl_curl_load(const char *user, rl_error *err) {
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "%s needs libcurl 7.66 or later, but %s", user,
                        fault);
     return RL_OK;
+}
+
+bool rl_curl_set(CURL *easy, const rl_curl_number *numbers, const rl_curl_pointer *pointers) {
+    bool ok = rl_curl.easy_setopt(easy, CURLOPT_NOSIGNAL, 1L) == CURLE_OK;
+    for (; numbers->option; numbers++)
+        ok &= rl_curl.easy_setopt(easy, numbers->option, numbers->value) == CURLE_OK;
+    for (; pointers->option; pointers++)
+        if (pointers->value)
+            ok &= rl_curl.easy_setopt(easy, pointers->option, pointers->value) == CURLE_OK;
+    return ok;
 }

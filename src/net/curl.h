@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 #include <curl/curl.h>
+#include <stdbool.h>
 
 /* clang-format off */
 #define RL_EACH_CURL_FUNCTION(X) \
@@ -24,5 +25,19 @@ extern struct rl_curl { RL_EACH_CURL_FUNCTION(RL_CURL_MEMBER) } rl_curl;
 
 /* For any number of threads. `user` is what needs it, for the message. */
 RL_MUST_CHECK rl_status rl_curl_load(const char *user, rl_error *err);
+
+typedef struct rl_curl_number {
+    CURLoption option;
+    long value;
+} rl_curl_number;
+
+typedef struct rl_curl_pointer {
+    CURLoption option;
+    const void *value; /* NULL leaves the default */
+} rl_curl_pointer;
+
+/* Each list ends with an option of 0. It also keeps libcurl from using signals. False if it refuses
+ * any. */
+bool rl_curl_set(CURL *easy, const rl_curl_number *numbers, const rl_curl_pointer *pointers);
 
 #endif

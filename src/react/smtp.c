@@ -75,32 +75,22 @@ static int must_end(void *deed, curl_off_t a, curl_off_t b, curl_off_t c, curl_o
 }
 
 static bool configure(CURL *easy, const rl_smtp *smtp, rl_deed *deed) {
-    const struct {
-        CURLoption option;
-        long value;
-    } numbers[] = {
+    const rl_curl_number numbers[] = {
         {CURLOPT_UPLOAD, 1},
-        {CURLOPT_NOSIGNAL, 1},
         {CURLOPT_NOPROGRESS, 0},
         {CURLOPT_USE_SSL, smtp->needs_tls ? CURLUSESSL_ALL : CURLUSESSL_NONE},
         {CURLOPT_TIMEOUT_MS, (rl_deed_time_left(deed) + 999) / 1000},
+        {0},
     };
-    const struct {
-        CURLoption option;
-        const void *value;
-    } pointers[] = {
+    const rl_curl_pointer pointers[] = {
         {CURLOPT_URL, smtp->url},           {CURLOPT_PROXY, ""},
         {CURLOPT_MAIL_FROM, smtp->from},    {CURLOPT_USERNAME, smtp->user},
         {CURLOPT_PASSWORD, smtp->password}, {CURLOPT_CAINFO, smtp->ca_file},
-        {CURLOPT_XFERINFODATA, deed},
+        {CURLOPT_XFERINFODATA, deed},       {0},
     };
     bool ok = rl_curl.easy_setopt(easy, CURLOPT_READFUNCTION, give_message) == CURLE_OK &&
               rl_curl.easy_setopt(easy, CURLOPT_XFERINFOFUNCTION, must_end) == CURLE_OK;
-    for (size_t i = 0; i < RL_COUNT_OF(numbers); i++)
-        ok &= rl_curl.easy_setopt(easy, numbers[i].option, numbers[i].value) == CURLE_OK;
-    for (size_t i = 0; i < RL_COUNT_OF(pointers); i++)
-        if (pointers[i].value)
-            ok &= rl_curl.easy_setopt(easy, pointers[i].option, pointers[i].value) == CURLE_OK;
+    ok &= rl_curl_set(easy, numbers, pointers);
     if (smtp->ca_file)
         rl_curl.easy_setopt(easy, CURLOPT_CAPATH, NULL);
     return ok;

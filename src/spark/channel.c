@@ -92,23 +92,17 @@ static bool configure(transfer *t, const char *method, rl_text frame) {
     const rl_spark_server *server = t->channel->server;
     const char *url = rl_format(&t->rpc.arena, "%s://%s/spark.connect.SparkConnectService/%s",
                                 server->uses_tls ? "https" : "http", server->place, method);
-    const struct {
-        CURLoption option;
-        long value;
-    } numbers[] = {
+    const rl_curl_number numbers[] = {
         {CURLOPT_HTTP_VERSION,
          server->uses_tls ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE},
         {CURLOPT_POSTFIELDSIZE, (long)frame.length},
         {CURLOPT_FORBID_REUSE, 1},
-        {CURLOPT_NOSIGNAL, 1},
         {CURLOPT_TCP_KEEPALIVE, 1},
         {CURLOPT_TCP_KEEPIDLE, KEEPALIVE_S},
         {CURLOPT_TCP_KEEPINTVL, KEEPALIVE_S},
+        {0},
     };
-    const struct {
-        CURLoption option;
-        const void *value;
-    } pointers[] = {
+    const rl_curl_pointer pointers[] = {
         {CURLOPT_URL, url},
         {CURLOPT_PROXY, ""},
         {CURLOPT_HTTPHEADER, t->channel->headers},
@@ -119,15 +113,11 @@ static bool configure(transfer *t, const char *method, rl_text frame) {
         {CURLOPT_PRIVATE, t},
         {CURLOPT_ERRORBUFFER, t->complaint},
         {CURLOPT_CAINFO, server->ca_file},
+        {0},
     };
     bool ok = rl_curl.easy_setopt(t->easy, CURLOPT_HEADERFUNCTION, take_header) == CURLE_OK &&
               rl_curl.easy_setopt(t->easy, CURLOPT_WRITEFUNCTION, take_body) == CURLE_OK;
-    for (size_t i = 0; i < RL_COUNT_OF(numbers); i++)
-        ok &= rl_curl.easy_setopt(t->easy, numbers[i].option, numbers[i].value) == CURLE_OK;
-    for (size_t i = 0; i < RL_COUNT_OF(pointers); i++)
-        if (pointers[i].value)
-            ok &= rl_curl.easy_setopt(t->easy, pointers[i].option, pointers[i].value) == CURLE_OK;
-    return ok;
+    return ok && rl_curl_set(t->easy, numbers, pointers);
 }
 
 rl_rpc *rl_rpc_begin(rl_channel *channel, const char *method, rl_slice request) {
