@@ -17,14 +17,10 @@ typedef struct header {
     int64_t shape[RL_AXES]; /* the first few */
 } header;
 
-static bool is_space(char c) {
-    return c == ' ' || c == '\t' || c == '\n' || c == '\r';
-}
-
 static bool take(rl_scanner *s, char c) {
-    rl_scan_while(s, is_space);
+    rl_scan_while(s, rl_is_blank);
     bool is_next = rl_scan_take(s, c);
-    rl_scan_while(s, is_space);
+    rl_scan_while(s, rl_is_blank);
     return is_next;
 }
 

@@ -40,3 +40,14 @@ json_t *rl_attempt_record(const rl_mr_attempt *attempt) {
                      if_known(a->merge_end_ms), "end", if_known(a->end_ms), "speculative",
                      if_true(a->is_speculative), "counters", counters_json(a->counters));
 }
+
+json_t *rl_split_record(const char *hosts) {
+    if (!hosts)
+        return NULL;
+    json_t *list = json_array();
+    for (rl_slice rest = rl_slice_of(hosts); rest.data && *hosts;) {
+        rl_slice host = rl_slice_cut(&rest, ',');
+        json_array_append_new(list, json_stringn(host.data, host.length));
+    }
+    return json_pack("{s:o}", "hosts", list);
+}

@@ -12,4 +12,7 @@ json_t *rl_job_record(const rl_mr_job *job);
 /* All but `progress`, `status` and `exact`. */
 json_t *rl_attempt_record(const rl_mr_attempt *attempt);
 
+/* The `split` of a task, from the hosts that its history lists with commas. NULL for NULL. */
+json_t *rl_split_record(const char *hosts);
+
 #endif

@@ -81,11 +81,9 @@ rl_status rl_trace_file_open(rl_trace_file **out, const char *path, const char *
     if (!file)
         return cannot_write(path, ENOMEM, err);
     memcpy(file->path, path, size);
-    bool is_standard = strcmp(path, "-") == 0;
-    file->stream = is_standard ? stdout : fopen(path, "a+e");
-    rl_status status = !file->stream ? cannot_write(path, errno, err)
-                       : is_standard ? RL_OK
-                                     : prepare(file->stream, path, err);
+    file->stream = fopen(path, "a+e");
+    rl_status status =
+        file->stream ? prepare(file->stream, path, err) : cannot_write(path, errno, err);
     if (status == RL_OK) {
         rl_trace_write_header(file->stream, cluster, rl_time_now() / 1000);
         status = rl_trace_file_flush(file, err);
@@ -118,7 +116,7 @@ rl_status rl_trace_file_flush(rl_trace_file *file, rl_error *err) {
 }
 
 void rl_trace_file_close(rl_trace_file *file) {
-    if (file && file->stream && file->stream != stdout)
+    if (file && file->stream)
         fclose(file->stream);
     free(file);
 }

@@ -20,7 +20,7 @@ void rl_trace_write_change(FILE *file, const rl_board_entry *entry, const rl_boa
 typedef struct rl_trace_file rl_trace_file;
 
 /* Starts a trace, or adds to one, in which the board then starts afresh. Refuses a file that holds
- * anything else, or that another tracer is writing. "-" is the standard output. */
+ * anything else, or that another tracer is writing. */
 RL_MUST_CHECK rl_status rl_trace_file_open(rl_trace_file **out, const char *path,
                                            const char *cluster, rl_error *err);
 /* An rl_board_listener, whose context is the file. */

@@ -126,15 +126,6 @@ static void emit_job(player *p, rl_trace_points points) {
     emit(p, RL_BOARD_JOB, p->job.id, record, points);
 }
 
-static json_t *split_json(const char *hosts) {
-    json_t *list = hosts ? json_array() : NULL;
-    for (rl_slice rest = {hosts, hosts ? rl_slice_of(hosts).length : 0}; rest.data;) {
-        rl_slice host = rl_slice_cut(&rest, ',');
-        json_array_append_new(list, json_stringn(host.data, host.length));
-    }
-    return list ? json_pack("{s:o}", "hosts", list) : NULL;
-}
-
 static rl_trace_points points_of(const char *state, rl_trace_points otherwise) {
     return rl_equal(state, "SUCCEEDED") ? RL_POINT(TASK_SUCCEEDED)
            : rl_equal(state, "FAILED")  ? RL_POINT(ATTEMPT_FAILED)
@@ -148,14 +139,14 @@ static void move_task(player *p, task_state *t, const char *state, rl_trace_poin
     int step = has_succeeded - rl_equal(t->state, "SUCCEEDED");
     bool has_ended = has_succeeded || p->now.what == TASK_END;
     t->state = state;
-    json_t *record =
-        json_pack("{s:s, s:s, s:s, s:o*, s:o*, s:o*, s:s*, s:s*, s:o*}", "job", p->job.id, "type",
-                  task->is_reduce ? "reduce" : "map", "state", state, "start",
-                  task->start_ms ? json_integer(task->start_ms) : NULL, "end",
-                  has_ended ? json_integer(p->now.time_ms) : NULL, "progress",
-                  has_succeeded ? json_real(1) : NULL, "successful_attempt",
-                  t->winner ? t->winner->id : NULL, "diagnostics",
-                  has_ended ? task->diagnostics : NULL, "split", split_json(task->split_hosts));
+    json_t *record = json_pack("{s:s, s:s, s:s, s:o*, s:o*, s:o*, s:s*, s:s*, s:o*}", "job",
+                               p->job.id, "type", task->is_reduce ? "reduce" : "map", "state",
+                               state, "start", task->start_ms ? json_integer(task->start_ms) : NULL,
+                               "end", has_ended ? json_integer(p->now.time_ms) : NULL, "progress",
+                               has_succeeded ? json_real(1) : NULL, "successful_attempt",
+                               t->winner ? t->winner->id : NULL, "diagnostics",
+                               has_ended ? task->diagnostics : NULL, "split",
+                               rl_split_record(task->split_hosts));
     emit(p, RL_BOARD_TASK, task->id, record, points_of(state, otherwise));
     p->done[task->is_reduce] += step;
     if (step)

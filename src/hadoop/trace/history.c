@@ -2,6 +2,7 @@
  */
 #include "format/jhist/history.h"
 
+#include "base/calendar.h"
 #include "hadoop/hdfs/hdfs.h"
 #include "hadoop/records.h"
 #include "hadoop/trace/job.h"
@@ -11,7 +12,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { LARGEST_HISTORY = 512 << 20, DAY_S = 86400 };
+enum { LARGEST_HISTORY = 512 << 20 };
 
 /* Finding it */
 
@@ -45,7 +46,7 @@ static rl_strings usual_folders(const rl_traced_job *job, rl_arena *arena, int64
     if (job->user)
         RL_PUSH(arena, &folders, rl_format(arena, "%s/done_intermediate/%s", history, job->user));
     unsigned long long thousands = strtoull(strrchr(job->id, '_') + 1, NULL, 10) / 1000;
-    static const int offsets_s[] = {0, -DAY_S / 2, DAY_S * 14 / 24};
+    static const int offsets_s[] = {0, -RL_DAY_S / 2, RL_DAY_S * 14 / 24};
     for (size_t i = 0; end_ms && i < RL_COUNT_OF(offsets_s); i++) {
         struct tm day;
         gmtime_r(&(time_t){end_ms / 1000 + offsets_s[i]}, &day);
@@ -75,15 +76,6 @@ static rl_status find(const char **out, const rl_traced_job *job, rl_poller *pol
 
 /* Taking it in */
 
-static json_t *hosts_of(const char *list) {
-    json_t *hosts = json_array();
-    for (rl_slice rest = rl_slice_of(list); rest.data && *list;) {
-        rl_slice host = rl_slice_cut(&rest, ',');
-        json_array_append_new(hosts, json_stringn(host.data, host.length));
-    }
-    return hosts;
-}
-
 static void take_task(rl_traced_job *job, rl_poller *poller, const rl_mr_task *told) {
     rl_traced_task *task = rl_job_task(job, told->id);
     if (!task)
@@ -100,7 +92,7 @@ static void take_task(rl_traced_job *job, rl_poller *poller, const rl_mr_task *t
         rl_member_progress(record, "progress", 100);
     rl_task_add_split(record, task, job, poller);
     if (!task->is_reduce && told->split_hosts && !json_object_get(record, "split"))
-        rl_member_set(record, "split", json_pack("{s:o}", "hosts", hosts_of(told->split_hosts)));
+        rl_member_set(record, "split", rl_split_record(told->split_hosts));
     rl_tracer_put(poller->tracer, RL_BOARD_TASK, task->id, record);
 }
 
