@@ -12,7 +12,7 @@ import type { ChartProps } from "./chart";
 import { rampColour, shareOf } from "./colours";
 import { type Drawing, Plot, type Readout } from "./plot";
 import { Ramp } from "./ramp";
-import { type Pace, paceOf, type Series, seriesOf, timesOf } from "./series";
+import { type Pace, paceOf, type Series, seriesOf, shortened, timesOf } from "./series";
 
 const SHADES = 48;
 const LABEL_PX = 16;
@@ -72,8 +72,6 @@ function drawingOf(props: ChartProps, measure: Field, shade: Theme, run?: Range)
   const scale = scaleOf(answer.rows, [measure]);
   const height = Math.min(Math.max(rows.length * 14, 180), 430);
   const stride = Math.ceil((rows.length * LABEL_PX) / height);
-  const shortened = (label = "") =>
-    label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
 
   function read(plot: uPlot, left: number, top: number): Readout | undefined {
     const series = rows[Math.floor((top / plot.over.clientHeight) * rows.length)];
@@ -100,7 +98,8 @@ function drawingOf(props: ChartProps, measure: Field, shade: Theme, run?: Range)
       grid: { show: false },
       space: 1,
       splits: rows.flatMap((_, row) => (row % stride ? [] : row + 0.5)),
-      values: (_, ticks) => ticks.map((tick) => shortened(rows[Math.floor(tick)]?.label)),
+      values: (_, ticks) =>
+        ticks.map((tick) => shortened(LONGEST_LABEL, rows[Math.floor(tick)]?.label)),
     },
     paint: (plot) => paint(plot, rows, pace, bounds, shade),
     levels: rows.length,

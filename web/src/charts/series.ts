@@ -20,6 +20,10 @@ export function labelOf(row: Row, keys: Field[]): string {
   return keys.map(text).join(" · ");
 }
 
+export function shortened(most: number, label = ""): string {
+  return label.length > most ? `${label.slice(0, most - 1)}…` : label;
+}
+
 /** The rows of each combination of the keys. */
 export function rowsByKeys({ rows }: Answer, keys: Field[]): Row[][] {
   const [only] = keys;

@@ -15,6 +15,7 @@ import { linkOf } from "../parts/links";
 import type { ChartProps } from "./chart";
 import { severityColour } from "./colours";
 import { type Drawing, Plot, type Readout } from "./plot";
+import { shortened } from "./series";
 
 const MOST_LANES = 16;
 const LANE_PX = 26;
@@ -110,8 +111,6 @@ function drawingOf(props: ChartProps, by: string, shade: Theme, run?: Range): Dr
   const step = lengthOf(props.every ?? "");
   const times = [...new Set(lanes.flatMap(({ marks }) => marks.map(({ time }) => time)))];
   times.sort((a, b) => a - b);
-  const shortened = (label = "") =>
-    label.length > LONGEST_LABEL ? `${label.slice(0, LONGEST_LABEL - 1)}…` : label;
 
   function read(plot: uPlot, left: number, top: number): Readout | undefined {
     const lane = lanes[Math.floor((top / plot.over.clientHeight) * lanes.length)];
@@ -140,7 +139,8 @@ function drawingOf(props: ChartProps, by: string, shade: Theme, run?: Range): Dr
     yAxis: {
       space: 1,
       splits: lanes.map((_, row) => row + 0.5),
-      values: (_, ticks) => ticks.map((tick) => shortened(lanes[Math.floor(tick)]?.label)),
+      values: (_, ticks) =>
+        ticks.map((tick) => shortened(LONGEST_LABEL, lanes[Math.floor(tick)]?.label)),
     },
     paint: (plot) => paint(plot, lanes, step, shade),
     levels: lanes.length,

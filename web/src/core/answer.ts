@@ -53,7 +53,8 @@ export function grouped<T, K>(items: T[], keyOf: (item: T) => K): Map<K, T[]> {
   return groups;
 }
 
-const natural = new Intl.Collator("en", { numeric: true });
+/** Puts `node9` before `node10`. */
+export const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 export function compareRows(a: Row, b: Row, fields: Field[]): number {
   return fields.reduce((order, { index }) => order || compareCells(a[index], b[index]), 0);
@@ -62,5 +63,5 @@ export function compareRows(a: Row, b: Row, fields: Field[]): number {
 /** As the server sorts: numbers inside names in numeric order, and missing cells last. */
 export function compareCells(a: Cell | undefined, b: Cell | undefined): number {
   if (a == null || b == null) return Number(a == null) - Number(b == null);
-  return typeof a === "number" && typeof b === "number" ? a - b : natural.compare(`${a}`, `${b}`);
+  return typeof a === "number" && typeof b === "number" ? a - b : naturally(`${a}`, `${b}`);
 }

@@ -85,6 +85,11 @@ export function isUnanswerable(error: unknown): error is Refusal {
   return error instanceof Refusal && (error.status === 400 || error.status === 422);
 }
 
+/** Whether asking again may help. */
+export function mayPass(fault: Fault): boolean {
+  return !(fault instanceof Refusal && fault.status === 404) && !isUnanswerable(fault);
+}
+
 /** With whatever path a proxy has put before the server's own. */
 export function serverUrl(): string {
   return new URL(".", location.origin + location.pathname).href;

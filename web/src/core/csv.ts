@@ -1,5 +1,6 @@
 /** What is on show, as CSV for a spreadsheet, by the same rules as `racklens report`. */
 import type { Answer, Cell } from "./api";
+import { save } from "./save";
 import { withUnits } from "./units";
 
 function fieldOf(cell: Cell): string {
@@ -13,9 +14,5 @@ export function saveCsv(name: string, { columns, rows }: Answer): void {
   const header = columns.map((column) => withUnits(column.name, column.units));
   // Readers skip a blank line.
   const lines = [header, ...rows].map((row) => `${row.map(fieldOf).join(",") || '""'}\n`);
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
-  link.download = `${name}.csv`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  save(new Blob(lines, { type: "text/csv" }), `${name}.csv`);
 }

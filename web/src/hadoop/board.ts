@@ -1,6 +1,6 @@
 /** A copy of the server's board, kept by the viewer's rule of docs/hadoop-traces.md. */
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import { type Fault, get, isUnanswerable, Refusal } from "../core/api";
+import { type Fault, get, mayPass, type Refusal } from "../core/api";
 import { onRefresh } from "../core/remote";
 import { Store, useStore } from "../core/store";
 import type { Span } from "../core/time";
@@ -80,7 +80,7 @@ export function within(time: number, [first, last]: Span): number {
 
 /** Whether a recording has nothing more to give for that moment. */
 function isSettled({ span, now, fault }: Board, at = Infinity): boolean {
-  if (fault) return isUnanswerable(fault) || (fault instanceof Refusal && fault.status === 404);
+  if (fault) return !mayPass(fault);
   return !span || now === within(at, span);
 }
 

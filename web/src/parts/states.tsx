@@ -1,6 +1,6 @@
 /** What stands in for an answer: while it is awaited, when it is empty, and when it fails. */
 import type { ComponentChildren } from "preact";
-import { type Fault, isUnanswerable, Refusal } from "../core/api";
+import { type Fault, isUnanswerable, mayPass } from "../core/api";
 import { linkWith } from "../core/place";
 import { ALL_TIME } from "../core/question";
 import { type Remote, refresh } from "../core/remote";
@@ -23,14 +23,13 @@ export function Notice({ title, children }: { title: string; children?: Componen
 }
 
 export function Problem({ fault, isStale }: { fault: Fault; isStale?: boolean }) {
-  const mayPass = !isUnanswerable(fault) && !(fault instanceof Refusal && fault.status === 404);
   return (
     <div class={isUnanswerable(fault) ? "problem mild" : "problem"} role="alert">
       <p>
         <b>{sentence(fault.message)}</b> {fault.hint && sentence(fault.hint)}{" "}
         {isStale && "What is shown is from before."}
       </p>
-      {mayPass && (
+      {mayPass(fault) && (
         <button type="button" onClick={refresh}>
           Try again
         </button>

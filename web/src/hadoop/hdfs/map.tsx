@@ -3,13 +3,14 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { linkWith } from "../../core/place";
 import { useStore } from "../../core/store";
 import { theme } from "../../core/theme";
+import { pixels } from "../pixels";
 import type { DataNode } from "../records";
 import { cornerOf, gridFor, type Lane, NOWHERE, squareAt } from "./lanes";
 import { MARKS } from "./marks";
 import { Capacity, Health } from "./nodes";
 import type { Placed } from "./order";
 import { INSET_PX, type Picture, paint, speakerOf } from "./paint";
-import { pixels, useScrolling } from "./scrolling";
+import { useScrolling } from "./scrolling";
 import { counted, countText, sizeText } from "./words";
 
 const LABEL_PX = 240;

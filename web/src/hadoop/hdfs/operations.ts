@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import type { Fault } from "../../core/api";
 import { place } from "../../core/place";
+import { save } from "../../core/save";
 import type { IconName } from "../../parts/icon";
 import { useAsking } from "./asking";
 import type { Bars } from "./bars";
@@ -39,12 +40,6 @@ function pickFiles(): Promise<File[]> {
     input.addEventListener("cancel", () => resolve([]));
     input.click();
   });
-}
-
-function save(blob: Blob, name: string): void {
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  URL.revokeObjectURL(href);
 }
 
 export function useOperations(

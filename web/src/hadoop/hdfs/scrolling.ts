@@ -1,11 +1,6 @@
 /** For a box that draws only what is in sight. */
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-/** As a style, with each length in pixels. */
-export function pixels(lengths: Record<string, number>): Record<string, string> {
-  return Object.fromEntries(Object.entries(lengths).map(([name, length]) => [name, `${length}px`]));
-}
-
 export function useScrolling() {
   const box = useRef<HTMLDivElement>(null);
   const [sight, setSight] = useState({ top: 0, width: 0, height: 0 });

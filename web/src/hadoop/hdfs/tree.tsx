@@ -2,10 +2,11 @@
 import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import { Icon } from "../../parts/icon";
 import { sentence } from "../../parts/states";
+import { pixels } from "../pixels";
 import type { Browsing, Row } from "./browsing";
 import type { Listing } from "./folders";
 import { nameOf, parentOf } from "./paths";
-import { pixels, useScrolling } from "./scrolling";
+import { useScrolling } from "./scrolling";
 import { countText, sizeText } from "./words";
 
 const ROW_PX = 26;

@@ -1,11 +1,11 @@
 /** What surrounds the jobs: the NodeManagers, and a site's own points. */
 import { useMemo, useState } from "preact/hooks";
+import { naturally } from "../../core/answer";
 import { amountOf, rounded } from "../../core/units";
 import { Card } from "../../parts/panel";
 import type { Board } from "../board";
 import type { NodeManager, SitePoint } from "../records";
 import { Progress, StateBadge, wordsOf } from "./parts";
-import { naturally } from "./standings";
 
 const FIRST_ROWS = 12;
 

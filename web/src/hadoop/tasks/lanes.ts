@@ -1,5 +1,6 @@
 /** The timeline's layout: a lane for each node, with as many rows as it ran attempts at once. */
-import { type AttemptStanding, naturally } from "./standings";
+import { grouped, naturally } from "../../core/answer";
+import type { AttemptStanding } from "./standings";
 
 export interface Row {
   /** In order of time, and none overlaps the next. */
@@ -41,12 +42,8 @@ function packed(attempts: AttemptStanding[]): Row[] {
 }
 
 export function layoutOf(attempts: AttemptStanding[], isTall: boolean): Layout {
-  const byNode = new Map<string, AttemptStanding[]>();
-  for (const attempt of attempts) {
-    if (Number.isNaN(attempt.elapsed)) continue;
-    const node = attempt.record.node ?? "no node";
-    if (!byNode.get(node)?.push(attempt)) byNode.set(node, [attempt]);
-  }
+  const started = attempts.filter(({ elapsed }) => !Number.isNaN(elapsed));
+  const byNode = grouped(started, ({ record }) => record.node ?? "no node");
   const lanes = [...byNode]
     .map(([node, own]): Lane => {
       const rack = own.find(({ record }) => record.rack)?.record.rack;

@@ -1,11 +1,13 @@
 /** A job's tasks, in any order. Only the rows that are in sight exist. */
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { naturally } from "../../core/answer";
 import { amountOf } from "../../core/units";
 import { Card } from "../../parts/panel";
 import { Notice } from "../../parts/states";
-import { chooseTask, inPixels, linkToBlock, Progress, percentOf, StateBadge } from "./parts";
-import { naturally, shortId, type TaskStanding } from "./standings";
+import { pixels } from "../pixels";
+import { chooseTask, linkToBlock, Progress, percentOf, StateBadge } from "./parts";
+import { shortId, type TaskStanding } from "./standings";
 import { remarksOn, type Trait } from "./traits";
 
 const ROW_HEIGHT = 30;
@@ -182,7 +184,7 @@ function Grid({ tasks, chosen }: { tasks: TaskStanding[]; chosen?: string }) {
       onScroll={(event) => setTop(Math.floor(event.currentTarget.scrollTop / ROW_HEIGHT))}
     >
       <div
-        style={inPixels({ height: (rows.length + 1) * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT })}
+        style={pixels({ height: (rows.length + 1) * ROW_HEIGHT, paddingTop: first * ROW_HEIGHT })}
       >
         <table
           // biome-ignore lint/a11y/noNoninteractiveElementToInteractiveRole: as ARIA has a grid

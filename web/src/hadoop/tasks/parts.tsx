@@ -47,10 +47,6 @@ export function Facts({ facts }: { facts: Record<string, string | undefined> }) 
   );
 }
 
-export function inPixels(lengths: Record<string, number>): Record<string, string> {
-  return Object.fromEntries(Object.entries(lengths).map(([name, size]) => [name, `${size}px`]));
-}
-
 export function chooseTask(task: string | undefined): void {
   change({ task });
 }

@@ -56,9 +56,6 @@ export interface Standings extends Record<TaskType, Peers> {
   attempts: AttemptStanding[];
 }
 
-/** Puts `node9` before `node10`. */
-export const naturally = new Intl.Collator("en", { numeric: true }).compare;
-
 /** Ids differ only in their numbers, so the shorter is the earlier. */
 export function compareIds(a: string, b: string): number {
   return a.length - b.length || (a < b ? -1 : Number(a > b));

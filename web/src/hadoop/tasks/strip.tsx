@@ -1,9 +1,10 @@
 /** One measure of a job's maps or reduces, as a column for each, against their median. */
 import { useMemo, useState } from "preact/hooks";
 import { amountOf } from "../../core/units";
+import { pixels } from "../pixels";
 import { Bars, kindOf, paintMark } from "./bars";
 import { type Brush, useCanvas } from "./canvas";
-import { chooseTask, inPixels } from "./parts";
+import { chooseTask } from "./parts";
 import {
   type AttemptStanding,
   OUTLYING_RATIO,
@@ -132,7 +133,7 @@ export function Strip(props: Props) {
             : `median ${text(usual)}, most ${text(most)}`}
         </small>
       </figcaption>
-      {place >= 0 && <i style={inPixels({ left, width: step, height: HEIGHT })} />}
+      {place >= 0 && <i style={pixels({ left, width: step, height: HEIGHT })} />}
       <canvas
         ref={ref}
         onPointerMove={(event) => point(columnAt(event))}

@@ -6,10 +6,11 @@ import { IconButton } from "../../parts/icon";
 import { Card } from "../../parts/panel";
 import { Notice } from "../../parts/states";
 import { Switch } from "../../parts/switch";
+import { pixels } from "../pixels";
 import { useCanvas } from "./canvas";
 import { distanceTo, type Layout, layoutOf, MOST_HEIGHT, nearestIn, type Row } from "./lanes";
 import { Legend, type Sample } from "./legend";
-import { chooseTask, inPixels, wordsOf } from "./parts";
+import { chooseTask, wordsOf } from "./parts";
 import { AXIS_HEIGHT, LABEL_WIDTH, paintTimeline, type Scenery, Sight } from "./scenery";
 import { type AttemptStanding, phasesOf, secondsOf, shortId } from "./standings";
 import { remarksOn } from "./traits";
@@ -83,11 +84,11 @@ function Readout({ sight, spot, width }: { sight: Sight; spot: Spot; width: numb
     <>
       <i
         class="ring"
-        style={inPixels({ left, top: box.y, width: right - left, height: box.height })}
+        style={pixels({ left, top: box.y, width: right - left, height: box.height })}
       />
       <div
         class={middle > width / 2 ? "readout left" : "readout"}
-        style={inPixels({ left: middle, top: box.y + box.height + 6 })}
+        style={pixels({ left: middle, top: box.y + box.height + 6 })}
       >
         <p>
           <strong>{shortId(attempt.key)}</strong> {record.node && `on ${record.node}`}{" "}
@@ -196,10 +197,10 @@ function Plot({ layout, zoom, scenery }: { layout: Layout; zoom: Zoom; scenery: 
         ref={scroller}
         class="lanes"
         tabIndex={-1}
-        style={inPixels({ height: AXIS_HEIGHT + room })}
+        style={pixels({ height: AXIS_HEIGHT + room })}
         onScroll={(event) => setScroll(event.currentTarget.scrollTop)}
       >
-        <div style={inPixels({ height: AXIS_HEIGHT + layout.height })}>
+        <div style={pixels({ height: AXIS_HEIGHT + layout.height })}>
           <canvas
             ref={ref}
             {...{ onPointerDown, onPointerMove, onPointerUp, onWheel }}
@@ -211,7 +212,7 @@ function Plot({ layout, zoom, scenery }: { layout: Layout; zoom: Zoom; scenery: 
       {isDragging && (
         <i
           class="swept"
-          style={inPixels({ left: Math.min(...drag), width: Math.abs(drag[1] - drag[0]) })}
+          style={pixels({ left: Math.min(...drag), width: Math.abs(drag[1] - drag[0]) })}
         />
       )}
       <div aria-live="polite">{spot && !isDragging && <Readout {...{ sight, spot, width }} />}</div>
