@@ -137,6 +137,22 @@ def test_files_go_in_and_out_and_are_listed(site, racklens):
     assert "262 kB of 1 MB" in result.stderr
 
 
+def test_a_version_is_not_released_if_its_reader_leaves_early(site, racklens):
+    site.serve("--no-check")
+    (site.folder / "large.raw").write_bytes(bytes(4 << 20))  # more than a pipe holds
+    target = ["--variable", "p", "--variable-version", "1"]
+    raw = ["--type", "f32", "--shape", "1024x1024"]
+    racklens.ok("stage", "put", site.folder / "large.raw", *target, *raw, env=site.env)
+
+    get = [racklens.path, "stage", "get", *target, "--release"]
+    with subprocess.Popen(get, env=site.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as it:
+        assert it.stdout.read(1)
+        it.stdout.close()
+        assert b"was not released" in it.stderr.read()
+    assert it.returncode == 1
+    assert racklens.ok("stage", "list", "--format", "csv", env=site.env).endswith(",no\n")
+
+
 def test_the_manuals_program_builds_against_an_installation(site, build, tmp_path):
     def tool(*words, **env):
         options = {"env": {**site.env, **env}, "cwd": tmp_path, "text": True}

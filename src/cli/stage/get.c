@@ -1,6 +1,7 @@
 #include "base/time.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
+#include "cli/signals.h"
 #include "cli/stage/client.h"
 
 #include <stdlib.h>
@@ -37,6 +38,14 @@ static rl_status copy(rl_output *output, const rl_stage_target *target, unsigned
     return status;
 }
 
+/* A reader that leaves early is otherwise no failure, but this may be the only copy. */
+static rl_status release(const rl_stage_target *target, rl_error *err) {
+    if (rl_signals_pipe_closed())
+        return rl_fail(err, RL_ERR_SYSTEM, NULL,
+                       "the reader left early, so the version was not released");
+    return rl_stage_release(target->stage, target->variable, target->version, err);
+}
+
 static rl_status run_get(const rl_invocation *call, rl_error *err) {
     if (!call->output && isatty(STDOUT_FILENO))
         return rl_fail(err, RL_ERR_USAGE, NULL, "raw values are not for a terminal: give -o FILE");
@@ -49,7 +58,7 @@ static rl_status run_get(const rl_invocation *call, rl_error *err) {
     if (status == RL_OK)
         status = copy(&output, &target, flags, err);
     if (status == RL_OK && rl_own_argument(call, "--release"))
-        status = rl_stage_release(target.stage, target.variable, target.version, err);
+        status = release(&target, err);
     rl_stage_close(target.stage);
     return status;
 }
