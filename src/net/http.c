@@ -201,22 +201,16 @@ static bool configure(exchange *e, const rl_http *http, const rl_http_request *r
     }
     bool is_alone =
         http->options.keeps_no_connections || request->is_sent_once || request->source.read;
-    const struct {
-        CURLoption option;
-        long value;
-    } numbers[] = {
+    const rl_curl_number numbers[] = {
         {CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1},
         {CURLOPT_POSTFIELDSIZE, (long)request->body.length},
         {CURLOPT_TIMEOUT_MS, e->patience_us ? 0 : (timeout_us + 999) / 1000},
         {CURLOPT_FRESH_CONNECT, is_alone},
         {CURLOPT_FORBID_REUSE, is_alone},
-        {CURLOPT_NOSIGNAL, 1},
         {CURLOPT_TCP_KEEPALIVE, 1},
+        {0},
     };
-    const struct {
-        CURLoption option;
-        const void *value;
-    } pointers[] = {
+    const rl_curl_pointer pointers[] = {
         {CURLOPT_URL, request->url},
         {CURLOPT_PROXY, rl_host_is_loopback(place.host) ? "" : NULL},
         {CURLOPT_CONNECT_TO, e->route},
@@ -231,6 +225,7 @@ static bool configure(exchange *e, const rl_http *http, const rl_http_request *r
         {CURLOPT_PRIVATE, e},
         {CURLOPT_ERRORBUFFER, e->complaint},
         {CURLOPT_CAINFO, http->options.ca_file},
+        {0},
     };
     bool ok = rl_curl.easy_setopt(e->easy, CURLOPT_WRITEFUNCTION, take_body) == CURLE_OK &&
               rl_curl.easy_setopt(e->easy, CURLOPT_HEADERFUNCTION, take_header) == CURLE_OK;
@@ -240,11 +235,7 @@ static bool configure(exchange *e, const rl_http *http, const rl_http_request *r
     if (request->negotiates)
         ok &= rl_curl.easy_setopt(e->easy, CURLOPT_HTTPAUTH, CURLAUTH_NEGOTIATE) == CURLE_OK &&
               rl_curl.easy_setopt(e->easy, CURLOPT_USERPWD, ":") == CURLE_OK;
-    for (size_t i = 0; i < RL_COUNT_OF(numbers); i++)
-        ok &= rl_curl.easy_setopt(e->easy, numbers[i].option, numbers[i].value) == CURLE_OK;
-    for (size_t i = 0; i < RL_COUNT_OF(pointers); i++)
-        if (pointers[i].value)
-            ok &= rl_curl.easy_setopt(e->easy, pointers[i].option, pointers[i].value) == CURLE_OK;
+    ok &= rl_curl_set(e->easy, numbers, pointers);
     if (http->options.ca_file)
         rl_curl.easy_setopt(e->easy, CURLOPT_CAPATH, NULL);
     return ok;
