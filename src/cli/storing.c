@@ -26,6 +26,7 @@ rl_status rl_cli_open_store(rl_store **out, const rl_invocation *call, rl_store_
     if (status != RL_OK)
         return status;
     const char *doubt = rl_file_system_doubt(call->arena, path);
-    rl_report_warnings(call, (rl_strings){&doubt, doubt != NULL});
+    if (doubt)
+        rl_cli_warn(call, "%s", doubt);
     return rl_store_start_upkeep(*out, err);
 }

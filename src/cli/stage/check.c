@@ -28,10 +28,8 @@ typedef struct inspection {
 } inspection;
 
 static void note_untrained(const inspection *in, const char *name) {
-    const char *note =
-        rl_format(in->call->arena, "with no %s, '%s' is checked only for NaN and infinity",
-                  in->file ? "thresholds of its own" : "--thresholds", name);
-    rl_report_notes(in->call, (rl_strings){&note, 1});
+    rl_cli_note(in->call, "with no %s, '%s' is checked only for NaN and infinity",
+                in->file ? "thresholds of its own" : "--thresholds", name);
 }
 
 /* A file may hold more variables than were trained, but one that was asked for must have been. */
@@ -135,8 +133,7 @@ static rl_status run_check(const rl_invocation *call, rl_error *err) {
     inspection *in = RL_NEW(call->arena, inspection);
     in->call = call;
     in->is_json = rl_equal(call->format, "json");
-    in->printer.file = stdout;
-    in->printer.color = rl_terminal_has_color(call, stdout);
+    in->printer = rl_terminal_printer(call, stdout);
     if (in->is_json && rl_own_argument(call, "--draw"))
         return rl_fail(err, RL_ERR_USAGE, NULL, "--draw draws text, so with json use --image");
     rl_checking checking;
