@@ -119,12 +119,17 @@ static quantity compile_number(const compiler *c, const rl_term *term) {
     return known ? q : (quantity){0};
 }
 
+static bool is_plain_zero(quantity q) {
+    return q.is_constant && q.constant == 0 && rl_unit_converts(q.unit, RL_UNIT_ONE);
+}
+
 /* Sums, differences, min and max: both sides in the left one's scale. */
 static quantity compile_like(const compiler *c, rl_term_kind kind, quantity left, quantity right) {
     bool compares = kind >= RL_TERM_MIN;
-    if (compares && right.is_constant && right.constant == 0 &&
-        rl_unit_converts(right.unit, RL_UNIT_ONE))
+    if (compares && is_plain_zero(right))
         right.unit = left.unit; /* max(x, 0) needs no units */
+    else if (compares && is_plain_zero(left))
+        left.unit = right.unit;
     if (!rl_unit_converts(left.unit, right.unit)) {
         rl_error_set(c->err, RL_ERR_INPUT, NULL, "the units of %s and %s do not fit each other",
                      left.written, right.written);

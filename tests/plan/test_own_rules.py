@@ -94,6 +94,12 @@ def test_a_rule_with_no_value_leaves_the_row_out_and_says_so(site):
     assert "swing: 3 rows left out" in ruled.notes("swing")
 
 
+def test_zero_needs_no_units_on_either_side_of_min_and_max(site):
+    rules = with_rules(swing="max(power - {40 W}, 0)", half_swing="min(0, power - {0.04 kW})")
+    ruled = site(rules, bmc=BMC)
+    assert ruled.ask("max(swing) min(half_swing) --by node") == "n1,10,-30 n2,60,0"
+
+
 def test_a_jobs_rate_and_cores_are_divided_among_its_nodes(site):
     tables = {
         "jobs": "job,[node],start,end 1,n[1-2],1,500 2,n1,1,500",
