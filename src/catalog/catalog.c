@@ -103,24 +103,6 @@ rl_status rl_catalog_read(const char **out, rl_arena *arena, const char *path, r
     return why ? rl_fail(err, RL_ERR_INPUT, NULL, "cannot read catalog %s: %s", path, why) : RL_OK;
 }
 
-static const char *stamp_of(rl_arena *arena, const char *path) {
-    struct stat file;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-        return "";
-    return rl_format(arena, "%ju %jd %jd.%ld", (uintmax_t)file.st_ino, (intmax_t)file.st_size,
-                     (intmax_t)file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
-}
-
-bool rl_catalog_is_stale(const rl_catalog *catalog) {
-    rl_arena scratch = {0};
-    bool is_stale = false;
-    for (size_t i = 0; i < catalog->stamps.count; i += 2)
-        is_stale |=
-            !rl_equal(stamp_of(&scratch, catalog->stamps.items[i]), catalog->stamps.items[i + 1]);
-    rl_arena_release(&scratch);
-    return is_stale;
-}
-
 /* `text` stands for the file's own, unless it is NULL. */
 static bool gather_file(gathering *g, const char *path, const char *text, rl_location asked) {
     rl_arena *arena = g->reader.arena;
@@ -134,8 +116,7 @@ static bool gather_file(gathering *g, const char *path, const char *text, rl_loc
     if (text)
         return gather(g, rl_slice_of(text), path, folder_of(arena, path));
 
-    RL_PUSH(arena, &g->stamps, path);
-    RL_PUSH(arena, &g->stamps, stamp_of(arena, path));
+    rl_remember_file(arena, &g->stamps, path);
     rl_text yaml = {.arena = arena};
     const char *why = read_all(&yaml, path);
     if (why)

@@ -54,6 +54,7 @@ typedef struct rl_name_rules {
     const char *pattern, *replacement; /* or NULL */
     int digits;                        /* to write the last number with; 0 to leave it */
     rl_strings aliases;                /* each name, then the one that it becomes */
+    rl_strings stamps;                 /* as a catalog's, of the file that they came from */
 } rl_name_rules;
 
 typedef struct rl_dataset {
@@ -125,7 +126,8 @@ RL_MUST_CHECK rl_status rl_catalog_open_store(rl_catalog **out, const char *stor
 RL_MUST_CHECK rl_status rl_catalog_find_store(const char **out, rl_arena *arena, const char *path,
                                               rl_error *err);
 
-/* Whether one of its own files has been written or replaced since it was opened. */
+/* Whether one of its own files, or one of aliases, has been written or replaced since it was
+ * opened. */
 bool rl_catalog_is_stale(const rl_catalog *catalog);
 
 /* NULL if there is none. */

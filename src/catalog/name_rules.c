@@ -39,6 +39,7 @@ static bool read_alias_line(rl_name_rules *rules, const rl_reader *reader, const
 }
 
 static bool read_alias_file(rl_name_rules *rules, const rl_reader *reader, const char *path) {
+    rl_remember_file(reader->arena, &rules->stamps, path);
     rl_lines lines = {0};
     bool ok = rl_stream_open(&lines.stream, path, reader->err) == RL_OK;
     while (ok && rl_lines_next(&lines, reader->err))

@@ -35,6 +35,9 @@ bool rl_dataset_finish(rl_dataset *dataset, const rl_reader *reader, const rl_en
 char *rl_plain_name(rl_arena *arena, const char *text);
 
 bool rl_load_name_rules(rl_dataset *dataset, const rl_reader *reader, rl_declaration item);
+
+/* Call it just before reading the file, so that a later change makes the catalog stale. */
+void rl_remember_file(rl_arena *arena, rl_strings *stamps, const char *path);
 /* Gives the catalog's last dataset its columns, from its entry, its format and its files' names,
  * and finishes it. Each further table of its format becomes a dataset too. */
 bool rl_load_tables(rl_catalog *catalog, rl_dataset *dataset, const rl_reader *reader,

@@ -42,6 +42,23 @@ def test_the_catalog_follows_the_store(server):
     assert server.rows("memory_total") == [[2]]
 
 
+def test_a_change_to_the_catalog_or_its_aliases_counts_at_once(serve, write_catalog):
+    def write(units):
+        columns = {"host": {"domain": "node"}, "p": {"value": "power", "units": units}}
+        bmc = {"path": "bmc.csv", "columns": columns, "node_names": {"aliases": "names.txt"}}
+        return write_catalog({"datasets": {"bmc": bmc}})
+
+    catalog = write("W")
+    catalog.with_name("bmc.csv").write_text("host,p\nbmc1,2\n")
+    catalog.with_name("names.txt").write_text("bmc1 n1\n")
+    server = serve("--catalog", catalog)
+    assert server.rows("power", "--by", "node") == [["n1", 2]]
+    catalog.with_name("names.txt").write_text("bmc1 n22\n")
+    assert server.rows("power", "--by", "node") == [["n22", 2]]
+    write("kW")
+    assert server.rows("power", "--by", "node") == [["n22", 2000]]
+
+
 @pytest.mark.parametrize(
     ("command", "status"),
     [
