@@ -74,8 +74,9 @@ INLINE lanes span_around(const rl_window *window, int64_t i, int axes) {
     return highest - lowest;
 }
 
-/* The mean miss at the nearest neighbours, along the axes that do not lead back to the point. */
-INLINE lanes misses_across(const rl_window *window, int64_t i, int axes) {
+/* The mean miss at the nearest neighbours, along the axes that do not lead back to the point.
+ * Inlined, it would take registers from the sieve. */
+__attribute__((noinline)) KERNEL lanes misses_across(const rl_window *window, int64_t i, int axes) {
     lanes sum = {0}, k = {0};
     for (int q = 0; q < 2 * axes; q++) {
         int side = q % 2 ? 1 : -1;
