@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -85,6 +86,16 @@ static inline subset subset_named(const char *name) {
 static inline double uniform(uint64_t *state) {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return (double)((*state ^ *state >> 32) * 6364136223846793005U >> 11) * 0x1p-53;
+}
+
+/* Before MPI_Wait, which alone would spin on a core that the service could use. */
+static inline void yield_until_done(MPI_Request request) {
+    MPI_Status status;
+    for (int is_done;; sched_yield()) {
+        MPI_Request_get_status(request, &is_done, &status);
+        if (is_done)
+            return;
+    }
 }
 
 /* Where that rank's share of `length` starts. */

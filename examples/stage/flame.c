@@ -1,7 +1,5 @@
 #include "flame.h"
 
-#include <sched.h>
-
 /* Lengths are in cells and times in steps. A flat flame is DIFFUSIVITY / FLAME_SPEED thick. */
 #define COLD_K 300.0
 #define DIFFUSIVITY 0.05
@@ -86,7 +84,6 @@ void flame_free(flame *f) {
     free(f->cosines);
 }
 
-/* MPI_Waitall alone would spin, on a core that the service could use. */
 static void exchange_planes(const flame *f, double *const slabs[FIELDS]) {
     enum { MESSAGES = 4 * FIELDS };
     int plane = (int)plane_points(f);
@@ -100,12 +97,9 @@ static void exchange_planes(const flame *f, double *const slabs[FIELDS]) {
         MPI_Isend(first, plane, MPI_DOUBLE, below, down, MPI_COMM_WORLD, next++);
         MPI_Isend(last, plane, MPI_DOUBLE, above, up, MPI_COMM_WORLD, next++);
     }
+    for (int i = 0; i < MESSAGES; i++)
+        yield_until_done(requests[i]);
     MPI_Status statuses[MESSAGES];
-    for (int i = 0, is_done; i < MESSAGES; i += is_done != 0) {
-        MPI_Request_get_status(requests[i], &is_done, statuses);
-        if (!is_done)
-            sched_yield();
-    }
     MPI_Waitall(MESSAGES, requests, statuses);
 }
 

@@ -80,7 +80,10 @@ bool staging_hear(staging *s, const flame *f, int64_t awaited) {
         int64_t version = s->clean + 1;
         if (f->rank == 0)
             state = (int)hear_version(s, f, version, version <= awaited ? PATIENCE_MS : 0);
-        MPI_Bcast(&state, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        MPI_Request news;
+        MPI_Ibcast(&state, 1, MPI_INT, 0, MPI_COMM_WORLD, &news);
+        yield_until_done(news);
+        MPI_Wait(&news, MPI_STATUS_IGNORE);
         s->clean += state == RL_STAGE_CLEAN;
     }
     return state != RL_STAGE_SUSPECT;
