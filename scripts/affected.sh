@@ -9,7 +9,7 @@ nats       agent,ftb,react,record,alarm  tests/event tests/ftb/ src/cli/events/ 
 hadoop     hadoop                        tests/hadoop/ src/cli/hadoop/ src/server/ web/ tests/page/
 adios2     adios,train                   tests/relay/ src/cli/stage/ src/verdict/
 slurm      collect                       tests/slurm/ share/slurm/ src/import/ src/cli/commands/import.c
-threads    server,agent,ftb,react,alarm,depot  tests/threads/ tests/soak/ src/cli/
+threads    server,agent,ftb,react,alarm,depot  tests/threads/ src/cli/
 avx512     detect                        tests/detect/
 packages   meaning                       tests/install/ packaging/ pyproject.toml share/systemd/ share/settings/ docs/installing.md
 '

@@ -80,7 +80,7 @@ static void outline_table(rl_outline *out, rl_arena *arena, rl_text *fields,
 rl_status rl_outline_file(rl_outline *out, rl_arena *arena, const rl_record_format *format,
                           const char *path, rl_error *err) {
     rl_arena scratch = {0};
-    rl_findings findings = {.arena = &scratch};
+    rl_file_facts findings = {.arena = &scratch};
     rl_text fields = {.arena = arena};
     *out = (rl_outline){.is_static = rl_list_has_word(static_formats, format->name)};
     rl_status status = rl_survey_file(&findings, format, path, (rl_settings){0}, err);

@@ -84,10 +84,10 @@ bool rl_sample_times(rl_sample *out, rl_arena *arena, const rl_group *group, con
 
 static rl_status survey_names(rl_strings *out, rl_arena *arena, const rl_sampling *sampling,
                               rl_error *err) {
-    rl_findings findings = {.arena = arena};
+    rl_file_facts findings = {.arena = arena};
     rl_status status = rl_survey_file(&findings, rl_record_format_named(sampling->format),
                                       sampling->path, sampling->settings, err);
-    RL_EACH (field, rl_findings_table(&findings, "")->fields)
+    RL_EACH (field, rl_file_facts_table(&findings, "")->fields)
         RL_PUSH(arena, out, field->name);
     return status;
 }

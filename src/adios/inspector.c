@@ -14,9 +14,9 @@ typedef struct rl_track {
     size_t depth;
 } rl_track;
 
-rl_status rl_inspector_open(rl_inspector *out, rl_ranks *ranks, const rl_orders *orders,
-                            rl_error *err) {
-    *out = (rl_inspector){.ranks = ranks, .wanted = orders->variables};
+rl_status rl_rank_checker_open(rl_rank_checker *out, rl_ranks *ranks, const rl_orders *orders,
+                               rl_error *err) {
+    *out = (rl_rank_checker){.ranks = ranks, .wanted = orders->variables};
     rl_checker_options options = {.path = (rl_detect_path)orders->path,
                                   .threads = (int)orders->threads};
     rl_status status = RL_OK;
@@ -39,23 +39,23 @@ static void remember(rl_track *track, rl_part part) {
     track->earlier[0] = part;
 }
 
-void rl_inspector_close(rl_inspector *inspector) {
+void rl_rank_checker_close(rl_rank_checker *inspector) {
     RL_EACH (track, inspector->tracks)
         forget(track);
     rl_checker_destroy(inspector->checker);
     rl_threshold_file_destroy(inspector->thresholds);
     rl_arena_release(&inspector->arena);
-    *inspector = (rl_inspector){0};
+    *inspector = (rl_rank_checker){0};
 }
 
-static rl_track *find_track(const rl_inspector *inspector, const char *name) {
+static rl_track *find_track(const rl_rank_checker *inspector, const char *name) {
     RL_EACH (track, inspector->tracks)
         if (rl_equal(track->name, name))
             return track;
     return NULL;
 }
 
-static rl_track *add_track(rl_inspector *inspector, const char *name) {
+static rl_track *add_track(rl_rank_checker *inspector, const char *name) {
     const rl_thresholds *trained = rl_threshold_file_find(inspector->thresholds, name);
     if (!trained && inspector->thresholds && inspector->ranks->self == 0)
         rl_tell_warning("'%s' has no thresholds, so only NaN and infinities are alarms in it",
@@ -107,7 +107,7 @@ static rl_findings merge_parts(const rl_ranks *ranks, const rl_findings *mine) {
     return whole;
 }
 
-static rl_status judge_variable(rl_findings *out, rl_inspector *inspector, rl_track *track,
+static rl_status judge_variable(rl_findings *out, rl_rank_checker *inspector, rl_track *track,
                                 const rl_adios_variable *variable, rl_error *err) {
     const unsigned looks_back =
         RL_DETECTOR_BIT(RL_DETECT_TEMPORAL) | RL_DETECTOR_BIT(RL_DETECT_PREDICT);
@@ -142,8 +142,8 @@ static int find_writer(const rl_adios_variable *variable, const rl_findings *fin
     return writer;
 }
 
-rl_status rl_inspector_judge(bool *is_suspect, rl_inspector *inspector, const rl_adios_step *step,
-                             rl_error *err) {
+rl_status rl_rank_checker_judge(bool *is_suspect, rl_rank_checker *inspector,
+                                const rl_adios_step *step, rl_error *err) {
     int64_t began_us = rl_steady_us();
     rl_news news = {.kind = RL_NEWS_VERDICT, .step = step->number, .time_us = rl_time_now()};
     *is_suspect = false;
@@ -173,7 +173,7 @@ rl_status rl_inspector_judge(bool *is_suspect, rl_inspector *inspector, const rl
     return RL_OK;
 }
 
-void rl_inspector_review(const rl_inspector *inspector) {
+void rl_rank_checker_review(const rl_rank_checker *inspector) {
     static const char *const FIELD = "global array of floats or doubles, of 1 to 3 dimensions";
     if (inspector->ranks->self > 0)
         return;

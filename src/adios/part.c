@@ -11,7 +11,7 @@ typedef struct exchange {
     const rl_adios_variable *variable;
     rl_field_type type;
     rl_part *parts; /* of each rank, without values */
-    rl_parcel *outgoing, *incoming;
+    rl_rank_parcel *outgoing, *incoming;
 } exchange;
 
 /* The slowest that has a plane for each rank, or else the longest. */
@@ -75,7 +75,7 @@ static bool make_parcels(exchange *x) {
             x->outgoing[peer].size += peer == self ? 0 : shared_bytes(x, box, &x->parts[peer]);
     }
     for (int peer = 0; peer < x->ranks->count; peer++) {
-        rl_parcel *in = &x->incoming[peer], *out = &x->outgoing[peer];
+        rl_rank_parcel *in = &x->incoming[peer], *out = &x->outgoing[peer];
         if ((in->size && !(in->bytes = malloc(in->size))) ||
             (out->size && !(out->bytes = malloc(out->size))))
             return false;
@@ -147,8 +147,8 @@ rl_status rl_part_assemble(rl_part *out, rl_ranks *ranks, const rl_adios_variabl
                            rl_error *err) {
     exchange x = {.ranks = ranks, .variable = variable, .type = grid->type};
     x.parts = RL_NEW_ARRAY(&x.arena, rl_part, (size_t)ranks->count);
-    x.outgoing = RL_NEW_ARRAY(&x.arena, rl_parcel, (size_t)ranks->count);
-    x.incoming = RL_NEW_ARRAY(&x.arena, rl_parcel, (size_t)ranks->count);
+    x.outgoing = RL_NEW_ARRAY(&x.arena, rl_rank_parcel, (size_t)ranks->count);
+    x.incoming = RL_NEW_ARRAY(&x.arena, rl_rank_parcel, (size_t)ranks->count);
     for (int rank = 0; rank < ranks->count; rank++)
         x.parts[rank] = lay_out(grid, is_periodic, rank, ranks->count);
     *out = x.parts[ranks->self];

@@ -123,16 +123,17 @@ void rl_ranks_gather(void *out, const rl_ranks *ranks, const void *mine, size_t 
 }
 
 /* MPI counts in an int. */
-static int message_size(const rl_parcel *parcel, size_t done) {
+static int message_size(const rl_rank_parcel *parcel, size_t done) {
     return parcel->size - done < MOST_MESSAGE_BYTES ? (int)(parcel->size - done)
                                                     : MOST_MESSAGE_BYTES;
 }
 
-void rl_ranks_trade(const rl_parcel *incoming, const rl_ranks *ranks, const rl_parcel *outgoing) {
+void rl_ranks_trade(const rl_rank_parcel *incoming, const rl_ranks *ranks,
+                    const rl_rank_parcel *outgoing) {
     rl_arena scratch = {0};
     RL_ARRAY(MPI_Request) requests = {0};
     for (int peer = 0; peer < ranks->count; peer++) {
-        const rl_parcel *in = &incoming[peer], *out = &outgoing[peer];
+        const rl_rank_parcel *in = &incoming[peer], *out = &outgoing[peer];
         for (size_t done = 0; done < in->size; done += MOST_MESSAGE_BYTES) {
             RL_PUSH(&scratch, &requests, MPI_REQUEST_NULL);
             MPI_Irecv(in->bytes + done, message_size(in, done), MPI_BYTE, peer, 0, MPI_COMM_WORLD,

@@ -28,12 +28,13 @@ bool rl_ranks_any(const rl_ranks *ranks, bool mine);
 /* `out` gets `size` bytes from each rank. */
 void rl_ranks_gather(void *out, const rl_ranks *ranks, const void *mine, size_t size);
 
-typedef struct rl_parcel {
+typedef struct rl_rank_parcel {
     char *bytes;
     size_t size;
-} rl_parcel;
+} rl_rank_parcel;
 
 /* Each array has a parcel for each rank, of the size that that rank expects. */
-void rl_ranks_trade(const rl_parcel *incoming, const rl_ranks *ranks, const rl_parcel *outgoing);
+void rl_ranks_trade(const rl_rank_parcel *incoming, const rl_ranks *ranks,
+                    const rl_rank_parcel *outgoing);
 
 #endif

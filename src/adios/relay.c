@@ -12,7 +12,7 @@ typedef struct relay {
     const rl_orders *orders;
     rl_ranks *ranks;
     const atomic_bool *stop;
-    rl_inspector inspector;
+    rl_rank_checker inspector;
     rl_adios_stream from, to, quarantine;
     int64_t next_step;
     bool has_skipped;
@@ -130,7 +130,7 @@ static rl_status relay_step(relay *r, rl_error *err) {
     rl_status status = take_step(&step, r, err);
     if (status == RL_OK) {
         rl_tell_doing(r->orders->timeout_us, "checking step %" PRId64, step.number);
-        status = rl_inspector_judge(&is_suspect, &r->inspector, &step, err);
+        status = rl_rank_checker_judge(&is_suspect, &r->inspector, &step, err);
     }
     rl_adios_stream *outlet = is_suspect ? &r->quarantine : &r->to;
     if (status == RL_OK && is_suspect)
@@ -160,7 +160,7 @@ rl_status rl_adios_relay(adios2_adios *adios, rl_ranks *ranks, const rl_orders *
     relay r = {.orders = orders, .ranks = ranks, .stop = stop};
     if (ranks->self == 0)
         rl_tell_leading();
-    rl_status status = rl_inspector_open(&r.inspector, ranks, orders, err);
+    rl_status status = rl_rank_checker_open(&r.inspector, ranks, orders, err);
     if (status == RL_OK)
         status = open_streams(&r, adios, err);
     for (bool has_come = true; status == RL_OK && has_come;) {
@@ -169,7 +169,7 @@ rl_status rl_adios_relay(adios2_adios *adios, rl_ranks *ranks, const rl_orders *
             status = relay_step(&r, err);
     }
     if (status == RL_OK)
-        rl_inspector_review(&r.inspector);
-    rl_inspector_close(&r.inspector);
+        rl_rank_checker_review(&r.inspector);
+    rl_rank_checker_close(&r.inspector);
     return close_streams(&r, err);
 }

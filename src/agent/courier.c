@@ -108,7 +108,7 @@ static bool send_piece(rl_courier *c) {
             return false;
         note_refusal(c, "samples under another name of the node");
         break;
-    case RL_TOO_LARGE:
+    case RL_TOO_MUCH:
         if (first_lines(piece, 0).length < piece.length) {
             c->largest_body = piece.length / 2;
             return true;

@@ -58,10 +58,10 @@ void rl_uplink_destroy(rl_uplink *uplink) {
 }
 
 /* Only 204 counts: any web page at the wrong address would give a 200. */
-static rl_verdict judge(int http_status) {
+static rl_delivery judge(int http_status) {
     return http_status == NO_CONTENT      ? RL_STORED
            : http_status == BAD_REQUEST   ? RL_MALFORMED
-           : http_status == TOO_LARGE     ? RL_TOO_LARGE
+           : http_status == TOO_LARGE     ? RL_TOO_MUCH
            : http_status == UNPROCESSABLE ? RL_PAST_LIMIT
            : http_status == FORBIDDEN     ? RL_FORBIDDEN_WRITE
                                           : RL_NOT_NOW;

@@ -14,17 +14,17 @@ typedef struct rl_uplink_options {
     const char *ca_file;    /* or NULL */
 } rl_uplink_options;
 
-typedef enum rl_verdict {
+typedef enum rl_delivery {
     RL_STORED,
     RL_MALFORMED, /* the sound lines were stored, and the rest never would be */
-    RL_TOO_LARGE,
+    RL_TOO_MUCH,
     RL_PAST_LIMIT,      /* of the store's tables, columns or series; nothing was stored */
     RL_FORBIDDEN_WRITE, /* as when the token is not for the node; nothing was stored */
     RL_NOT_NOW,
-} rl_verdict;
+} rl_delivery;
 
 typedef struct rl_outcome {
-    rl_verdict verdict;
+    rl_delivery verdict;
     int http_status; /* 0 if there was no reply */
     int64_t retry_after_us;
     rl_error reason; /* unless they were stored */

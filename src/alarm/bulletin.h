@@ -11,12 +11,12 @@
 /* With its terminator, it fills the payload of FTB. */
 enum { RL_LONGEST_BULLETIN = 367 };
 
-typedef struct rl_outlet {
+typedef struct rl_bulletin_sink {
     /* The event's text lasts for the call. After false it is offered again later, as things then
      * stand. */
     bool (*send)(void *context, const rl_event *event);
     void *context;
-} rl_outlet;
+} rl_bulletin_sink;
 
 /* The entry's key in capitals, if that can name an event, and one that ends it. */
 bool rl_read_bulletin_name(const char **out, const rl_reader *reader, const rl_entry *entry);

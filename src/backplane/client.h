@@ -47,7 +47,7 @@ struct rl_client {
     rl_bytes in, out; /* the start of a frame; what the socket had no room for */
     rl_allowance requests;
 
-    struct rl_source *source; /* a publisher's */
+    struct rl_event_source *source; /* a publisher's */
     bool owes_receipt;
     const char *pause; /* why it is not being read, or NULL */
 

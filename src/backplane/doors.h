@@ -5,16 +5,16 @@
 #include "backplane/client.h"
 #include "base/socket_file.h"
 
-typedef struct rl_pass {
+typedef struct rl_door_pass {
     const char *user;
     rl_slice token;
-} rl_pass;
+} rl_door_pass;
 
 typedef struct rl_doors {
     rl_arena arena;
     struct sockaddr_un address;
     int lock, local, remote; /* -1 for one that it lacks */
-    RL_ARRAY(rl_pass) passes;
+    RL_ARRAY(rl_door_pass) passes;
     LIST_HEAD(, rl_user) users;
 } rl_doors;
 

@@ -10,23 +10,23 @@ enum {
     CROWDED_EVENTS = 100,
 };
 
-typedef struct rl_source {
-    TAILQ_ENTRY(rl_source) link;
+typedef struct rl_event_source {
+    TAILQ_ENTRY(rl_event_source) link;
     uint64_t id, serial;
     char user[RL_LONGEST_EVENT_LABEL + 1]; /* an id is no secret, so it counts only with this */
     size_t connections;
     rl_allowance events;
     size_t while_crowded;
-} rl_source;
+} rl_event_source;
 
-static void forget(rl_sources *sources, rl_source *source) {
+static void forget(rl_sources *sources, rl_event_source *source) {
     TAILQ_REMOVE(&sources->latest_first, source, link);
     sources->absent--;
     free(source);
 }
 
-static rl_source *source_of(rl_sources *sources, uint64_t id, const char *user) {
-    rl_source *source = TAILQ_FIRST(&sources->latest_first), *stalest = NULL;
+static rl_event_source *source_of(rl_sources *sources, uint64_t id, const char *user) {
+    rl_event_source *source = TAILQ_FIRST(&sources->latest_first), *stalest = NULL;
     for (; source && (source->id != id || !rl_equal(source->user, user));
          source = TAILQ_NEXT(source, link))
         stalest = source->connections ? stalest : source;
@@ -51,7 +51,7 @@ void rl_sources_open(rl_sources *sources, const rl_tape *tape) {
         cursor.place = tape->reels[i - 1].after;
     }
     for (rl_event event; rl_tape_read(&event, NULL, tape, &cursor);) {
-        rl_source *source =
+        rl_event_source *source =
             event.is_foreign ? NULL : source_of(sources, event.publisher, event.user);
         if (source && source->serial < event.serial)
             source->serial = event.serial;
@@ -59,7 +59,8 @@ void rl_sources_open(rl_sources *sources, const rl_tape *tape) {
 }
 
 void rl_sources_close(rl_sources *sources) {
-    for (rl_source *source = TAILQ_FIRST(&sources->latest_first), *next; source; source = next) {
+    for (rl_event_source *source = TAILQ_FIRST(&sources->latest_first), *next; source;
+         source = next) {
         next = TAILQ_NEXT(source, link);
         free(source);
     }
@@ -92,7 +93,7 @@ static bool is_quenched(const rl_backplane_options *options, const rl_event *eve
 
 void rl_intake_take(rl_client *c, const rl_frame *frame, int64_t now_us) {
     const rl_backplane_options *options = c->hub->options;
-    rl_source *source = c->source;
+    rl_event_source *source = c->source;
     rl_event event;
     rl_error err;
     if (!rl_event_read(&event, frame)) {
@@ -122,7 +123,7 @@ void rl_intake_take(rl_client *c, const rl_frame *frame, int64_t now_us) {
 
 /* The last quarter of the spool is for those who say little, so that one flood while the journal
  * is away silences nobody else. */
-static const char *reason_to_pause(const rl_hub *hub, rl_source *source, int64_t now_us) {
+static const char *reason_to_pause(const rl_hub *hub, rl_event_source *source, int64_t now_us) {
     size_t backlog = rl_hub_backlog(hub), room = hub->options->spool_bytes;
     double limit = (double)hub->options->flood_limit;
     if (backlog < room / 4 * 3)

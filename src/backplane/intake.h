@@ -6,7 +6,7 @@
 
 /* The publishers that are connected or may come back. */
 typedef struct rl_sources {
-    TAILQ_HEAD(rl_source_queue, rl_source) latest_first;
+    TAILQ_HEAD(rl_source_queue, rl_event_source) latest_first;
     size_t absent;
 } rl_sources;
 

@@ -5,15 +5,15 @@
 
 #include <stdlib.h>
 
-typedef struct rl_symptom {
-    TAILQ_ENTRY(rl_symptom) by_end, by_last_repeat;
-    LIST_ENTRY(rl_symptom) in_bucket;
+typedef struct rl_quenched_symptom {
+    TAILQ_ENTRY(rl_quenched_symptom) by_end, by_last_repeat;
+    LIST_ENTRY(rl_quenched_symptom) in_bucket;
     int64_t end_us;
     bool has_recurred; /* in this window, so another follows */
     uint64_t repeats;  /* not yet passed on */
     rl_bytes frame;
     rl_event last; /* in the frame */
-} rl_symptom;
+} rl_quenched_symptom;
 
 static bool share_source(const rl_event *a, const rl_event *b) {
     return rl_equal(a->user, b->user) && rl_equal(a->job, b->job) && rl_equal(a->node, b->node) &&
@@ -32,7 +32,7 @@ static size_t bucket_of(const rl_quench *q, const rl_event *event) {
 }
 
 /* If memory runs out the frame is as it was, since it grows before anything is written. */
-static bool remember(rl_symptom *symptom, const rl_event *event) {
+static bool remember(rl_quenched_symptom *symptom, const rl_event *event) {
     symptom->frame.length = 0;
     rl_event_write(&symptom->frame, event);
     rl_slice rest = rl_bytes_from(&symptom->frame, 0);
@@ -40,7 +40,7 @@ static bool remember(rl_symptom *symptom, const rl_event *event) {
 }
 
 static void pass_summaries(rl_quench *q, const rl_event *of_source) {
-    for (rl_symptom *s = TAILQ_FIRST(&q->by_last_repeat), *next; s; s = next) {
+    for (rl_quenched_symptom *s = TAILQ_FIRST(&q->by_last_repeat), *next; s; s = next) {
         next = TAILQ_NEXT(s, by_last_repeat);
         if (!share_source(&s->last, of_source))
             continue;
@@ -51,7 +51,7 @@ static void pass_summaries(rl_quench *q, const rl_event *of_source) {
     }
 }
 
-static void count_repeat(rl_quench *q, rl_symptom *symptom, const rl_event *event) {
+static void count_repeat(rl_quench *q, rl_quenched_symptom *symptom, const rl_event *event) {
     if (symptom->repeats++)
         TAILQ_REMOVE(&q->by_last_repeat, symptom, by_last_repeat);
     TAILQ_INSERT_TAIL(&q->by_last_repeat, symptom, by_last_repeat);
@@ -61,7 +61,7 @@ static void count_repeat(rl_quench *q, rl_symptom *symptom, const rl_event *even
 }
 
 static void open_window(rl_quench *q, const rl_event *event, int64_t now_us) {
-    rl_symptom *symptom = q->count < RL_MOST_SYMPTOMS ? calloc(1, sizeof *symptom) : NULL;
+    rl_quenched_symptom *symptom = q->count < RL_MOST_SYMPTOMS ? calloc(1, sizeof *symptom) : NULL;
     if (!symptom || !remember(symptom, event)) {
         free(symptom);
         return;
@@ -79,7 +79,7 @@ void rl_quench_open(rl_quench *q) {
 
 void rl_quench_take(rl_quench *q, const rl_event *event, int64_t now_us) {
     if (event->may_quench && !event->is_response && q->window_us) {
-        rl_symptom *symptom = LIST_FIRST(&q->buckets[bucket_of(q, event)]);
+        rl_quenched_symptom *symptom = LIST_FIRST(&q->buckets[bucket_of(q, event)]);
         while (symptom && !share_symptom(&symptom->last, event))
             symptom = LIST_NEXT(symptom, in_bucket);
         if (symptom) {
@@ -93,7 +93,7 @@ void rl_quench_take(rl_quench *q, const rl_event *event, int64_t now_us) {
 }
 
 int64_t rl_quench_advance(rl_quench *q, int64_t now_us) {
-    for (rl_symptom *s = TAILQ_FIRST(&q->by_end), *next; s; s = next) {
+    for (rl_quenched_symptom *s = TAILQ_FIRST(&q->by_end), *next; s; s = next) {
         if (s->end_us > now_us)
             return s->end_us;
         if (s->repeats)

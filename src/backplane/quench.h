@@ -18,8 +18,8 @@ typedef struct rl_quench {
     void (*pass)(void *context, const rl_event *event);
     void *context;
 
-    TAILQ_HEAD(, rl_symptom) by_end, by_last_repeat;
-    LIST_HEAD(, rl_symptom) buckets[RL_MOST_SYMPTOMS / 4];
+    TAILQ_HEAD(, rl_quenched_symptom) by_end, by_last_repeat;
+    LIST_HEAD(, rl_quenched_symptom) buckets[RL_MOST_SYMPTOMS / 4];
     size_t count;
     uint64_t quenched; /* in all */
 } rl_quench;

@@ -10,13 +10,13 @@
 
 enum { MOST_HELD_BYTES = 8 << 20 };
 
-typedef struct rl_held {
-    struct rl_held *next;
+typedef struct rl_held_event {
+    struct rl_held_event *next;
     size_t size;
     int64_t since_us;
     rl_parcel parcel;
     char frames[];
-} rl_held;
+} rl_held_event;
 
 static rl_origin *origin_of(rl_weave *w, uint64_t id) {
     size_t low = 0;
@@ -40,17 +40,18 @@ static rl_origin *origin_of(rl_weave *w, uint64_t id) {
 }
 
 static void hold(rl_weave *w, rl_origin *origin, const rl_parcel *parcel) {
-    size_t length = parcel->trail.length + parcel->events.length, size = sizeof(rl_held) + length;
-    rl_held *held = w->held_bytes + size <= MOST_HELD_BYTES ? malloc(size) : NULL;
+    size_t length = parcel->trail.length + parcel->events.length,
+           size = sizeof(rl_held_event) + length;
+    rl_held_event *held = w->held_bytes + size <= MOST_HELD_BYTES ? malloc(size) : NULL;
     if (!held)
         return;
-    *held = (rl_held){NULL, size, origin->heard_us, *parcel};
+    *held = (rl_held_event){NULL, size, origin->heard_us, *parcel};
     held->parcel.trail.data = memcpy(held->frames, parcel->trail.data, length);
     held->parcel.events.data = held->frames + parcel->trail.length;
     w->held_bytes += size;
 
     bool is_latest = origin->held && origin->last_held->parcel.first <= parcel->first;
-    rl_held **link = is_latest ? &origin->last_held->next : &origin->held;
+    rl_held_event **link = is_latest ? &origin->last_held->next : &origin->held;
     while (*link && (*link)->parcel.first <= parcel->first)
         link = &(*link)->next;
     held->next = *link;
@@ -59,7 +60,7 @@ static void hold(rl_weave *w, rl_origin *origin, const rl_parcel *parcel) {
 }
 
 static void drop_first_held(rl_weave *w, rl_origin *origin) {
-    rl_held *held = origin->held;
+    rl_held_event *held = origin->held;
     origin->held = held->next;
     w->held_bytes -= held->size;
     free(held);

@@ -11,7 +11,7 @@
 typedef struct rl_origin {
     uint64_t id, watermark;
     int64_t heard_us;
-    struct rl_held *held, *last_held; /* in order */
+    struct rl_held_event *held, *last_held; /* in order */
 } rl_origin;
 
 /* Zero it, and set the first three. With no `interests` it takes only the journal's parcels. */

@@ -17,7 +17,7 @@ typedef struct loading {
     const rl_reader *reader;
     const rl_entry *entry;
     const rl_node *own; /* the entry's columns, or NULL */
-    rl_findings findings;
+    rl_file_facts findings;
     rl_strings in_name;
 } loading;
 
@@ -212,7 +212,7 @@ static bool prepare(loading *l, const rl_dataset *dataset) {
            (!format || !format->recognises || survey(l, dataset, format));
 }
 
-static bool has_counters(const rl_findings *findings) {
+static bool has_counters(const rl_file_facts *findings) {
     RL_EACH (table, findings->tables)
         RL_EACH (field, (*table)->fields)
             if (field->meaning && strstr(field->meaning, "as: counter"))
@@ -244,7 +244,7 @@ bool rl_load_tables(rl_catalog *catalog, rl_dataset *dataset, const rl_reader *r
         return false;
     const rl_dataset model = *dataset;
     const char *chosen = rl_setting_text(dataset->settings, "table");
-    const rl_found_table *first = rl_findings_table(&l.findings, chosen ? chosen : "");
+    const rl_found_table *first = rl_file_facts_table(&l.findings, chosen ? chosen : "");
     if (!fill(dataset, &l, first, true))
         return false;
     RL_EACH (table, l.findings.tables)

@@ -29,14 +29,14 @@ typedef struct rl_watcher {
     bool is_running, must_stop;
 } rl_watcher;
 
-typedef struct rl_view {
+typedef struct rl_lazy_view {
     const char *query;
     bool is_made;
-} rl_view;
+} rl_lazy_view;
 
 typedef struct rl_views {
     rl_index names;
-    RL_ARRAY(rl_view) all;
+    RL_ARRAY(rl_lazy_view) all;
     bool is_making;
 } rl_views;
 

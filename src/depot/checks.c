@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-rl_status rl_checks_open(rl_checks *out, rl_shelf *shelf, const rl_depot_options *options,
+rl_status rl_checks_open(rl_checks *out, rl_version_shelf *shelf, const rl_depot_options *options,
                          rl_error *err) {
     *out = (rl_checks){.options = options, .shelf = shelf};
     rl_status status = options->every ? rl_inspector_create(&out->inspector, options, err) : RL_OK;
@@ -15,7 +15,7 @@ rl_status rl_checks_open(rl_checks *out, rl_shelf *shelf, const rl_depot_options
 
 static void put_away(rl_checks *checks) {
     RL_EACH (buffer, checks->buffers)
-        rl_pool_give(&checks->shelf->pool, *buffer);
+        rl_buffer_pool_give(&checks->shelf->pool, *buffer);
     checks->buffers.items = NULL;
     checks->buffers.count = 0;
     checks->variable = NULL;
@@ -104,7 +104,7 @@ void rl_checks_collect(rl_checks *checks) {
     if (version)
         conclude(checks, variable, version);
     put_away(checks);
-    rl_shelf_tidy(checks->shelf, variable);
+    rl_version_shelf_tidy(checks->shelf, variable);
 }
 
 void rl_checks_reconsider(rl_checks *checks) {
@@ -120,7 +120,7 @@ static void borrow(rl_checks *checks, const rl_version *version) {
     for (size_t i = 0; i < version->lot_count; i++) {
         const rl_lot *lot = &version->lots[i];
         pieces[i] = (rl_piece){lot->cargo.box, lot->buffer->bytes};
-        RL_PUSH(&checks->arena, &checks->buffers, rl_buffer_share(lot->buffer));
+        RL_PUSH(&checks->arena, &checks->buffers, rl_staged_buffer_share(lot->buffer));
     }
     rl_inspection *work = &checks->inspection;
     work->fields[work->field_count++] =
@@ -171,7 +171,7 @@ void rl_checks_advance(rl_checks *checks) {
         while ((due = rl_variable_due(*variable)) &&
                !needs_check(*variable, due, checks->options->every)) {
             due->verdict.state = RL_STAGE_CLEAN;
-            rl_shelf_tidy(checks->shelf, *variable);
+            rl_version_shelf_tidy(checks->shelf, *variable);
         }
         if (due && (!oldest || due->complete_steady_us < oldest->complete_steady_us)) {
             chosen = *variable;

@@ -6,7 +6,7 @@
 
 typedef struct rl_checks {
     const rl_depot_options *options;
-    rl_shelf *shelf;
+    rl_version_shelf *shelf;
     rl_inspector *inspector; /* NULL if nothing is checked */
     rl_herald *herald;
 
@@ -15,12 +15,12 @@ typedef struct rl_checks {
     int64_t number;
     uint64_t serial;
     rl_arena arena;
-    RL_ARRAY(rl_buffer *) buffers;
+    RL_ARRAY(rl_staged_buffer *) buffers;
     rl_inspection inspection;
 } rl_checks;
 
 /* Keeps `shelf` and `options`. Close it even if this fails. */
-RL_MUST_CHECK rl_status rl_checks_open(rl_checks *out, rl_shelf *shelf,
+RL_MUST_CHECK rl_status rl_checks_open(rl_checks *out, rl_version_shelf *shelf,
                                        const rl_depot_options *options, rl_error *err);
 void rl_checks_close(rl_checks *checks);
 

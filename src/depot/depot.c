@@ -34,7 +34,7 @@ struct rl_depot {
     rl_depot_options options;
     rl_door door;
     int64_t door_rests_until_us;
-    rl_shelf shelf;
+    rl_version_shelf shelf;
     rl_checks checks;
     client clients[MOST_CLIENTS];
     struct pollfd inputs[FIRST_CLIENT + MOST_CLIENTS];
@@ -128,7 +128,7 @@ static void sweep(rl_depot *depot) {
             depot->clients[kept - 1] = depot->clients[i];
     depot->count = kept;
     if (kept == 0)
-        rl_pool_free_spares(&depot->shelf.pool);
+        rl_buffer_pool_free_spares(&depot->shelf.pool);
 }
 
 /* Writers have their answers before a check begins. Whoever waits asks again after any event, which
@@ -168,7 +168,7 @@ rl_status rl_depot_open(rl_depot **out, const rl_depot_options *options, rl_erro
     if (!depot)
         return rl_fail(err, RL_ERR_SYSTEM, NULL, "out of memory");
     depot->options = *options;
-    depot->shelf = (rl_shelf){
+    depot->shelf = (rl_version_shelf){
         .pool.most_bytes = (size_t)options->memory,
         .memory = options->memory,
         .history = options->every && options->thresholds ? RL_DETECT_HISTORY : 0,
@@ -194,7 +194,7 @@ void rl_depot_close(rl_depot *depot) {
     for (size_t i = 0; i < depot->count; i++)
         dismiss(&depot->clients[i]);
     rl_checks_close(&depot->checks);
-    rl_shelf_release(&depot->shelf);
+    rl_version_shelf_release(&depot->shelf);
     free(depot);
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct rl_exchange {
     rl_visit *visit;
-    rl_shelf *shelf;
+    rl_version_shelf *shelf;
     const rl_stage_request *request;
     rl_stage_reply *reply;
     rl_variable *variable; /* that the request names */

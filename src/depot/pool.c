@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void destroy(rl_pool *pool, rl_buffer *buffer) {
+static void destroy(rl_buffer_pool *pool, rl_staged_buffer *buffer) {
     pool->bytes -= buffer->size;
     pool->count--;
     munmap((void *)buffer->bytes, buffer->size);
@@ -15,19 +15,19 @@ static void destroy(rl_pool *pool, rl_buffer *buffer) {
     free(buffer);
 }
 
-static void free_a_spare(rl_pool *pool) {
-    rl_buffer *spare = pool->spares;
+static void free_a_spare(rl_buffer_pool *pool) {
+    rl_staged_buffer *spare = pool->spares;
     pool->spares = spare->next_spare;
     destroy(pool, spare);
 }
 
-void rl_pool_free_spares(rl_pool *pool) {
+void rl_buffer_pool_free_spares(rl_buffer_pool *pool) {
     while (pool->spares)
         free_a_spare(pool);
 }
 
-static rl_status create(rl_buffer **out, rl_pool *pool, size_t size, rl_error *err) {
-    rl_buffer *buffer = malloc(sizeof *buffer);
+static rl_status create(rl_staged_buffer **out, rl_buffer_pool *pool, size_t size, rl_error *err) {
+    rl_staged_buffer *buffer = malloc(sizeof *buffer);
     int descriptor = buffer ? memfd_create("racklens-stage", MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
     void *bytes = MAP_FAILED;
     if (descriptor >= 0 && !ftruncate(descriptor, (off_t)size) &&
@@ -42,17 +42,19 @@ static rl_status create(rl_buffer **out, rl_pool *pool, size_t size, rl_error *e
         free(buffer);
         return RL_ERR_SYSTEM;
     }
-    *buffer = (rl_buffer){.descriptor = descriptor, .bytes = bytes, .size = size, .references = 1};
+    *buffer =
+        (rl_staged_buffer){.descriptor = descriptor, .bytes = bytes, .size = size, .references = 1};
     pool->bytes += size;
     pool->count++;
     *out = buffer;
     return RL_OK;
 }
 
-rl_status rl_pool_take(rl_buffer **out, rl_pool *pool, size_t size, rl_error *err) {
-    for (rl_buffer **link = &pool->spares; *link; link = &(*link)->next_spare)
+rl_status rl_buffer_pool_take(rl_staged_buffer **out, rl_buffer_pool *pool, size_t size,
+                              rl_error *err) {
+    for (rl_staged_buffer **link = &pool->spares; *link; link = &(*link)->next_spare)
         if ((*link)->size == size) {
-            *out = rl_buffer_share(*link);
+            *out = rl_staged_buffer_share(*link);
             *link = (*out)->next_spare;
             return RL_OK;
         }
@@ -68,7 +70,7 @@ rl_status rl_pool_take(rl_buffer **out, rl_pool *pool, size_t size, rl_error *er
     return RL_ERR_SYSTEM;
 }
 
-void rl_pool_give(rl_pool *pool, rl_buffer *buffer) {
+void rl_buffer_pool_give(rl_buffer_pool *pool, rl_staged_buffer *buffer) {
     if (!buffer || --buffer->references > 0)
         return;
     /* Checksums take memory a little past the limit, which must not end all reuse when it is full.

@@ -13,11 +13,11 @@ enum {
     SHARE = 2, /* of versions, which a variable needs: its last clean one, and the next */
 };
 
-static void let_go(rl_shelf *shelf, rl_variable *variable, rl_version *version) {
+static void let_go(rl_version_shelf *shelf, rl_variable *variable, rl_version *version) {
     if (!version->is_held)
         return;
     for (size_t i = 0; i < version->lot_count; i++)
-        rl_pool_give(&shelf->pool, version->lots[i].buffer);
+        rl_buffer_pool_give(&shelf->pool, version->lots[i].buffer);
     free(version->lots);
     version->lots = NULL;
     version->lot_count = 0;
@@ -26,13 +26,13 @@ static void let_go(rl_shelf *shelf, rl_variable *variable, rl_version *version) 
     shelf->used -= variable->bytes;
 }
 
-static void forget(rl_shelf *shelf, rl_variable *variable, size_t place) {
+static void forget(rl_version_shelf *shelf, rl_variable *variable, size_t place) {
     rl_version *version = &variable->versions[place];
     let_go(shelf, variable, version);
     memmove(version, version + 1, (--variable->count - place) * sizeof *version);
 }
 
-void rl_shelf_roll_back(rl_shelf *shelf, rl_variable *variable, int64_t number) {
+void rl_version_shelf_roll_back(rl_version_shelf *shelf, rl_variable *variable, int64_t number) {
     while (variable->count > 0 && variable->versions[variable->count - 1].number > number)
         forget(shelf, variable, variable->count - 1);
     if (variable->released > number)
@@ -41,22 +41,22 @@ void rl_shelf_roll_back(rl_shelf *shelf, rl_variable *variable, int64_t number) 
         variable->forgotten = number;
 }
 
-void rl_shelf_release(rl_shelf *shelf) {
+void rl_version_shelf_release(rl_version_shelf *shelf) {
     RL_EACH (variable, shelf->variables) {
-        rl_shelf_roll_back(shelf, *variable, -1);
+        rl_version_shelf_roll_back(shelf, *variable, -1);
         free((*variable)->versions);
     }
-    rl_pool_free_spares(&shelf->pool);
+    rl_buffer_pool_free_spares(&shelf->pool);
     rl_arena_release(&shelf->arena);
 }
 
-rl_variable *rl_shelf_find(const rl_shelf *shelf, const char *name) {
+rl_variable *rl_version_shelf_find(const rl_version_shelf *shelf, const char *name) {
     size_t number = rl_index_find(&shelf->names, rl_slice_of(name));
     return number < shelf->variables.count ? shelf->variables.items[number] : NULL;
 }
 
-static rl_status refuse_size(const rl_shelf *shelf, const char *name, int64_t bytes, int64_t kept,
-                             rl_error *err) {
+static rl_status refuse_size(const rl_version_shelf *shelf, const char *name, int64_t bytes,
+                             int64_t kept, rl_error *err) {
     rl_arena scratch = {0};
     const char *beside = rl_format(&scratch, " beside the %s of last clean versions that it keeps",
                                    rl_size_words(&scratch, kept));
@@ -80,8 +80,9 @@ static rl_status refuse_grid(const rl_variable *variable, const rl_grid *grid, r
     return RL_ERR_USAGE;
 }
 
-rl_status rl_shelf_define(rl_shelf *shelf, const char *name, const rl_grid *grid, rl_error *err) {
-    rl_variable *variable = rl_shelf_find(shelf, name);
+rl_status rl_version_shelf_define(rl_version_shelf *shelf, const char *name, const rl_grid *grid,
+                                  rl_error *err) {
+    rl_variable *variable = rl_version_shelf_find(shelf, name);
     if (variable && variable->count > 0 && !rl_grid_equal(&variable->grid, grid))
         return refuse_grid(variable, grid, err);
     int64_t bytes = (int64_t)rl_grid_bytes(grid);
@@ -145,12 +146,12 @@ static size_t first_suspect(const rl_variable *variable) {
     return place;
 }
 
-static bool is_trusted(const rl_shelf *shelf, const rl_version *version) {
+static bool is_trusted(const rl_version_shelf *shelf, const rl_version *version) {
     return version->is_held && version->verdict.state == RL_STAGE_CLEAN &&
            (version->verdict.is_checked || !shelf->is_checking);
 }
 
-int64_t rl_shelf_last_clean(const rl_shelf *shelf, const rl_variable *variable) {
+int64_t rl_version_shelf_last_clean(const rl_version_shelf *shelf, const rl_variable *variable) {
     for (size_t i = first_suspect(variable); i-- > 0;)
         if (is_trusted(shelf, &variable->versions[i]))
             return variable->versions[i].number;
@@ -160,7 +161,7 @@ int64_t rl_shelf_last_clean(const rl_shelf *shelf, const rl_variable *variable) 
 /* Walks from the latest version back, and lets go of each that is released, unless it still awaits
  * its verdict, or is among the `history` latest clean ones, or is the last clean one, or would
  * become that if a pending one proved suspect. */
-static void thin_out(rl_shelf *shelf, rl_variable *variable, size_t history) {
+static void thin_out(rl_version_shelf *shelf, rl_variable *variable, size_t history) {
     size_t suspect = first_suspect(variable), clean = 0;
     bool wants_refuge = true;
     for (size_t i = variable->count; i-- > 0;) {
@@ -183,7 +184,7 @@ static void thin_out(rl_shelf *shelf, rl_variable *variable, size_t history) {
 }
 
 /* Those that are empty, and those that were released half put and have been overtaken. */
-static void forget_the_abandoned(rl_shelf *shelf, rl_variable *variable) {
+static void forget_the_abandoned(rl_version_shelf *shelf, rl_variable *variable) {
     bool is_overtaken = false;
     for (size_t i = variable->count; i-- > 0;) {
         const rl_version *version = &variable->versions[i];
@@ -196,7 +197,7 @@ static void forget_the_abandoned(rl_shelf *shelf, rl_variable *variable) {
 }
 
 /* The first suspect one stays, since it decides which is the last clean one. */
-static void forget_old_verdicts(rl_shelf *shelf, rl_variable *variable) {
+static void forget_old_verdicts(rl_version_shelf *shelf, rl_variable *variable) {
     for (size_t i = 0; variable->count - variable->held > MOST_VERDICTS;) {
         const rl_version *version = &variable->versions[i];
         if (version->is_held || i == first_suspect(variable)) {
@@ -209,7 +210,7 @@ static void forget_old_verdicts(rl_shelf *shelf, rl_variable *variable) {
     }
 }
 
-void rl_shelf_tidy(rl_shelf *shelf, rl_variable *variable) {
+void rl_version_shelf_tidy(rl_version_shelf *shelf, rl_variable *variable) {
     forget_the_abandoned(shelf, variable);
     thin_out(shelf, variable, shelf->history);
     forget_old_verdicts(shelf, variable);
@@ -217,7 +218,7 @@ void rl_shelf_tidy(rl_shelf *shelf, rl_variable *variable) {
 
 /* A variable that has its share must leave the others theirs. Else its writer could fill the memory
  * while a reader waits for the same version of another. */
-static bool has_room(const rl_shelf *shelf, const rl_variable *variable) {
+static bool has_room(const rl_version_shelf *shelf, const rl_variable *variable) {
     int64_t room = shelf->memory - shelf->used - shelf->lingering - variable->bytes;
     for (size_t i = 0; variable->held >= SHARE && room >= 0 && i < shelf->variables.count; i++) {
         const rl_variable *other = shelf->variables.items[i];
@@ -228,7 +229,7 @@ static bool has_room(const rl_shelf *shelf, const rl_variable *variable) {
 }
 
 /* History gives way, the oldest first, but not while a check is about to use it. */
-static bool make_room(rl_shelf *shelf, const rl_variable *variable) {
+static bool make_room(rl_version_shelf *shelf, const rl_variable *variable) {
     for (size_t history = shelf->history; history-- > 0;)
         RL_EACH (other, shelf->variables) {
             if (has_room(shelf, variable))
@@ -239,11 +240,11 @@ static bool make_room(rl_shelf *shelf, const rl_variable *variable) {
     return has_room(shelf, variable);
 }
 
-static rl_status refuse_version(const rl_shelf *shelf, const rl_variable *variable, int64_t number,
-                                rl_error *err) {
+static rl_status refuse_version(const rl_version_shelf *shelf, const rl_variable *variable,
+                                int64_t number, rl_error *err) {
     int64_t kept = 0;
     RL_EACH (other, shelf->variables)
-        kept += rl_shelf_last_clean(shelf, *other) >= 0 ? (*other)->bytes : 0;
+        kept += rl_version_shelf_last_clean(shelf, *other) >= 0 ? (*other)->bytes : 0;
     if (kept + variable->bytes > shelf->memory)
         return refuse_size(shelf, variable->name, variable->bytes, kept, err);
     rl_error_set(err, RL_ERR_TIMEOUT, NULL,
@@ -265,8 +266,8 @@ static rl_status out_of_memory(rl_error *err) {
     return rl_fail(err, RL_ERR_SYSTEM, NULL, "the staging service is out of memory");
 }
 
-rl_status rl_shelf_admit(rl_version **out, rl_shelf *shelf, rl_variable *variable, int64_t number,
-                         rl_error *err) {
+rl_status rl_version_shelf_admit(rl_version **out, rl_version_shelf *shelf, rl_variable *variable,
+                                 int64_t number, rl_error *err) {
     if (!make_room(shelf, variable))
         return refuse_version(shelf, variable, number, err);
     rl_version *versions = reallocarray(variable->versions, variable->count + 1, sizeof *versions);
@@ -289,7 +290,7 @@ rl_status rl_version_add(rl_version *version, const rl_variable *variable, const
         return out_of_memory(err);
     version->lots = lots;
     lots[version->lot_count++] = *lot;
-    rl_buffer_share(lot->buffer);
+    rl_staged_buffer_share(lot->buffer);
     version->points += rl_box_points(lot->cargo.box);
     if (version->points == rl_box_points(rl_grid_box(&variable->grid))) {
         version->complete_us = rl_time_now();

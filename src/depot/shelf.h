@@ -10,7 +10,7 @@
 /* One put. Nothing in it changes once it is on a version. */
 typedef struct rl_lot {
     rl_cargo cargo;
-    rl_buffer *buffer;
+    rl_staged_buffer *buffer;
     uint64_t digest;
     char job[RL_STAGE_JOB_SIZE];
 } rl_lot;
@@ -40,8 +40,8 @@ typedef struct rl_variable {
 } rl_variable;
 
 /* Set the first four, and leave the rest zero. */
-typedef struct rl_shelf {
-    rl_pool pool;
+typedef struct rl_version_shelf {
+    rl_buffer_pool pool;
     int64_t memory;
     size_t history;   /* how many clean versions the detectors would like kept */
     bool is_checking; /* then only a checked version can be the last clean one */
@@ -52,22 +52,23 @@ typedef struct rl_shelf {
     rl_arena arena;
     rl_index names;
     RL_ARRAY(rl_variable *) variables; /* in the order of `names` */
-} rl_shelf;
+} rl_version_shelf;
 
-void rl_shelf_release(rl_shelf *shelf);
+void rl_version_shelf_release(rl_version_shelf *shelf);
 
 /* NULL if there is none. A variable lasts as long as the shelf. */
-rl_variable *rl_shelf_find(const rl_shelf *shelf, const char *name);
-RL_MUST_CHECK rl_status rl_shelf_define(rl_shelf *shelf, const char *name, const rl_grid *grid,
-                                        rl_error *err);
+rl_variable *rl_version_shelf_find(const rl_version_shelf *shelf, const char *name);
+RL_MUST_CHECK rl_status rl_version_shelf_define(rl_version_shelf *shelf, const char *name,
+                                                const rl_grid *grid, rl_error *err);
 
 /* Adds a version, with room for all of it, so that writers who run ahead never keep the others from
  * finishing. Fails with RL_ERR_TIMEOUT if waiting may help. */
-RL_MUST_CHECK rl_status rl_shelf_admit(rl_version **out, rl_shelf *shelf, rl_variable *variable,
-                                       int64_t number, rl_error *err);
+RL_MUST_CHECK rl_status rl_version_shelf_admit(rl_version **out, rl_version_shelf *shelf,
+                                               rl_variable *variable, int64_t number,
+                                               rl_error *err);
 /* Lets go of whatever nobody needs. Call it after any change to the variable. */
-void rl_shelf_tidy(rl_shelf *shelf, rl_variable *variable);
-void rl_shelf_roll_back(rl_shelf *shelf, rl_variable *variable, int64_t number);
+void rl_version_shelf_tidy(rl_version_shelf *shelf, rl_variable *variable);
+void rl_version_shelf_roll_back(rl_version_shelf *shelf, rl_variable *variable, int64_t number);
 
 /* The place of the first version that is not before `number`. */
 size_t rl_variable_place(const rl_variable *variable, int64_t number);
@@ -78,7 +79,7 @@ rl_version *rl_variable_find_again(const rl_variable *variable, int64_t number, 
 /* The earliest that is complete and has no verdict, or NULL. */
 rl_version *rl_variable_due(const rl_variable *variable);
 /* Or -1. */
-int64_t rl_shelf_last_clean(const rl_shelf *shelf, const rl_variable *variable);
+int64_t rl_version_shelf_last_clean(const rl_version_shelf *shelf, const rl_variable *variable);
 
 /* Takes a reference to the lot's buffer. */
 RL_MUST_CHECK rl_status rl_version_add(rl_version *version, const rl_variable *variable,

@@ -66,12 +66,12 @@ static rl_version *version_of(const rl_loan *loan) {
                           : NULL;
 }
 
-void rl_loan_settle(rl_shelf *shelf, const rl_loan *loan) {
+void rl_loan_settle(rl_version_shelf *shelf, const rl_loan *loan) {
     rl_version *version = version_of(loan);
-    rl_pool_give(&shelf->pool, loan->lot.buffer);
+    rl_buffer_pool_give(&shelf->pool, loan->lot.buffer);
     if (version && loan->is_for_put) {
         version->writers--;
-        rl_shelf_tidy(shelf, loan->variable);
+        rl_version_shelf_tidy(shelf, loan->variable);
     }
 }
 
@@ -107,7 +107,7 @@ rl_status rl_transfer_reserve(rl_exchange *x, rl_error *err) {
         rl_error_hint(err, "to put it anew, first roll back to an earlier one");
         return refusal;
     }
-    if (!version && (status = rl_shelf_admit(&version, x->shelf, x->variable, number, err)))
+    if (!version && (status = rl_version_shelf_admit(&version, x->shelf, x->variable, number, err)))
         return status;
 
     rl_lot lot = {.cargo = {x->variable->grid.type, x->reply->box, ++x->shelf->serials}};
@@ -118,11 +118,11 @@ rl_status rl_transfer_reserve(rl_exchange *x, rl_error *err) {
     if (there)
         lot.digest = there->digest;
     else
-        status = rl_pool_take(&lot.buffer, &x->shelf->pool, rl_cargo_size(&lot.cargo), err);
+        status = rl_buffer_pool_take(&lot.buffer, &x->shelf->pool, rl_cargo_size(&lot.cargo), err);
     if (status == RL_OK)
         lend(x, version, lot, true);
     else
-        rl_shelf_tidy(x->shelf, x->variable);
+        rl_version_shelf_tidy(x->shelf, x->variable);
     return status;
 }
 
@@ -175,7 +175,7 @@ rl_status rl_transfer_fetch(rl_exchange *x, rl_error *err) {
     if (!lot)
         return rl_fail(err, RL_ERR_USAGE, NULL, "no piece of the box is left to get");
     x->reply->cursor = (size_t)(lot - version->lots) + 1;
-    rl_buffer_share(lot->buffer);
+    rl_staged_buffer_share(lot->buffer);
     lend(x, version, *lot, false);
     return RL_OK;
 }

@@ -10,6 +10,6 @@ RL_MUST_CHECK rl_status rl_transfer_fetch(rl_exchange *x, rl_error *err);
 RL_MUST_CHECK rl_status rl_transfer_complain(rl_exchange *x, rl_error *err);
 
 /* Ends a loan, which may be of nothing. */
-void rl_loan_settle(rl_shelf *shelf, const rl_loan *loan);
+void rl_loan_settle(rl_version_shelf *shelf, const rl_loan *loan);
 
 #endif

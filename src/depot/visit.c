@@ -21,7 +21,7 @@ static rl_status define(rl_exchange *x, rl_error *err) {
         rl_exchange_type(&type, x, err) != RL_OK ||
         rl_grid_make(&grid, type, request->dimensions, request->box.count, err) != RL_OK)
         return RL_ERR_USAGE;
-    return rl_shelf_define(x->shelf, request->name, &grid, err);
+    return rl_version_shelf_define(x->shelf, request->name, &grid, err);
 }
 
 static rl_status await(rl_exchange *x, rl_error *err) {
@@ -43,19 +43,19 @@ static rl_status accept_alarm(rl_exchange *x, rl_error *err) {
         return rl_refuse_suspect(x, version, err);
     if (version->verdict.state == RL_STAGE_SUSPECT)
         version->verdict = (rl_stage_verdict){.state = RL_STAGE_CLEAN, .is_checked = true};
-    rl_shelf_tidy(x->shelf, x->variable);
+    rl_version_shelf_tidy(x->shelf, x->variable);
     return RL_OK;
 }
 
 static rl_status last_clean(rl_exchange *x, rl_error *err) {
     (void)err;
-    x->reply->version = rl_shelf_last_clean(x->shelf, x->variable);
+    x->reply->version = rl_version_shelf_last_clean(x->shelf, x->variable);
     return RL_OK;
 }
 
 static rl_status roll_back(rl_exchange *x, rl_error *err) {
     (void)err;
-    rl_shelf_roll_back(x->shelf, x->variable, x->request->version);
+    rl_version_shelf_roll_back(x->shelf, x->variable, x->request->version);
     rl_checks_reconsider(x->visit->checks);
     return RL_OK;
 }
@@ -64,7 +64,7 @@ static rl_status release(rl_exchange *x, rl_error *err) {
     (void)err;
     if (x->variable->released < x->request->version)
         x->variable->released = x->request->version;
-    rl_shelf_tidy(x->shelf, x->variable);
+    rl_version_shelf_tidy(x->shelf, x->variable);
     return RL_OK;
 }
 
@@ -137,7 +137,7 @@ static rl_status answer(rl_exchange *x, rl_error *err) {
         return rl_fail(err, RL_ERR_USAGE, NULL, "a version is %" PRId64 " or more, not %" PRId64,
                        verb->least_version, request->version);
     if (verb->if_undefined != RL_OK) {
-        x->variable = rl_shelf_find(x->shelf, request->name);
+        x->variable = rl_version_shelf_find(x->shelf, request->name);
         if (!x->variable)
             return refuse_name(x, verb->if_undefined, err);
         x->reply->grid = x->variable->grid;

@@ -15,7 +15,7 @@ typedef struct rl_loan {
 
 /* Set the first two, and leave the rest zero. */
 typedef struct rl_visit {
-    rl_shelf *shelf;
+    rl_version_shelf *shelf;
     rl_checks *checks;
     char job[RL_STAGE_JOB_SIZE];
     rl_loan loan;

@@ -9,7 +9,7 @@ static bool has_point(const rl_piece *piece, const int64_t at[RL_AXES]) {
     return true;
 }
 
-static const rl_piece *find_piece(rl_reader *reader, const int64_t at[RL_AXES]) {
+static const rl_piece *find_piece(rl_row_reader *reader, const int64_t at[RL_AXES]) {
     const rl_piece **recent = reader->recent;
     int rank = 0;
     while (rank < RL_READER_RECENT - 1 && recent[rank] && !has_point(recent[rank], at))
@@ -25,7 +25,8 @@ static const rl_piece *find_piece(rl_reader *reader, const int64_t at[RL_AXES]) 
     return recent[0] = piece;
 }
 
-const void *rl_reader_assemble(rl_reader *reader, const int64_t at[RL_AXES], int64_t count) {
+const void *rl_row_reader_assemble(rl_row_reader *reader, const int64_t at[RL_AXES],
+                                   int64_t count) {
     const rl_grid *grid = &reader->field->grid;
     size_t size = rl_field_type_size(grid->type);
     for (int64_t done = 0; done < count;) {

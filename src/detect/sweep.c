@@ -19,9 +19,9 @@ typedef struct ring {
 
 typedef struct tile {
     const rl_rules *rules;
-    const rl_kernels *own, *wide; /* for the field's type, and for doubles */
+    const rl_detect_kernels *own, *wide; /* for the field's type, and for doubles */
     rl_finding *highest;
-    rl_reader readers[1 + RL_DETECT_HISTORY];
+    rl_row_reader readers[1 + RL_DETECT_HISTORY];
     uintptr_t coming[1 + RL_DETECT_HISTORY];
     rl_box box;
     int64_t width;
@@ -85,8 +85,8 @@ static void mark_absent(char *first, int64_t bytes) {
 }
 
 /* Fills the newest plane's row `y` by `kernel`, and marks what `row` leaves of it as absent. */
-static inline void ring_fill(const ring *r, const tile *t, int64_t y, const rl_row *row,
-                             void (*kernel)(void *, const rl_row *, const rl_rules *)) {
+static inline void ring_fill(const ring *r, const tile *t, int64_t y, const rl_field_row *row,
+                             void (*kernel)(void *, const rl_field_row *, const rl_rules *)) {
     char *padded = ring_point(r, 0, y) - RL_VECTOR_BYTES;
     if (row->count == 0) {
         mark_absent(padded, r->row_bytes);
@@ -109,7 +109,7 @@ static bool is_within(const tile *t, int axis, int64_t index, int margin) {
 }
 
 /* The tile's row with its halo, as far as the grid has it. */
-static rl_status read_row(rl_row *out, tile *t, int64_t y, int64_t z, rl_error *err) {
+static rl_status read_row(rl_field_row *out, tile *t, int64_t y, int64_t z, rl_error *err) {
     const rl_rules *rules = t->rules;
     const int64_t *shape = rules->grid.shape;
     int64_t low = t->box.low[0] - rules->halo[0], high = t->box.high[0] + rules->halo[0];
@@ -119,12 +119,12 @@ static rl_status read_row(rl_row *out, tile *t, int64_t y, int64_t z, rl_error *
     }
     y = rules->wraps[1] ? rl_wrapped(y, shape[1]) : y;
     z = rules->wraps[2] ? rl_wrapped(z, shape[2]) : z;
-    *out = (rl_row){.at = {low, y, z}};
+    *out = (rl_field_row){.at = {low, y, z}};
     if (y < 0 || y >= shape[1] || z < 0 || z >= shape[2])
         return RL_OK;
     out->count = high - low;
     for (int version = 0; version <= rules->history; version++) {
-        out->versions[version] = rl_reader_row(&t->readers[version], out->at, out->count);
+        out->versions[version] = rl_row_reader_get(&t->readers[version], out->at, out->count);
         if (!out->versions[version])
             return rl_rules_fail_lacking(rules, version, t->readers[version].lacking, err);
     }
@@ -134,9 +134,10 @@ static rl_status read_row(rl_row *out, tile *t, int64_t y, int64_t z, rl_error *
     return RL_OK;
 }
 
-static void judge_points(const tile *t, const rl_row *with_halo) {
+static void judge_points(const tile *t, const rl_field_row *with_halo) {
     int64_t skipped = (t->box.low[0] - with_halo->at[0]) * t->changes.point_bytes;
-    rl_row row = {.at = {t->box.low[0], with_halo->at[1], with_halo->at[2]}, .count = t->width};
+    rl_field_row row = {.at = {t->box.low[0], with_halo->at[1], with_halo->at[2]},
+                        .count = t->width};
     _Alignas(RL_VECTOR_BYTES) char short_rows[1 + RL_DETECT_HISTORY][2 * RL_VECTOR_BYTES];
     for (int version = 0; version <= t->rules->history; version++) {
         row.versions[version] = (const char *)with_halo->versions[version] + skipped;
@@ -154,7 +155,7 @@ static void judge_points(const tile *t, const rl_row *with_halo) {
 }
 
 /* The row at `y` and `z` is the last that the one a halo behind it was waiting for. */
-static void advance_predict(const tile *t, const rl_row *row, int64_t y, int64_t z) {
+static void advance_predict(const tile *t, const rl_field_row *row, int64_t y, int64_t z) {
     const int *halo = t->rules->halo;
     ring_fill(&t->changes, t, y - t->box.low[1], row, t->own->changes);
     y -= halo[1];
@@ -167,7 +168,7 @@ static void advance_predict(const tile *t, const rl_row *row, int64_t y, int64_t
 }
 
 /* Likewise, in two steps of half a halo. Along a row d starts further out, to stay aligned. */
-static void advance_slom(const tile *t, const rl_row *row, int64_t y, int64_t z) {
+static void advance_slom(const tile *t, const rl_field_row *row, int64_t y, int64_t z) {
     const int *halo = t->rules->halo;
     const int step[RL_AXES] = {RL_DETECT_HALO, halo[1] / 2, halo[2] / 2};
     ring_fill(&t->scaled, t, y - t->box.low[1], row, t->wide->scaled);
@@ -209,7 +210,7 @@ static rl_status sweep_tile(tile *t, rl_error *err) {
         ring_turn(&t->scaled);
         ring_turn(&t->distances);
         for (int64_t y = t->box.low[1] - halo[1]; y < t->box.high[1] + halo[1]; y++) {
-            rl_row row;
+            rl_field_row row;
             rl_status status = read_row(&row, t, y, z, err);
             if (status != RL_OK)
                 return status;

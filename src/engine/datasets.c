@@ -31,8 +31,8 @@ rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column) {
         .line = (int)json_integer_value(line ? line : json_object_get(declared, "line"))};
 }
 
-rl_status rl_describe_dataset(rl_source_spec *spec, rl_stage *stage, const rl_plan_dataset *dataset,
-                              rl_error *err) {
+rl_status rl_describe_dataset(rl_source_spec *spec, rl_plan_stage *stage,
+                              const rl_plan_dataset *dataset, rl_error *err) {
     const char *delimiter = rl_setting_text(dataset->settings, "delimiter");
     *spec =
         (rl_source_spec){.dataset = dataset->name,
@@ -117,7 +117,7 @@ static bool open_and_load(rl_session *session, rl_opened *opened) {
 /* `read` is NULL for all of the dataset's. */
 static const rl_opened *open_for(rl_session *session, rl_plan_dataset *dataset,
                                  const rl_step *read) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const char *opening = read ? rl_opening_of(session, read) : NULL;
     bool is_first = true;
     RL_EACH (opened, session->opened) {
@@ -178,7 +178,7 @@ bool rl_session_blame(rl_session *session) {
     return false;
 }
 
-const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strings key,
+const char *rl_series_to_measure(rl_plan_stage *stage, const char *relation, rl_strings key,
                                  const char *count) {
     return rl_sql(stage,
                   "SELECT * FROM (SELECT *, sum(_count) OVER (ORDER BY "
@@ -189,7 +189,7 @@ const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strin
                   count);
 }
 
-static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dataset,
+static const char *median_step_query(rl_plan_stage *stage, const rl_plan_dataset *dataset,
                                      const char *relation) {
     json_t *series = json_object_get(dataset->json, "series");
     rl_strings key = {0};
@@ -209,14 +209,14 @@ static const char *median_step_query(rl_stage *stage, const rl_plan_dataset *dat
                   rl_same(stage, "r", "s", key));
 }
 
-int64_t rl_measure_interval_us(rl_stage *stage, const rl_plan_dataset *dataset,
+int64_t rl_measure_interval_us(rl_plan_stage *stage, const rl_plan_dataset *dataset,
                                const char *relation) {
     const char *median = *stage->engine->ask(stage, 1, median_step_query(stage, dataset, relation));
     return median ? strtoll(median, NULL, 10) : 0;
 }
 
 int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     int64_t interval_us = 0;
     bool is_cached = rl_caching_supply_interval(&interval_us, session, dataset);
     if (dataset->has_interval)
@@ -231,7 +231,7 @@ int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset) {
 
 int64_t rl_session_set_interval(rl_session *session, rl_plan_dataset *dataset,
                                 int64_t interval_us) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     if (session->status != RL_OK)
         return 0;
     rl_plan_set_interval(dataset, interval_us);

@@ -68,7 +68,7 @@ static void explain_failure(rl_session *session, const rl_step *step) {
 }
 
 void rl_session_make(rl_session *session, const rl_step *step, bool is_kept) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_holding *holding = stage->kernels ? &stage->kernels->steps[step->index] : &(rl_holding){0};
     holding->is_written = true;
     const char *query = step->kind->write(stage, step);
@@ -78,7 +78,7 @@ void rl_session_make(rl_session *session, const rl_step *step, bool is_kept) {
 }
 
 static void run_step(rl_session *session, const rl_step *step, bool is_kept) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const char *words = step->kind->describe(stage->arena, step);
     rl_session_announce(session, words);
     if (session->rehearses)
@@ -106,7 +106,7 @@ const bool *rl_session_run(rl_session *session, const rl_step *last, bool keeps_
 }
 
 static void gather_notes(rl_session *session, const bool *is_needed) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_session_announce(session, "checking what was left out");
     RL_EACH_JSON (note, json_object_get(stage->plan->json, "notes"))
         stage->engine->note(stage, rl_sql(stage, "%s", json_string_value(note)));
@@ -133,7 +133,7 @@ static void gather_notes(rl_session *session, const bool *is_needed) {
 
 /* Every asker is told of this, whatever other notes are kept from them. */
 static void note_damage(rl_session *session) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_strings files = rl_stored_damage(stage->arena, session->answer->db);
     RL_EACH (file, files)
         stage->engine->note(

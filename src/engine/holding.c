@@ -11,7 +11,7 @@ static bool is_number(const rl_plan_cell *cell) {
 }
 
 /* Whether some step will want the dataset's rows in time order, as the kernels can bring them. */
-static bool is_ordered_later(rl_stage *stage, const rl_plan_dataset *dataset) {
+static bool is_ordered_later(rl_plan_stage *stage, const rl_plan_dataset *dataset) {
     bool *carries = RL_NEW_ARRAY(stage->arena, bool, stage->plan->steps.count);
     RL_EACH (each, stage->plan->steps) {
         const rl_step *step = *each;
@@ -26,7 +26,7 @@ static bool is_ordered_later(rl_stage *stage, const rl_plan_dataset *dataset) {
     return false;
 }
 
-static bool is_only_totalled(rl_stage *stage, const rl_plan_dataset *dataset) {
+static bool is_only_totalled(rl_plan_stage *stage, const rl_plan_dataset *dataset) {
     bool is_totalled = false;
     RL_EACH (step, stage->plan->steps) {
         if (!rl_step_reads(*step, dataset) || rl_only_lists(stage, *step))
@@ -42,7 +42,7 @@ typedef enum treatment { LEFT_TO_SQL, HELD, TOTALLED } treatment;
 
 /* Parquet can be summarised as it is scanned, which needs no memory. Text must be kept somewhere,
  * and the kernels are quicker than a table unless labels would make a series of every row. */
-static treatment treatment_of(rl_stage *stage, const rl_opened *opened) {
+static treatment treatment_of(rl_plan_stage *stage, const rl_opened *opened) {
     const rl_plan_dataset *dataset = opened->dataset;
     size_t times = 0;
     bool has_labels = false;
@@ -71,15 +71,15 @@ static const rl_flow *scan(rl_session *session, rl_samples_query query) {
     return flow;
 }
 
-static const rl_flow *load(rl_stage *stage, const char *from, const char *time, rl_strings values,
-                           rl_strings key) {
+static const rl_flow *load(rl_plan_stage *stage, const char *from, const char *time,
+                           rl_strings values, rl_strings key) {
     return scan(rl_session_of(stage), (rl_samples_query){from, time, values, key, false});
 }
 
 /* DuckDB adds up what our own reader of Parquet leaves to it faster than it could hand it over. */
 static rl_held take_in(const char **time, rl_session *session, const rl_opened *opened,
                        bool only_totals) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_held rows = {0};
     for (size_t i = 0; i < opened->dataset->cells.count; i++) {
         const rl_plan_cell *cell = &opened->dataset->cells.items[i];
@@ -103,7 +103,7 @@ static rl_held take_in(const char **time, rl_session *session, const rl_opened *
 }
 
 bool rl_session_hold(rl_session *session, rl_opened *opened) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     treatment how = stage->kernels ? treatment_of(stage, opened) : LEFT_TO_SQL;
     const char *time = NULL;
     rl_held rows =
@@ -129,7 +129,7 @@ void rl_session_hold_only(rl_session *session, rl_opened *opened) {
         opened->held = take_in(&time, session, opened, false);
 }
 
-static rl_opened opened_for(rl_stage *stage, const rl_step *read) {
+static rl_opened opened_for(rl_plan_stage *stage, const rl_step *read) {
     RL_EACH (opened, rl_session_of(stage)->opened)
         if (rl_equal((*opened)->dataset->name, read->subject) &&
             rl_opened_serves(*opened, rl_opening_of(rl_session_of(stage), read)))
@@ -137,15 +137,15 @@ static rl_opened opened_for(rl_stage *stage, const rl_step *read) {
     return (rl_opened){0};
 }
 
-static rl_held held_dataset(rl_stage *stage, const rl_step *read) {
+static rl_held held_dataset(rl_plan_stage *stage, const rl_step *read) {
     return opened_for(stage, read).held;
 }
 
-static rl_held totals(rl_stage *stage, const rl_step *read) {
+static rl_held totals(rl_plan_stage *stage, const rl_step *read) {
     return opened_for(stage, read).totals;
 }
 
-static bool feed(rl_stage *stage, const char *query, rl_consumer *consumer, void *context) {
+static bool feed(rl_plan_stage *stage, const char *query, rl_consumer *consumer, void *context) {
     rl_session *session = rl_session_of(stage);
     bool is_fed = false;
     if (session->status == RL_OK)

@@ -25,7 +25,7 @@ static bool has_test(const rl_step *step, const json_t *wanted) {
 typedef RL_ARRAY(const json_t *) tests;
 
 /* None for numbered rows, which must have the same numbers in every read. */
-static tests tests_of_all_takers(rl_stage *stage, const rl_step *read) {
+static tests tests_of_all_takers(rl_plan_stage *stage, const rl_step *read) {
     tests common = {0};
     if (rl_step_flag(read, "numbered"))
         return common;
@@ -48,7 +48,7 @@ static const char *near_members(const rl_session *session, const rl_step *read) 
 }
 
 const char *rl_opening_of(rl_session *session, const rl_step *read) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
     if (!rl_is_store(rl_json_text(dataset->json, "format")))
         return NULL;
@@ -71,7 +71,7 @@ bool rl_is_chosen_by(rl_session *session, const rl_step *read, const json_t *tes
 }
 
 void rl_choose_members(rl_row_choice *choice, rl_session *session, const rl_step *read) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     tests common = tests_of_all_takers(stage, read);
     RL_EACH (test, common)
         RL_PUSH(stage->arena, &choice->members,

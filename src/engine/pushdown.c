@@ -7,7 +7,7 @@
 
 enum { LONGEST_WAY_TO_DISTINCT = 8 };
 
-static bool reads_by(rl_stage *stage, const rl_step *step, const rl_plan_dataset *dataset,
+static bool reads_by(rl_plan_stage *stage, const rl_step *step, const rl_plan_dataset *dataset,
                      const char *opening) {
     return rl_step_reads(step, dataset) &&
            (!opening || rl_equal(rl_opening_of(rl_session_of(stage), step), opening));
@@ -31,7 +31,7 @@ static bool has_usual_times(const rl_step *read) {
 }
 
 /* A SQL rule's interval cannot be measured before the rule has run, perhaps on these very rows. */
-static bool waits_for_rule(rl_stage *stage, const rl_step *step) {
+static bool waits_for_rule(rl_plan_stage *stage, const rl_step *step) {
     rl_strings clocks = rl_step_list(stage->arena, step, "near_range");
     RL_EACH (name, clocks) {
         const rl_plan_dataset *clock = rl_plan_find_dataset(stage->plan, *name);
@@ -56,7 +56,7 @@ static bool repeats_are_dropped(const rl_plan *plan, const rl_step *rows, int st
     return is_taken;
 }
 
-bool rl_only_lists(rl_stage *stage, const rl_step *read) {
+bool rl_only_lists(rl_plan_stage *stage, const rl_step *read) {
     RL_EACH (column, read->columns)
         if (!rl_is_text_cell(rl_read_cell(read, *column)))
             return false;
@@ -64,7 +64,7 @@ bool rl_only_lists(rl_stage *stage, const rl_step *read) {
            repeats_are_dropped(stage->plan, read, LONGEST_WAY_TO_DISTINCT);
 }
 
-const char *rl_least_to_read(rl_stage *stage, const rl_opened *opened, const rl_step *read) {
+const char *rl_least_to_read(rl_plan_stage *stage, const rl_opened *opened, const rl_step *read) {
     if (!opened->source.members || read->columns.count != 1 || !rl_only_lists(stage, read))
         return opened->relation;
     rl_plan_cell cell = rl_read_cell(read, read->columns.items[0]);
@@ -83,7 +83,7 @@ static bool is_bounded(const rl_plan *plan, const rl_step *read) {
 }
 
 /* One of the dataset's reads, if all keep within bounds by the same times; else NULL. */
-static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *dataset,
+static const rl_step *narrow_read(rl_plan_stage *stage, const rl_plan_dataset *dataset,
                                   const char *opening) {
     /* Which rows are skipped depends on every column, and so then does what is fetched apart. */
     bool fetches_apart = is_in_database(dataset) && !rl_settings_skip_faults(dataset->settings);
@@ -105,7 +105,7 @@ static const rl_step *narrow_read(rl_stage *stage, const rl_plan_dataset *datase
     return first;
 }
 
-bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset) {
+bool rl_is_narrowed(rl_plan_stage *stage, const rl_plan_dataset *dataset) {
     return is_in_database(dataset) && narrow_read(stage, dataset, NULL);
 }
 
@@ -121,7 +121,7 @@ static rl_time_field time_field(const rl_plan_dataset *dataset, rl_plan_cell cel
 /* The dataset is opened by its first read, so only spans from before that one are known. */
 static rl_bounds bounds_of_all(rl_session *session, const rl_plan_dataset *dataset,
                                const char *opening) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const rl_step *first = NULL;
     rl_bounds all = {-RL_FOREVER, RL_FOREVER};
     RL_EACH (each, session->to_run) {
@@ -140,7 +140,7 @@ static rl_bounds bounds_of_all(rl_session *session, const rl_plan_dataset *datas
 
 rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset,
                                   const char *opening) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const rl_step *read = narrow_read(stage, dataset, opening);
     if (!read)
         return (rl_row_choice){0};
@@ -157,13 +157,13 @@ typedef struct side_fetch {
     rl_strings names; /* in SQL, of the spec's columns */
 } side_fetch;
 
-static void add_column(side_fetch *fetch, rl_stage *stage, const char *name,
+static void add_column(side_fetch *fetch, rl_plan_stage *stage, const char *name,
                        rl_source_column column) {
     RL_PUSH(stage->arena, &fetch->spec.columns, column);
     RL_PUSH(stage->arena, &fetch->names, name);
 }
 
-static void add_cell(side_fetch *fetch, rl_stage *stage, const rl_source_spec *whole,
+static void add_cell(side_fetch *fetch, rl_plan_stage *stage, const rl_source_spec *whole,
                      const rl_plan_dataset *dataset, rl_plan_cell cell) {
     size_t index = rl_plan_find_cell(dataset, cell);
     const char *name = rl_sql(stage, "c%zu", index);
@@ -178,7 +178,7 @@ static side_fetch fetch_of_nothing(const rl_source_spec *whole) {
     return fetch;
 }
 
-static side_fetch fetch_of_keys(rl_stage *stage, const rl_source_spec *whole,
+static side_fetch fetch_of_keys(rl_plan_stage *stage, const rl_source_spec *whole,
                                 const rl_plan_dataset *dataset) {
     side_fetch fetch = fetch_of_nothing(whole);
     json_t *series = json_object_get(dataset->json, "series");
@@ -199,7 +199,7 @@ static bool begin_fetch(rl_source_spec *whole, rl_session *session, const rl_pla
 }
 
 static const char *run_fetch(rl_session *session, const side_fetch *fetch) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_source source;
     if (session->status != RL_OK ||
         !rl_session_check(session, rl_source_open(&source, stage->arena, session->answer->db,
@@ -212,7 +212,7 @@ static const char *run_fetch(rl_session *session, const side_fetch *fetch) {
 /* The database counts each spelling of a key. Which spellings are one series, and which series come
  * first, is settled here as it is for a file. */
 static rl_strings tags_to_measure(rl_session *session, side_fetch counts) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_strings key = counts.names;
     counts.spec.choice.is_grouped = true;
     add_column(&counts, stage, "_tag", (rl_source_column){.name = RL_SERIES_TAG});
@@ -229,7 +229,7 @@ static rl_strings tags_to_measure(rl_session *session, side_fetch counts) {
 }
 
 const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_dataset *dataset) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_source_spec whole;
     if (!begin_fetch(&whole, session, dataset, "measuring the interval of"))
         return "";
@@ -244,7 +244,7 @@ const char *rl_fetch_series_to_measure(rl_session *session, const rl_plan_datase
 }
 
 const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     RL_EACH (listed, session->listed)
         if (listed->dataset == dataset)
             return listed->relation;

@@ -37,11 +37,11 @@ void rl_session_announce(rl_session *session, const char *activity) {
     session->answer->activity = activity;
 }
 
-static void keep(rl_stage *stage, const char *name, const char *query, rl_phrase how) {
+static void keep(rl_plan_stage *stage, const char *name, const char *query, rl_phrase how) {
     rl_session_keep(rl_session_of(stage), name, query, how);
 }
 
-static const char *source(rl_stage *stage, const rl_step *read) {
+static const char *source(rl_plan_stage *stage, const rl_step *read) {
     rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
     if (rl_only_lists(stage, read) && rl_is_narrowed(stage, dataset))
         return rl_fetch_members(rl_session_of(stage), dataset);
@@ -51,11 +51,11 @@ static const char *source(rl_stage *stage, const rl_step *read) {
                                                    : rl_least_to_read(stage, opened, read);
 }
 
-static int64_t interval_us(rl_stage *stage, rl_plan_dataset *dataset) {
+static int64_t interval_us(rl_plan_stage *stage, rl_plan_dataset *dataset) {
     return rl_session_interval_us(rl_session_of(stage), dataset);
 }
 
-static const char *subquery(rl_stage *stage, const char *sql) {
+static const char *subquery(rl_plan_stage *stage, const char *sql) {
     rl_session *session = rl_session_of(stage);
     const char *checked = NULL;
     if (session->status == RL_OK)
@@ -64,7 +64,7 @@ static const char *subquery(rl_stage *stage, const char *sql) {
     return checked ? checked : "";
 }
 
-static const char **ask(rl_stage *stage, size_t count, const char *query) {
+static const char **ask(rl_plan_stage *stage, size_t count, const char *query) {
     rl_strings cells = rl_session_ask(rl_session_of(stage), query);
     const char **first = RL_NEW_ARRAY(stage->arena, const char *, count);
     for (size_t i = 0; i < count && i < cells.count; i++)
@@ -86,7 +86,7 @@ static const char *as_utf8(rl_arena *arena, const char *sentence) {
     return rl_text_get(&text);
 }
 
-static void note(rl_stage *stage, const char *sentence) {
+static void note(rl_plan_stage *stage, const char *sentence) {
     rl_strings_add(stage->arena, &rl_session_of(stage)->answer->notes,
                    as_utf8(stage->arena, sentence));
 }

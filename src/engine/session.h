@@ -23,7 +23,7 @@ static inline bool rl_opened_serves(const rl_opened *opened, const char *opening
 }
 
 typedef struct rl_session {
-    rl_stage stage; /* first, so that an operation can find the session */
+    rl_plan_stage stage; /* first, so that an operation can find the session */
     rl_answer *answer;
     rl_status status;
     rl_error *err;
@@ -46,7 +46,7 @@ typedef struct rl_session {
     rl_text script;
 } rl_session;
 
-static inline rl_session *rl_session_of(rl_stage *stage) {
+static inline rl_session *rl_session_of(rl_plan_stage *stage) {
     return (rl_session *)stage;
 }
 
@@ -70,7 +70,7 @@ const rl_opened *rl_session_open_for(rl_session *session, const rl_step *read);
 int64_t rl_session_interval_us(rl_session *session, rl_plan_dataset *dataset);
 /* Its two halves, for any engine. `relation` has the dataset's cells, and the interval is 0 if no
  * series has two samples. */
-int64_t rl_measure_interval_us(rl_stage *stage, const rl_plan_dataset *dataset,
+int64_t rl_measure_interval_us(rl_plan_stage *stage, const rl_plan_dataset *dataset,
                                const char *relation);
 int64_t rl_session_set_interval(rl_session *session, rl_plan_dataset *dataset, int64_t interval_us);
 /* Notes the local times in doubt that have been read since the last call. */
@@ -81,11 +81,11 @@ rl_location rl_declared_at(const rl_plan_dataset *dataset, const char *column);
 bool rl_session_blame(rl_session *session);
 
 /* The dataset with every cell that a step needs. */
-RL_MUST_CHECK rl_status rl_describe_dataset(rl_source_spec *spec, rl_stage *stage,
+RL_MUST_CHECK rl_status rl_describe_dataset(rl_source_spec *spec, rl_plan_stage *stage,
                                             const rl_plan_dataset *dataset, rl_error *err);
 /* A query for the keys of the series that an interval is measured on. `count` is the aggregate that
  * gives a series' number of rows. */
-const char *rl_series_to_measure(rl_stage *stage, const char *relation, rl_strings key,
+const char *rl_series_to_measure(rl_plan_stage *stage, const char *relation, rl_strings key,
                                  const char *count);
 
 /* holding.c. */
@@ -96,15 +96,15 @@ bool rl_session_hold(rl_session *session, rl_opened *opened);
 void rl_session_hold_only(rl_session *session, rl_opened *opened);
 
 /* pushdown.c. Whether the dataset is in a database that will be asked for only some of its rows. */
-bool rl_is_narrowed(rl_stage *stage, const rl_plan_dataset *dataset);
+bool rl_is_narrowed(rl_plan_stage *stage, const rl_plan_dataset *dataset);
 /* To the reads of one opening or, for NULL, to all. */
 rl_row_choice rl_rows_that_matter(rl_session *session, const rl_plan_dataset *dataset,
                                   const char *opening);
 /* Whether a read gives only names, and no step can tell how often each comes. */
-bool rl_only_lists(rl_stage *stage, const rl_step *read);
+bool rl_only_lists(rl_plan_stage *stage, const rl_step *read);
 /* The dataset's relation or, for such a read of one cell, a table of its members if there is one.
  */
-const char *rl_least_to_read(rl_stage *stage, const rl_opened *opened, const rl_step *read);
+const char *rl_least_to_read(rl_plan_stage *stage, const rl_opened *opened, const rl_step *read);
 /* A relation for all such reads of a dataset, with every combination of their cells. */
 const char *rl_fetch_members(rl_session *session, const rl_plan_dataset *dataset);
 /* A relation with the keys and times, under the dataset's names for those cells, of at least the

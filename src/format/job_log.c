@@ -33,7 +33,7 @@ static const struct {
     [RL_JOB_CORE_TIME] = {"core_time", "{value: core_time, units: s}"},
 };
 
-rl_job_log rl_job_log_to_survey(rl_findings *findings) {
+rl_job_log rl_job_log_to_survey(rl_file_facts *findings) {
     rl_job_log log = {.findings = findings, .wants_others = true};
     for (size_t i = 0; i < RL_JOB_FIELD_COUNT; i++)
         log.slots[i] = RL_UNWANTED;
@@ -55,7 +55,7 @@ rl_job_log rl_job_log_to_read(rl_sink *sink) {
 }
 
 static rl_found_field *add(rl_job_log *log, rl_slice name, const char *meaning) {
-    return rl_findings_add(log->findings, rl_findings_table(log->findings, ""), name, meaning);
+    return rl_file_facts_add(log->findings, rl_file_facts_table(log->findings, ""), name, meaning);
 }
 
 static void find(rl_job_log *log, rl_job_field field) {
@@ -81,7 +81,7 @@ static bool is_shared_name(rl_slice name) {
 
 size_t rl_job_log_other(rl_job_log *log, rl_slice name) {
     if (log->findings) {
-        if (name.length && rl_findings_table(log->findings, "")->fields.count < RL_MAX_FIELDS)
+        if (name.length && rl_file_facts_table(log->findings, "")->fields.count < RL_MAX_FIELDS)
             add(log, name, NULL)->is_raw = !is_shared_name(name);
         return RL_UNWANTED;
     }
@@ -95,7 +95,7 @@ size_t rl_job_log_other(rl_job_log *log, rl_slice name) {
 void rl_job_log_trace(rl_job_log *log, const char *name, unsigned given) {
     if (!log->findings)
         return;
-    const rl_found_table *table = rl_findings_table(log->findings, "");
+    const rl_found_table *table = rl_file_facts_table(log->findings, "");
     rl_found_field *raw = rl_found_field_named(table, rl_slice_of(name));
     for (size_t i = 0; raw && i < RL_JOB_FIELD_COUNT; i++)
         if (given & RL_JOB_BIT(i) && rl_found_field_named(table, rl_slice_of(fields[i].name)))

@@ -41,15 +41,15 @@ typedef enum rl_job_field {
      RL_JOB_BIT(RL_JOB_TIME_LIMIT) | RL_JOB_BIT(RL_JOB_CPU_TIME))
 
 typedef struct rl_job_log {
-    rl_sink *sink;         /* NULL in a survey */
-    rl_findings *findings; /* NULL in a reading */
-    unsigned wanted;       /* by the sink, or still sought by the survey */
-    bool wants_others;     /* fields under the format's own names */
+    rl_sink *sink;           /* NULL in a survey */
+    rl_file_facts *findings; /* NULL in a reading */
+    unsigned wanted;         /* by the sink, or still sought by the survey */
+    bool wants_others;       /* fields under the format's own names */
     size_t slots[RL_JOB_FIELD_COUNT];
     rl_error fault; /* the first of the row */
 } rl_job_log;
 
-rl_job_log rl_job_log_to_survey(rl_findings *findings);
+rl_job_log rl_job_log_to_survey(rl_file_facts *findings);
 rl_job_log rl_job_log_to_read(rl_sink *sink);
 
 /* Says which fields the file has. A `sought` one gets its meaning only once a row has a value for

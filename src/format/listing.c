@@ -11,7 +11,7 @@ typedef struct rl_draft_cell {
     rl_text text;
 } draft_cell;
 
-rl_listing rl_listing_of(rl_findings *findings, rl_sink *sink, const rl_input *input,
+rl_listing rl_listing_of(rl_file_facts *findings, rl_sink *sink, const rl_input *input,
                          rl_error *err) {
     return (rl_listing){.findings = findings,
                         .sink = sink,
@@ -105,12 +105,12 @@ static size_t declare(rl_draft *draft, rl_slice field) {
 }
 
 void rl_draft_set(rl_draft *draft, rl_slice field, const char *meaning, rl_slice cell) {
-    rl_findings *findings = draft->listing->findings;
+    rl_file_facts *findings = draft->listing->findings;
     size_t position = declare(draft, field);
     if (position == draft->cells.count)
         return;
     if (findings)
-        rl_findings_add(findings, rl_findings_table(findings, draft->table), field, meaning);
+        rl_file_facts_add(findings, rl_file_facts_table(findings, draft->table), field, meaning);
     draft_cell *held = &draft->cells.items[position];
     if (!held->uses) {
         held->uses = 1;

@@ -18,8 +18,8 @@
 enum { RL_LISTING_MAX_NAME = 256 };
 
 typedef struct rl_listing {
-    rl_findings *findings; /* in a survey, else NULL */
-    rl_sink *sink;         /* in a reading, else NULL */
+    rl_file_facts *findings; /* in a survey, else NULL */
+    rl_sink *sink;           /* in a reading, else NULL */
     const rl_input *input;
     rl_lines lines;
     bool is_handwritten;   /* its last line needs no line end */
@@ -31,7 +31,7 @@ typedef struct rl_listing {
 } rl_listing;
 
 /* One of `findings` and `sink` is NULL. */
-rl_listing rl_listing_of(rl_findings *findings, rl_sink *sink, const rl_input *input,
+rl_listing rl_listing_of(rl_file_facts *findings, rl_sink *sink, const rl_input *input,
                          rl_error *err);
 /* Moves `lines` on. A cut-off last line is skipped with a note. */
 bool rl_listing_next(rl_listing *listing);

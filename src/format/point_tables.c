@@ -121,7 +121,7 @@ rl_point_tally rl_points_tally(const rl_point_protocol *protocol, rl_slice head)
 
 typedef struct survey {
     rows rows;
-    rl_findings *findings;
+    rl_file_facts *findings;
     rl_arena *arena;
     const char *wanted; /* the dataset's `table`, or NULL */
     rl_index names;
@@ -150,19 +150,19 @@ static void add_fields(survey *s, rl_found_table *table) {
     const rows *r = &s->rows;
     table->is_sparse = true;
     if (r->point->time.length)
-        rl_findings_add(s->findings, table, rl_slice_of("time"), "{domain: time}");
+        rl_file_facts_add(s->findings, table, rl_slice_of("time"), "{domain: time}");
     for (const rl_point_label *key = r->row.keys; key != r->row.keys + r->row.key_count; key++)
         if (key->text.length && !rl_found_field_named(table, key->name))
-            rl_findings_add(s->findings, table, key->name,
-                            rl_format(s->arena, "{domain: %s}", key->name.data));
+            rl_file_facts_add(s->findings, table, key->name,
+                              rl_format(s->arena, "{domain: %s}", key->name.data));
     RL_EACH (label, r->point->labels) {
-        rl_found_field *field = rl_findings_add(s->findings, table, label->name, NULL);
+        rl_found_field *field = rl_file_facts_add(s->findings, table, label->name, NULL);
         field->is_label = true;
         field->is_aside = rl_point_is_aside(r->row.table, label->name);
     }
     RL_EACH (value, r->point->values)
-        rl_findings_add(s->findings, table, value->name,
-                        value->text.length ? rl_point_meaning(r->row.table, value->name) : NULL);
+        rl_file_facts_add(s->findings, table, value->name,
+                          value->text.length ? rl_point_meaning(r->row.table, value->name) : NULL);
 }
 
 static rl_status survey_point(survey *s, rl_error *err) {
@@ -174,7 +174,7 @@ static rl_status survey_point(survey *s, rl_error *err) {
         return rl_fail(err, RL_ERR_INPUT, &where, "the file has more than %d tables", MAX_TABLES);
     if (number == s->tables.count)
         RL_PUSH(s->arena, &s->tables,
-                rl_findings_table(s->findings, s->names.names.items[number].data));
+                rl_file_facts_table(s->findings, s->names.names.items[number].data));
     rl_point_arrange(&s->rows.row, s->rows.point, s->rows.protocol);
     add_fields(s, s->tables.items[number]);
     if (s->tables.items[number]->fields.count > RL_MAX_FIELDS)
@@ -191,7 +191,7 @@ static bool has_seen_enough(const survey *s) {
 }
 
 /* Bad lines are left for reading to report, unless the file has no good one. */
-rl_status rl_points_survey(rl_findings *findings, const rl_point_protocol *protocol,
+rl_status rl_points_survey(rl_file_facts *findings, const rl_point_protocol *protocol,
                            const rl_input *input, rl_error *err) {
     survey s = {rows_of(protocol, input), findings, input->arena,
                 .wanted = rl_setting_text(input->settings, "table")};

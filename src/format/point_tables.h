@@ -56,7 +56,7 @@ typedef struct rl_point_tally {
 /* Counts the points in the start of a file. All are 0 if one of its whole lines is bad. */
 rl_point_tally rl_points_tally(const rl_point_protocol *protocol, rl_slice head);
 /* As a record format's `survey` and `read`. */
-RL_MUST_CHECK rl_status rl_points_survey(rl_findings *findings, const rl_point_protocol *protocol,
+RL_MUST_CHECK rl_status rl_points_survey(rl_file_facts *findings, const rl_point_protocol *protocol,
                                          const rl_input *input, rl_error *err);
 RL_MUST_CHECK rl_status rl_points_read(rl_sink *sink, const rl_point_protocol *protocol,
                                        const rl_input *input, rl_error *err);

@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-rl_found_table *rl_findings_table(rl_findings *findings, const char *name) {
+rl_found_table *rl_file_facts_table(rl_file_facts *findings, const char *name) {
     RL_EACH (table, findings->tables)
         if (rl_equal((*table)->name, name))
             return *table;
@@ -17,8 +17,8 @@ rl_found_field *rl_found_field_named(const rl_found_table *table, rl_slice name)
     return position < table->fields.count ? &table->fields.items[position] : NULL;
 }
 
-rl_found_field *rl_findings_add(rl_findings *findings, rl_found_table *table, rl_slice field,
-                                const char *meaning) {
+rl_found_field *rl_file_facts_add(rl_file_facts *findings, rl_found_table *table, rl_slice field,
+                                  const char *meaning) {
     size_t position = rl_index_add(&table->index, findings->arena, field);
     if (position == table->fields.count)
         RL_PUSH(findings->arena, &table->fields, {.name = table->index.names.items[position].data});
@@ -76,7 +76,7 @@ static rl_status finish(rl_input *input, rl_status status, rl_error *err) {
     return status;
 }
 
-rl_status rl_survey_file(rl_findings *findings, const rl_record_format *format, const char *path,
+rl_status rl_survey_file(rl_file_facts *findings, const rl_record_format *format, const char *path,
                          rl_settings settings, rl_error *err) {
     rl_input input = {path, NULL, settings, &(rl_arena){0}};
     rl_status status = start(&input, format, err);

@@ -46,17 +46,17 @@ typedef struct rl_found_table {
 } rl_found_table;
 
 /* What some files hold. Zero, but for the arena, is empty. */
-typedef struct rl_findings {
+typedef struct rl_file_facts {
     rl_arena *arena;
     RL_ARRAY(rl_found_table *) tables;
     rl_strings sought;  /* names that a header may spell otherwise, or stand below a title */
     bool is_exhaustive; /* a format whose fields can change within a file surveys all of it */
-} rl_findings;
+} rl_file_facts;
 
 /* These copy their text. A field that is there already keeps its meaning, unless it had none. */
-rl_found_table *rl_findings_table(rl_findings *findings, const char *name);
-rl_found_field *rl_findings_add(rl_findings *findings, rl_found_table *table, rl_slice field,
-                                const char *meaning);
+rl_found_table *rl_file_facts_table(rl_file_facts *findings, const char *name);
+rl_found_field *rl_file_facts_add(rl_file_facts *findings, rl_found_table *table, rl_slice field,
+                                  const char *meaning);
 /* NULL if there is none. */
 rl_found_field *rl_found_field_named(const rl_found_table *table, rl_slice name);
 /* `text` in quotes, to stand in a meaning: "{value: power, at: {device: %s}}". */
@@ -72,7 +72,7 @@ typedef struct rl_record_format {
     /* Adds the tables and fields that the start of the file shows. Every question waits for this,
      * so it reads no more than it must. A meaning is given only to a field that can have values,
      * since the planner prefers what is stored to what it could derive. */
-    rl_status (*survey)(rl_findings *findings, const rl_input *input, rl_error *err);
+    rl_status (*survey)(rl_file_facts *findings, const rl_input *input, rl_error *err);
     /* Gives every row of one table to the sink, in memory that does not grow with the file. */
     rl_status (*read)(rl_sink *sink, const rl_input *input, rl_error *err);
     /* The other file that reading `path` may open, or NULL. A cache watches it too. May be NULL. */
@@ -86,7 +86,7 @@ extern const rl_record_format *const rl_record_formats[];
 /* NULL if there is none. */
 const rl_record_format *rl_record_format_named(const char *name);
 /* Each opens the file, and puts its name in an error that has none. */
-RL_MUST_CHECK rl_status rl_survey_file(rl_findings *findings, const rl_record_format *format,
+RL_MUST_CHECK rl_status rl_survey_file(rl_file_facts *findings, const rl_record_format *format,
                                        const char *path, rl_settings settings, rl_error *err);
 RL_MUST_CHECK rl_status rl_read_file(rl_sink *sink, const rl_record_format *format,
                                      const char *path, rl_settings settings, rl_error *err);

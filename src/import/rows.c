@@ -271,14 +271,15 @@ static const char *table_of(const rl_dataset *dataset) {
 rl_status rl_import_rows(rl_pass *pass, rl_import *import, rl_error *err) {
     rl_arena arena = {0};
     const rl_family *family = pass->family;
-    rl_findings findings = {.arena = &arena};
+    rl_file_facts findings = {.arena = &arena};
     rl_source_spec spec = rl_family_spec(&arena, family, pass->path);
     RL_EACH (column, family->model->columns)
         RL_PUSH(&arena, &findings.sought, column->name);
     rl_status status = rl_source_fields(&findings, import->db, &spec, err);
     bool is_one_table = *table_of(family->model);
     if (!findings.tables.count && !family->members.items[0]->parent)
-        rl_findings_table(&findings, table_of(family->model)); /* so that reading names any fault */
+        rl_file_facts_table(&findings,
+                            table_of(family->model)); /* so that reading names any fault */
     RL_EACH (found, findings.tables) {
         const rl_dataset *dataset = NULL;
         RL_EACH (member, family->members)

@@ -72,7 +72,7 @@ static void take_means(const rl_op *op, memory *m, rl_batch *batch) {
     memory held = *m;
     size_t count = 0;
     for (size_t i = 0; i < batch->count; i++) {
-        rl_sample sample = {times[i], values[i]};
+        rl_series_sample sample = {times[i], values[i]};
         if (isnan(sample.value))
             continue;
         if (held.count && sample.time == held.time) {
@@ -205,14 +205,14 @@ static void interpolate(const rl_op *op, rl_op_state *state, const rl_batch *bat
     const rl_batch *ahead = state->memory.ahead;
     size_t position = state->memory.position;
     bool has_before = state->memory.count;
-    rl_sample before = {state->memory.time, state->memory.last.value};
+    rl_series_sample before = {state->memory.time, state->memory.last.value};
     size_t rows = 0;
     size_t lost_rows = 0;
     for (size_t i = 0; i < batch->count; i++) {
         int64_t time = batch->times[i];
-        rl_sample after = {0};
+        rl_series_sample after = {0};
         while (ahead) {
-            after = (rl_sample){ahead->times[position], ahead->slots[op->second][position]};
+            after = (rl_series_sample){ahead->times[position], ahead->slots[op->second][position]};
             if (after.time > time)
                 break;
             before = after;

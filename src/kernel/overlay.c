@@ -123,22 +123,23 @@ const rl_results *rl_overlay_members(const rl_overlay *overlay) {
     rl_results *results = list_segments(overlay);
     RL_EACH (column, results->columns)
         column->is_inherited = true;
-    *results = (rl_results){overlay->members, overlay->member_count, sizeof(rl_member),
+    *results = (rl_results){overlay->members, overlay->member_count, sizeof(rl_overlay_member),
                             results->columns, overlay->segments,     sizeof(rl_segment)};
-    rl_results_add_key(arena, results, offsetof(rl_member, taken), &overlay->taken,
+    rl_results_add_key(arena, results, offsetof(rl_overlay_member, taken), &overlay->taken,
                        overlay->taken_types);
-    rl_results_add(arena, results, offsetof(rl_member, share), RL_VECTOR_REAL);
+    rl_results_add(arena, results, offsetof(rl_overlay_member, share), RL_VECTOR_REAL);
     return results;
 }
 
 rl_series_set *rl_overlay_index(const rl_overlay *overlay) {
     rl_workspace *workspace = overlay->workspace;
     rl_series_set *set = rl_series_set_create(workspace, &overlay->keys);
-    rl_sample *starts = rl_workspace_array(workspace, overlay->segment_count, sizeof *starts);
+    rl_series_sample *starts =
+        rl_workspace_array(workspace, overlay->segment_count, sizeof *starts);
     if (!set || !starts)
         return NULL;
     for (size_t i = 0; i < overlay->segment_count; i++)
-        starts[i] = (rl_sample){overlay->segments[i].from, (double)i};
+        starts[i] = (rl_series_sample){overlay->segments[i].from, (double)i};
     const size_t *first = overlay->first_segment;
     for (size_t key = 0; key < overlay->keys.count; key++)
         set->series[key] = (rl_series){starts + first[key], first[key + 1] - first[key]};

@@ -28,10 +28,10 @@ typedef struct rl_segment {
 } rl_segment;
 
 /* The spans of a segment that agree on the taken columns. */
-typedef struct rl_member {
+typedef struct rl_overlay_member {
     uint32_t segment, taken;
     double share;
-} rl_member;
+} rl_overlay_member;
 
 typedef struct rl_span {
     int64_t from, to;
@@ -51,7 +51,7 @@ typedef struct rl_overlay {
     rl_segment *segments; /* in order of key and time, and one more to end the members */
     size_t segment_count;
     size_t *first_segment; /* for each key, and then their end */
-    rl_member *members;
+    rl_overlay_member *members;
     size_t member_count;
     uint32_t nothing; /* the taken key that is all null */
     bool is_reached_known;

@@ -22,7 +22,7 @@ typedef struct rl_pool_part {
 
 /* Rows in time order go to a different page for each series. With ordinary pages, faults and misses
  * of the TLB take longer than all the rest. */
-static bool add_part(rl_pool *pool) {
+static bool add_part(rl_block_pool *pool) {
     size_t bytes = pool->newest ? PART_BYTES : FIRST_PART_BYTES;
     rl_pool_part *part = aligned_alloc(bytes, bytes);
     if (!part)
@@ -30,11 +30,11 @@ static bool add_part(rl_pool *pool) {
     if (bytes == PART_BYTES)
         madvise(part, bytes, MADV_HUGEPAGE);
     *part = (rl_pool_part){pool->newest, bytes};
-    *pool = (rl_pool){part, bytes - sizeof *part, pool->total_bytes + bytes};
+    *pool = (rl_block_pool){part, bytes - sizeof *part, pool->total_bytes + bytes};
     return true;
 }
 
-rl_block *rl_pool_take_block(rl_pool *pool, size_t words) {
+rl_block *rl_block_pool_take(rl_block_pool *pool, size_t words) {
     size_t bytes = sizeof(rl_block) + words * sizeof(rl_word);
     if (bytes > pool->free_bytes && !add_part(pool))
         return NULL;
@@ -44,12 +44,12 @@ rl_block *rl_pool_take_block(rl_pool *pool, size_t words) {
     return block;
 }
 
-void rl_pool_release(rl_pool *pool) {
+void rl_block_pool_release(rl_block_pool *pool) {
     for (rl_pool_part *part = pool->newest, *older; part; part = older) {
         older = part->older;
         free(part);
     }
-    *pool = (rl_pool){0};
+    *pool = (rl_block_pool){0};
 }
 
 void rl_row_run_gather(rl_word *out, const rl_row_run *run) {

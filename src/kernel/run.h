@@ -20,14 +20,14 @@ typedef struct rl_row_run {
 } rl_row_run;
 
 /* Memory for blocks, taken from the system in huge pages. Zero is empty. */
-typedef struct rl_pool {
+typedef struct rl_block_pool {
     struct rl_pool_part *newest;
     size_t free_bytes, total_bytes;
-} rl_pool;
+} rl_block_pool;
 
 /* Room for `words`, which are far less than a huge page. NULL if memory ran out. */
-rl_block *rl_pool_take_block(rl_pool *pool, size_t words);
-void rl_pool_release(rl_pool *pool);
+rl_block *rl_block_pool_take(rl_block_pool *pool, size_t words);
+void rl_block_pool_release(rl_block_pool *pool);
 
 /* Copies a run that is in memory to consecutive words, and back. */
 void rl_row_run_gather(rl_word *out, const rl_row_run *run);

@@ -7,10 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef struct rl_sample {
+typedef struct rl_series_sample {
     int64_t time;
     double value;
-} rl_sample;
+} rl_series_sample;
 
 /* Unsigned, since two times can be further apart than an int64_t holds. */
 static inline uint64_t rl_distance(int64_t earlier, int64_t later) {
@@ -19,8 +19,8 @@ static inline uint64_t rl_distance(int64_t earlier, int64_t later) {
 
 /* The value at `time`, from the last sample at or before it and the first after it, each if it is
  * there and closer than `window`: on the line between two, or that of the only one. Else NaN. */
-static inline double rl_interpolate(const rl_sample *before, const rl_sample *after, int64_t time,
-                                    int64_t window) {
+static inline double rl_interpolate(const rl_series_sample *before, const rl_series_sample *after,
+                                    int64_t time, int64_t window) {
     uint64_t reach = window > 0 ? (uint64_t)window : 0;
     bool has_before = before && rl_distance(before->time, time) < reach;
     bool has_after = after && rl_distance(time, after->time) < reach;
@@ -56,7 +56,7 @@ static inline rl_increase rl_increase_between(rl_count from, rl_count to, rl_cou
 
 /* Samples whose times strictly increase. */
 typedef struct rl_series {
-    rl_sample *samples;
+    rl_series_sample *samples;
     size_t count;
 } rl_series;
 

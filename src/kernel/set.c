@@ -24,17 +24,18 @@ static void copy_series(void *context, rl_flow_cursor *cursor) {
         rl_series *to = &c->set->series[from->key];
         for (const rl_batch *batch; (batch = rl_flow_cursor_next(cursor));)
             for (size_t i = 0; i < batch->count; i++)
-                to->samples[to->count++] = (rl_sample){batch->times[i], batch->slots[c->slot][i]};
+                to->samples[to->count++] =
+                    (rl_series_sample){batch->times[i], batch->slots[c->slot][i]};
     }
 }
 
 /* No operation gives more rows than it takes, so each series has room for its source rows. */
 rl_series_set *rl_series_set_of(const rl_flow *flow, size_t slot) {
     rl_workspace *workspace = flow ? flow->stock->workspace : NULL;
-    if (!flow || flow->source_rows > rl_workspace_memory_left(workspace) / sizeof(rl_sample))
+    if (!flow || flow->source_rows > rl_workspace_memory_left(workspace) / sizeof(rl_series_sample))
         return NULL;
     rl_series_set *set = rl_series_set_create(workspace, flow->keys);
-    rl_sample *room = rl_workspace_array(workspace, flow->source_rows, sizeof *room);
+    rl_series_sample *room = rl_workspace_array(workspace, flow->source_rows, sizeof *room);
     if (!set || !room)
         return NULL;
     workspace->memory_used += flow->source_rows * sizeof *room;
@@ -59,8 +60,9 @@ static inline bool probe(double *out, rl_series_set *set, rl_probes probes, cons
         int64_t time = rl_vector_whole(probes.times, row, 0);
         size_t position = cursors[numbers[row]] =
             rl_series_seek(series, cursors[numbers[row]], time);
-        const rl_sample *before = position > 0 ? &series->samples[position - 1] : NULL;
-        const rl_sample *after = position < series->count ? &series->samples[position] : NULL;
+        const rl_series_sample *before = position > 0 ? &series->samples[position - 1] : NULL;
+        const rl_series_sample *after =
+            position < series->count ? &series->samples[position] : NULL;
         if (window)
             out[row] = rl_interpolate(before, after, time, *window);
         else if (before)

@@ -29,7 +29,7 @@ typedef struct sink {
     size_t piece_count, piece_capacity;
     rl_row_run *runs; /* the spilled ones first */
     size_t run_count, run_capacity, spilled_count;
-    rl_pool pool;
+    rl_block_pool pool;
     rl_spill_file file;
     rl_word *scratch;
     size_t scratch_capacity;
@@ -49,7 +49,7 @@ void rl_stock_abandon(rl_stock *stock) {
     for (rl_thread_block *block = stock->sinks.first; block; block = block->next) {
         sink *s = block->memory;
         release_bookkeeping(s);
-        rl_pool_release(&s->pool);
+        rl_block_pool_release(&s->pool);
         rl_spill_file_close(&s->file);
     }
     rl_per_thread_release(&stock->sinks);
@@ -123,7 +123,7 @@ static bool spill(sink *s) {
                            s->run_count - s->spilled_count))
         return false;
     s->spilled_count = s->run_count;
-    rl_pool_release(&s->pool);
+    rl_block_pool_release(&s->pool);
     return true;
 }
 
@@ -134,7 +134,7 @@ static bool add_block(sink *s, piece *p, size_t rows_wanted) {
         return false;
     size_t words = p->words > rows_wanted * width ? p->words : rows_wanted * width;
     rl_block *block =
-        rl_pool_take_block(&s->pool, words < s->stock->block_words ? words : s->stock->block_words);
+        rl_block_pool_take(&s->pool, words < s->stock->block_words ? words : s->stock->block_words);
     if (!block)
         return rl_workspace_fail(s->stock->workspace, ENOMEM);
     *(p->last ? &p->last->next : &p->first) = block;

@@ -24,7 +24,7 @@ typedef struct sweep {
     uint32_t first_key, end_key;
     size_t most_spans; /* of any one key */
     size_t most_members;
-    rl_member *members;
+    rl_overlay_member *members;
     size_t member_count, member_capacity;
     bool is_done;
 
@@ -130,7 +130,7 @@ static inline void add_share(sweep *s, const rl_segment *segment, uint32_t taken
             o->shape.has_number || o->shape.divides ? share : 0;
         return;
     }
-    s->members[s->member_count++] = (rl_member){(uint32_t)segment->number, taken, share};
+    s->members[s->member_count++] = (rl_overlay_member){(uint32_t)segment->number, taken, share};
     s->last_member[taken] = (uint32_t)s->member_count;
 }
 
@@ -263,7 +263,8 @@ static void make_parts(sweeping *all, const bool *is_gapped) {
     size_t count = o->span_count / LEAST_PART_SPANS + 1;
     count = count < o->workspace->threads ? count : o->workspace->threads;
     all->part_count = count < MOST_PARTS ? count : MOST_PARTS;
-    size_t room = rl_workspace_memory_left(o->workspace) / sizeof(rl_member) / all->part_count;
+    size_t room =
+        rl_workspace_memory_left(o->workspace) / sizeof(rl_overlay_member) / all->part_count;
     uint32_t key = 0;
     for (size_t i = 1; i <= all->part_count; i++) {
         sweep *s = &all->parts[i - 1];
@@ -302,7 +303,8 @@ static bool gather_members(rl_overlay *o, sweep *s) {
         o->members = s->members;
         s->members = NULL;
     } else if (s->member_count) {
-        rl_member *more = reallocarray(o->members, o->member_count + s->member_count, sizeof *more);
+        rl_overlay_member *more =
+            reallocarray(o->members, o->member_count + s->member_count, sizeof *more);
         if (!more)
             return rl_workspace_fail(o->workspace, ENOMEM);
         o->members = more;

@@ -7,12 +7,12 @@
 /* So that at most a quarter of the samples are copied into a second bin. */
 enum { WINDOWS_IN_A_BIN = 8 };
 
-static const char *bin_of(rl_stage *stage, const char *time, int64_t width_us) {
+static const char *bin_of(rl_plan_stage *stage, const char *time, int64_t width_us) {
     return rl_say(stage, RL_SQL_FLOOR_DIVIDE, time, rl_integer(stage, width_us));
 }
 
 /* "a, NULL, c, ": the columns of `rows`, for a row of another kind that has only the key. */
-static const char *only_key(rl_stage *stage, const rl_step *rows, rl_strings key) {
+static const char *only_key(rl_plan_stage *stage, const rl_step *rows, rl_strings key) {
     rl_text text = {.arena = stage->arena};
     RL_EACH (column, rows->columns)
         rl_text_add(&text, "%s, ", rl_strings_has(key, *column) ? rl_name(stage, *column) : "NULL");
@@ -20,7 +20,7 @@ static const char *only_key(rl_stage *stage, const rl_step *rows, rl_strings key
 }
 
 /* Only the first and last row of a bin lack a neighbour, and theirs are among the same rows. */
-const char *rl_binned_neighbours(rl_stage *stage, rl_series_input series, rl_strings lagged) {
+const char *rl_binned_neighbours(rl_plan_stage *stage, rl_series_input series, rl_strings lagged) {
     const char *key = rl_leading(stage, "", series.key);
     const char *own = rl_sql(stage, "%s%s_time", key, rl_leading(stage, "", lagged));
     rl_text within = {.arena = stage->arena};
@@ -48,7 +48,7 @@ const char *rl_binned_neighbours(rl_stage *stage, rl_series_input series, rl_str
 
 /* A sample is copied into each bin that its window reaches, and sorted in among the rows. Both
  * frames end at the current row, since one that starts there is worked out anew for every row. */
-const char *rl_binned_nearest(rl_stage *stage, const rl_step *rows, const char *time,
+const char *rl_binned_nearest(rl_plan_stage *stage, const rl_step *rows, const char *time,
                               rl_series_input points, int64_t window_us) {
     int64_t width_us =
         window_us > SAMPLE_BIN_US / WINDOWS_IN_A_BIN ? window_us * WINDOWS_IN_A_BIN : SAMPLE_BIN_US;
@@ -75,7 +75,7 @@ const char *rl_binned_nearest(rl_stage *stage, const rl_step *rows, const char *
                   both, rl_leading(stage, "", points.key));
 }
 
-const char *rl_binned_grid(rl_stage *stage, rl_series_input edges) {
+const char *rl_binned_grid(rl_plan_stage *stage, rl_series_input edges) {
     const char *key = rl_leading(stage, "", edges.key);
     const char *binned = rl_sql(stage, "(SELECT *, %s AS _bin FROM %s)",
                                 bin_of(stage, "_edge", EDGE_BIN_US), edges.from);
@@ -97,7 +97,8 @@ const char *rl_binned_grid(rl_stage *stage, rl_series_input edges) {
 
 /* A query for the key, _from and _segment of the grid's rows, and of a mark at the start of each
  * bin that holds one of `times`, for the segment that runs into it. */
-static const char *marks(rl_stage *stage, rl_grid grid, const rl_step *rows, rl_strings times) {
+static const char *marks(rl_plan_stage *stage, rl_time_grid grid, const rl_step *rows,
+                         rl_strings times) {
     const char *key = rl_leading(stage, "", grid.key);
     rl_strings binned = {0};
     RL_PUSH(stage->arena, &binned,
@@ -118,12 +119,12 @@ static const char *marks(rl_stage *stage, rl_grid grid, const rl_step *rows, rl_
 }
 
 /* A key's segments are numbered in order, so the one that holds a time is the greatest so far. */
-static const char *segment_at(rl_stage *stage, rl_grid grid, const char *time) {
+static const char *segment_at(rl_plan_stage *stage, rl_time_grid grid, const char *time) {
     return rl_sql(stage, "max(_mark) OVER (PARTITION BY %s%s ORDER BY %s)",
                   rl_leading(stage, "", grid.key), bin_of(stage, time, SAMPLE_BIN_US), time);
 }
 
-const char *rl_binned_place(rl_stage *stage, rl_grid grid, const rl_step *rows) {
+const char *rl_binned_place(rl_plan_stage *stage, rl_time_grid grid, const rl_step *rows) {
     bool is_instant = rl_step_has(rows, "_time");
     rl_stretch stretch = rl_stretch_of(stage, rows, "");
     const char *times[] = {is_instant ? "_time" : stretch.from,
@@ -147,7 +148,8 @@ const char *rl_binned_place(rl_stage *stage, rl_grid grid, const rl_step *rows) 
 }
 
 /* A stretch may have no end, so it meets the bins that have instants, rather than all its own. */
-const char *rl_binned_pairing(rl_stage *stage, const char *stretches, rl_series_input instants) {
+const char *rl_binned_pairing(rl_plan_stage *stage, const char *stretches,
+                              rl_series_input instants) {
     return rl_sql(stage,
                   "%s s\nJOIN (SELECT DISTINCT %s%s AS _bin FROM %s) b\n"
                   "ON %s AND b._bin BETWEEN %s AND %s\nJOIN %s l ON %s AND %s = b._bin",

@@ -8,7 +8,7 @@ static size_t position_in(rl_strings names, const char *name) {
 }
 
 /* A copy of `names`, without those that the step has dropped. */
-static rl_strings still_there(rl_stage *stage, const rl_step *step, rl_strings names) {
+static rl_strings still_there(rl_plan_stage *stage, const rl_step *step, rl_strings names) {
     rl_strings kept = {0};
     RL_EACH (name, names)
         RL_PUSH(stage->arena, &kept, *name && rl_step_has(step, *name) ? *name : NULL);
@@ -42,7 +42,7 @@ static bool has_all_columns(const rl_step *step, rl_held rows) {
     return true;
 }
 
-rl_held rl_held_of(rl_stage *stage, const rl_step *step) {
+rl_held rl_held_of(rl_plan_stage *stage, const rl_step *step) {
     rl_holding *holding = stage->kernels ? &stage->kernels->steps[step->index] : NULL;
     if (!holding || !holding->is_written || !step->kind->hold)
         return (rl_held){0};
@@ -57,7 +57,7 @@ rl_held rl_held_of(rl_stage *stage, const rl_step *step) {
     return holding->rows;
 }
 
-rl_held rl_held_input(rl_stage *stage, const rl_step *step) {
+rl_held rl_held_input(rl_plan_stage *stage, const rl_step *step) {
     return if_plain(rl_held_of(stage, step->inputs.items[0]));
 }
 
@@ -68,7 +68,7 @@ size_t rl_held_slot(rl_held *rows, const char *column) {
     return slot;
 }
 
-size_t rl_held_slot_for(rl_stage *stage, rl_held *rows, const char *column) {
+size_t rl_held_slot_for(rl_plan_stage *stage, rl_held *rows, const char *column) {
     size_t slot = position_in(rows->values, column);
     if (rl_strings_has(rows->key, column))
         rows->flow = NULL;
@@ -77,7 +77,7 @@ size_t rl_held_slot_for(rl_stage *stage, rl_held *rows, const char *column) {
     return slot;
 }
 
-rl_positions rl_held_parts(rl_stage *stage, rl_held *rows, rl_strings columns) {
+rl_positions rl_held_parts(rl_plan_stage *stage, rl_held *rows, rl_strings columns) {
     rl_positions parts = {0};
     RL_EACH (column, columns) {
         size_t part = position_in(rows->key, *column);
@@ -88,13 +88,13 @@ rl_positions rl_held_parts(rl_stage *stage, rl_held *rows, rl_strings columns) {
     return parts;
 }
 
-void rl_held_then(rl_stage *stage, rl_held *rows, rl_op op) {
+void rl_held_then(rl_plan_stage *stage, rl_held *rows, rl_op op) {
     op.from = stage->plan->from_us;
     op.to = stage->plan->to_us;
     rows->flow = rl_flow_then(rows->flow, op);
 }
 
-static rl_held load(rl_stage *stage, const rl_step *input, rl_strings key, bool is_counter) {
+static rl_held load(rl_plan_stage *stage, const rl_step *input, rl_strings key, bool is_counter) {
     rl_held rows = {0};
     RL_PUSH(stage->arena, &rows.values, "_value");
     if (is_counter)
@@ -106,7 +106,7 @@ static rl_held load(rl_stage *stage, const rl_step *input, rl_strings key, bool 
     return rows;
 }
 
-rl_held rl_held_curve(rl_stage *stage, const rl_step *input, rl_strings key, bool is_counter) {
+rl_held rl_held_curve(rl_plan_stage *stage, const rl_step *input, rl_strings key, bool is_counter) {
     if (!stage->kernels)
         return (rl_held){0};
     rl_held rows = if_plain(rl_held_of(stage, input));
@@ -131,8 +131,8 @@ rl_held rl_held_curve(rl_stage *stage, const rl_step *input, rl_strings key, boo
     return rows;
 }
 
-static const char *call(rl_stage *stage, rl_phrase function, rl_offer_kind kind, const void *object,
-                        rl_strings names) {
+static const char *call(rl_plan_stage *stage, rl_phrase function, rl_offer_kind kind,
+                        const void *object, rl_strings names) {
     size_t number = rl_workspace_offer(stage->kernels->workspace, kind, object);
     rl_strings columns = {0};
     for (size_t i = 0; i < names.count; i++)
@@ -143,27 +143,27 @@ static const char *call(rl_stage *stage, rl_phrase function, rl_offer_kind kind,
                   rl_say(stage, function, rl_sql(stage, "%zu", number)));
 }
 
-const char *rl_held_rows(rl_stage *stage, rl_held rows, const char *time) {
+const char *rl_held_rows(rl_plan_stage *stage, rl_held rows, const char *time) {
     rl_strings times = rows.of_steps ? RL_NAMES("_start", "_end") : RL_NAMES(NULL, time);
     return call(stage, RL_SQL_FLOW, RL_OFFER_FLOW, rows.flow,
                 rl_strings_concat(stage->arena, rl_strings_concat(stage->arena, rows.key, times),
                                   rows.values));
 }
 
-const char *rl_held_results(rl_stage *stage, const rl_results *results, rl_strings names) {
+const char *rl_held_results(rl_plan_stage *stage, const rl_results *results, rl_strings names) {
     return call(stage, RL_SQL_RESULTS, RL_OFFER_RESULTS, results, names);
 }
 
-static const char *list(rl_stage *stage, rl_held rows, bool skips_empty) {
+static const char *list(rl_plan_stage *stage, rl_held rows, bool skips_empty) {
     return rl_held_results(stage, rl_flow_list(rows.flow, skips_empty),
                            rl_strings_concat(stage->arena, rows.key, RL_NAMES("_series", "_rows")));
 }
 
-const char *rl_held_series(rl_stage *stage, rl_held rows) {
+const char *rl_held_series(rl_plan_stage *stage, rl_held rows) {
     return list(stage, rows, false);
 }
 
-const char *rl_held_query(rl_stage *stage, const rl_step *step) {
+const char *rl_held_query(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step);
     if (!rows.flow)
         return NULL;
@@ -172,13 +172,13 @@ const char *rl_held_query(rl_stage *stage, const rl_step *step) {
                   rl_held_rows(stage, rows, "_time"));
 }
 
-const char *rl_members_of(rl_stage *stage, const rl_step *step, rl_strings columns) {
+const char *rl_members_of(rl_plan_stage *stage, const rl_step *step, rl_strings columns) {
     rl_held rows = if_plain(rl_held_of(stage, step));
     rl_held_parts(stage, &rows, columns);
     return rows.flow ? list(stage, rows, true) : rl_relation(stage, step);
 }
 
-void rl_held_rekey(rl_stage *stage, rl_held *rows, const rl_step *step, rl_strings computed,
+void rl_held_rekey(rl_plan_stage *stage, rl_held *rows, const rl_step *step, rl_strings computed,
                    const char *rest) {
     rl_step keys = {0};
     RL_EACH (column, step->columns)

@@ -55,47 +55,47 @@ struct rl_kernels {
     rl_workspace *workspace;
     rl_holding *steps;
     /* A read's dataset, with its cells as c0, c1... and its clock's offset applied. */
-    rl_held (*dataset)(rl_stage *stage, const rl_step *read);
+    rl_held (*dataset)(rl_plan_stage *stage, const rl_step *read);
     /* The same where it has just been added up, as plan/stored_totals.h allows: with a slot for
      * each RL_TOTAL_ of each of `values`. */
-    rl_held (*totals)(rl_stage *stage, const rl_step *read);
+    rl_held (*totals)(rl_plan_stage *stage, const rl_step *read);
     /* Scans `from` once. The others are SQL for its columns. */
-    const rl_flow *(*load)(rl_stage *stage, const char *from, const char *time, rl_strings values,
-                           rl_strings key);
+    const rl_flow *(*load)(rl_plan_stage *stage, const char *from, const char *time,
+                           rl_strings values, rl_strings key);
     /* Whether the consumer took the whole result. */
-    bool (*feed)(rl_stage *stage, const char *query, rl_consumer *consumer, void *context);
+    bool (*feed)(rl_plan_stage *stage, const char *query, rl_consumer *consumer, void *context);
 };
 
-rl_held rl_held_of(rl_stage *stage, const rl_step *step);
+rl_held rl_held_of(rl_plan_stage *stage, const rl_step *step);
 /* The step's first input, if nothing is left for the fold to do. */
-rl_held rl_held_input(rl_stage *stage, const rl_step *step);
+rl_held rl_held_input(rl_plan_stage *stage, const rl_step *step);
 /* The _value of `input` as a curve for each `key`, loading it from SQL if need be. A counter's
  * has its _residue too. */
-rl_held rl_held_curve(rl_stage *stage, const rl_step *input, rl_strings key, bool is_counter);
+rl_held rl_held_curve(rl_plan_stage *stage, const rl_step *input, rl_strings key, bool is_counter);
 
 /* These change `rows`, and take its flow away if it lacks a column. */
 size_t rl_held_slot(rl_held *rows, const char *column);
 /* Likewise, but a new column gets the next slot, which the next operation must fill. */
-size_t rl_held_slot_for(rl_stage *stage, rl_held *rows, const char *column);
-rl_positions rl_held_parts(rl_stage *stage, rl_held *rows, rl_strings columns);
+size_t rl_held_slot_for(rl_plan_stage *stage, rl_held *rows, const char *column);
+rl_positions rl_held_parts(rl_plan_stage *stage, rl_held *rows, rl_strings columns);
 /* Gives `op` the plan's range, and adds it. */
-void rl_held_then(rl_stage *stage, rl_held *rows, rl_op op);
+void rl_held_then(rl_plan_stage *stage, rl_held *rows, rl_op op);
 /* Does the step's work on the keys in SQL, once for each series. The step's columns come from `r`,
  * unless `computed` has them as for rl_output, and `rest` follows FROM ... r. */
-void rl_held_rekey(rl_stage *stage, rl_held *rows, const rl_step *step, rl_strings computed,
+void rl_held_rekey(rl_plan_stage *stage, rl_held *rows, const rl_step *step, rl_strings computed,
                    const char *rest);
 
 /* The rest give SQL. */
 
 /* A flow's rows, for after FROM. `time` names a sample's. */
-const char *rl_held_rows(rl_stage *stage, rl_held rows, const char *time);
+const char *rl_held_rows(rl_plan_stage *stage, rl_held rows, const char *time);
 /* A kernel's results under these names, likewise. They may be NULL. */
-const char *rl_held_results(rl_stage *stage, const rl_results *results, rl_strings names);
+const char *rl_held_results(rl_plan_stage *stage, const rl_results *results, rl_strings names);
 /* A row for each series: its key, _series and _rows, which counts those that it is made from. */
-const char *rl_held_series(rl_stage *stage, rl_held rows);
+const char *rl_held_series(rl_plan_stage *stage, rl_held rows);
 /* A query for the step's rows, or NULL if it has no flow. */
-const char *rl_held_query(rl_stage *stage, const rl_step *step);
+const char *rl_held_query(rl_plan_stage *stage, const rl_step *step);
 /* A relation that has each of the step's combinations of `columns`, perhaps less often. */
-const char *rl_members_of(rl_stage *stage, const rl_step *step, rl_strings columns);
+const char *rl_members_of(rl_plan_stage *stage, const rl_step *step, rl_strings columns);
 
 #endif

@@ -26,7 +26,8 @@ const char *rl_join_describe(rl_arena *arena, const rl_step *step, const char *h
                      rl_step_flag(step, "divide") ? ", dividing amounts" : "");
 }
 
-const char *rl_fullest(rl_stage *stage, const char *from, rl_strings group, rl_strings columns) {
+const char *rl_fullest(rl_plan_stage *stage, const char *from, rl_strings group,
+                       rl_strings columns) {
     if (!columns.count)
         return rl_sql(stage, "SELECT * FROM %s", from);
     rl_strings repeats = {0};
@@ -47,7 +48,7 @@ const char *rl_fullest(rl_stage *stage, const char *from, rl_strings group, rl_s
 }
 
 /* A link's row that stands twice is one claim. */
-static const char *divided(rl_stage *stage, const rl_step *step, const char *link,
+static const char *divided(rl_plan_stage *stage, const rl_step *step, const char *link,
                            rl_strings group) {
     const char *share = rl_step_has(step->inputs.items[1], "_weight")
                             ? "CASE WHEN count(_weight) OVER w = count(*) OVER w\n"
@@ -59,7 +60,7 @@ static const char *divided(rl_stage *stage, const rl_step *step, const char *lin
                   share, link, rl_partition_by(stage, group));
 }
 
-const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *link,
+const char *rl_join_members(rl_plan_stage *stage, const rl_step *step, const char *link,
                             rl_strings group) {
     rl_strings take = rl_step_list(stage->arena, step, "take");
     rl_strings kept = rl_strings_concat(stage->arena, group, take);
@@ -73,7 +74,7 @@ const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *li
     return rl_fullest(stage, rl_keep(stage, step, "members", members), group, take);
 }
 
-rl_strings rl_join_columns(rl_stage *stage, const rl_step *step) {
+rl_strings rl_join_columns(rl_plan_stage *stage, const rl_step *step) {
     rl_strings take = rl_step_list(stage->arena, step, "take");
     rl_strings computed = {0};
     RL_EACH (column, take) {

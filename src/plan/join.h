@@ -27,14 +27,15 @@ const char *rl_join_describe(rl_arena *arena, const rl_step *step, const char *h
 
 /* A query for what the rows meet: `group`, the taken columns, and _share if there is one. `link` is
  * a relation with the link's columns and `group`, which stands for the keys. */
-const char *rl_join_members(rl_stage *stage, const rl_step *step, const char *link,
+const char *rl_join_members(rl_plan_stage *stage, const rl_step *step, const char *link,
                             rl_strings group);
 /* For rl_output: the taken columns and the share, with the rows as `r` and the members as `m`. */
-rl_strings rl_join_columns(rl_stage *stage, const rl_step *step);
+rl_strings rl_join_columns(rl_plan_stage *stage, const rl_step *step);
 const char *rl_join_keyword(const rl_step *step);
 
 /* The rows of the table `from` but those that another row of the same `group` repeats in `columns`
  * with fewer of them empty. */
-const char *rl_fullest(rl_stage *stage, const char *from, rl_strings group, rl_strings columns);
+const char *rl_fullest(rl_plan_stage *stage, const char *from, rl_strings group,
+                       rl_strings columns);
 
 #endif

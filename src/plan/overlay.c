@@ -1,11 +1,11 @@
 #include "plan/overlay.h"
 
-rl_overlay *rl_overlay_of(rl_stage *stage, const rl_step *step) {
+rl_overlay *rl_overlay_of(rl_plan_stage *stage, const rl_step *step) {
     return stage->kernels ? stage->kernels->steps[step->index].overlay : NULL;
 }
 
 /* Rows of the link that agree on all but their times are one claim. */
-static rl_strings claim_columns(rl_stage *stage, const rl_step *step, rl_strings on,
+static rl_strings claim_columns(rl_plan_stage *stage, const rl_step *step, rl_strings on,
                                 bool is_timed) {
     rl_strings columns = {0};
     RL_EACH (column, step->inputs.items[1]->columns)
@@ -22,7 +22,7 @@ static bool are_names(rl_strings columns) {
     return columns.count <= RL_KEY_MOST_PARTS;
 }
 
-rl_overlay *rl_join_overlay(rl_stage *stage, const rl_step *step, rl_stretch spans,
+rl_overlay *rl_join_overlay(rl_plan_stage *stage, const rl_step *step, rl_stretch spans,
                             const char *label) {
     const rl_step *link = step->inputs.items[1];
     rl_strings on = rl_step_list(stage->arena, step, "on");
@@ -66,12 +66,12 @@ rl_overlay *rl_join_overlay(rl_stage *stage, const rl_step *step, rl_stretch spa
     return rl_overlay_of(stage, step);
 }
 
-static rl_strings segment_columns(rl_stage *stage, const rl_step *step) {
+static rl_strings segment_columns(rl_plan_stage *stage, const rl_step *step) {
     return rl_strings_concat(stage->arena, rl_step_list(stage->arena, step, "on"),
                              RL_NAMES("_segment", "_from", "_to", "_claims"));
 }
 
-const char *rl_link_members(rl_stage *stage, const rl_step *step, const char *column) {
+const char *rl_link_members(rl_plan_stage *stage, const rl_step *step, const char *column) {
     const rl_overlay *overlay = rl_overlay_of(stage, step);
     rl_strings on = rl_step_list(stage->arena, step, "on");
     return overlay && rl_strings_has(on, column)
@@ -79,25 +79,25 @@ const char *rl_link_members(rl_stage *stage, const rl_step *step, const char *co
                : rl_members_of(stage, step->inputs.items[1], RL_NAMES(column));
 }
 
-const char *rl_overlay_grid(rl_stage *stage, const rl_step *step) {
+const char *rl_overlay_grid(rl_plan_stage *stage, const rl_step *step) {
     return rl_held_results(stage, rl_overlay_segments(rl_overlay_of(stage, step)),
                            segment_columns(stage, step));
 }
 
-const char *rl_overlay_link(rl_stage *stage, const rl_step *step) {
+const char *rl_overlay_link(rl_plan_stage *stage, const rl_step *step) {
     rl_strings names = rl_strings_concat(stage->arena, segment_columns(stage, step),
                                          rl_step_list(stage->arena, step, "take"));
     RL_PUSH(stage->arena, &names, "_share");
     return rl_held_results(stage, rl_overlay_members(rl_overlay_of(stage, step)), names);
 }
 
-rl_held rl_held_to_join(rl_stage *stage, const rl_step *step) {
+rl_held rl_held_to_join(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     rows.on = rl_held_parts(stage, &rows, rl_step_list(stage->arena, step, "on"));
     return rows.overlay || rows.is_portioned || rl_held_is_placed(rows) ? (rl_held){0} : rows;
 }
 
-rl_held rl_held_joined(rl_stage *stage, const rl_step *step, rl_held rows) {
+rl_held rl_held_joined(rl_plan_stage *stage, const rl_step *step, rl_held rows) {
     rows.overlay = rl_overlay_of(stage, step);
     rows.taken = rl_step_list(stage->arena, step, "take");
     return rows.overlay ? rows : (rl_held){0};

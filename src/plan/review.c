@@ -11,7 +11,7 @@ double rl_number_in(const char *cell) {
     return cell && rl_number_parse(&number, rl_slice_of(cell)) ? number : 0;
 }
 
-const double *rl_ask_numbers(rl_stage *stage, size_t count, const char *query) {
+const double *rl_ask_numbers(rl_plan_stage *stage, size_t count, const char *query) {
     const char **cells = stage->engine->ask(stage, count, query);
     double *numbers = RL_NEW_ARRAY(stage->arena, double, count);
     for (size_t i = 0; i < count; i++)
@@ -19,24 +19,24 @@ const double *rl_ask_numbers(rl_stage *stage, size_t count, const char *query) {
     return numbers;
 }
 
-void rl_note(rl_stage *stage, const char *format, ...) {
+void rl_note(rl_plan_stage *stage, const char *format, ...) {
     va_list args;
     va_start(args, format);
     stage->engine->note(stage, rl_vformat(stage->arena, format, args));
     va_end(args);
 }
 
-static const char *grouped(rl_stage *stage, long long count) {
+static const char *grouped(rl_plan_stage *stage, long long count) {
     return count < 1000 ? rl_sql(stage, "%lld", count)
                         : rl_sql(stage, "%s,%03lld", grouped(stage, count / 1000), count % 1000);
 }
 
-const char *rl_counted(rl_stage *stage, double count, const char *noun) {
+const char *rl_counted(rl_plan_stage *stage, double count, const char *noun) {
     const char *digits = grouped(stage, llround(count));
     return *noun ? rl_sql(stage, "%s %s%s", digits, noun, count == 1 ? "" : "s") : digits;
 }
 
-const char *rl_percent(rl_stage *stage, double part, double whole) {
+const char *rl_percent(rl_plan_stage *stage, double part, double whole) {
     long tenths = lround(fmax(-1e6, fmin(1e6, 1000 * part / whole)));
     if (tenths == 0 && part != 0)
         return "under 0.1%";
@@ -46,14 +46,14 @@ const char *rl_percent(rl_stage *stage, double part, double whole) {
                        : rl_sql(stage, "%ld%%", tenths / 10);
 }
 
-const char *rl_duration(rl_stage *stage, double duration_us) {
+const char *rl_duration(rl_plan_stage *stage, double duration_us) {
     const double second = RL_SECOND_US;
     double rounded = duration_us > 60 * second ? round(duration_us / second) * second : duration_us;
     return rl_duration_format(rl_arena_alloc(stage->arena, RL_TIME_TEXT_SIZE, 1),
                               llround(fmin(rounded, (double)RL_FOREVER)));
 }
 
-const char *rl_in_range(rl_stage *stage, rl_stretch stretch) {
+const char *rl_in_range(rl_plan_stage *stage, rl_stretch stretch) {
     return rl_sql(stage, "%s < %s AND %s > %s", stretch.from, rl_integer(stage, stage->plan->to_us),
                   stretch.to, rl_integer(stage, stage->plan->from_us));
 }
@@ -68,14 +68,14 @@ static const struct {
     {"case or blanks", "\\s+", ""},
 };
 
-static const char *respell(rl_stage *stage, const char *name, size_t last) {
+static const char *respell(rl_plan_stage *stage, const char *name, size_t last) {
     for (size_t i = 0; i <= last; i++)
         name = rl_replace_all(stage, name, spellings[i].pattern, spellings[i].replacement);
     return last + 1 == RL_COUNT_OF(spellings) ? rl_sql(stage, "lower(%s)", name) : name;
 }
 
 /* Gives the cause, with an example, if some of the names in `lost` are in `other` respelled. */
-static const char *find_respelling(rl_stage *stage, const char *lost, const char *other) {
+static const char *find_respelling(rl_plan_stage *stage, const char *lost, const char *other) {
     const char *cause = NULL;
     /* From the last, since names that it cannot match, none can. */
     for (size_t i = RL_COUNT_OF(spellings); i-- > 0;) {
@@ -92,7 +92,7 @@ static const char *find_respelling(rl_stage *stage, const char *lost, const char
     return cause;
 }
 
-static void review_key(rl_stage *stage, const rl_step *step, const char *key) {
+static void review_key(rl_plan_stage *stage, const rl_step *step, const char *key) {
     const char *names[2];
     for (size_t side = 0; side < 2; side++)
         names[side] = rl_sql(stage, "SELECT DISTINCT %1$s AS k FROM %2$s WHERE %1$s IS NOT NULL",
@@ -127,7 +127,7 @@ static void review_key(rl_stage *stage, const rl_step *step, const char *key) {
             link->subject, cause ? ": " : "", cause ? cause : "");
 }
 
-void rl_review_keys(rl_stage *stage, const rl_step *step, rl_strings keys) {
+void rl_review_keys(rl_plan_stage *stage, const rl_step *step, rl_strings keys) {
     if (rl_equal(step->subject, step->inputs.items[1]->subject))
         return;
     RL_EACH (key, keys)
@@ -135,14 +135,14 @@ void rl_review_keys(rl_stage *stage, const rl_step *step, rl_strings keys) {
             review_key(stage, step, *key);
 }
 
-static const char *range_words(rl_stage *stage, const double *range) {
+static const char *range_words(rl_plan_stage *stage, const double *range) {
     char first[RL_TIME_TEXT_SIZE];
     char last[RL_TIME_TEXT_SIZE];
     return rl_sql(stage, "%s to %s", rl_time_format(first, llround(range[0]), NULL),
                   rl_time_format(last, llround(range[1]), NULL));
 }
 
-void rl_review_times(rl_stage *stage, const char *left_name, const char *left_query,
+void rl_review_times(rl_plan_stage *stage, const char *left_name, const char *left_query,
                      const char *right_name, const char *right_query) {
     const double *left = rl_ask_numbers(stage, 2, left_query);
     const double *right = rl_ask_numbers(stage, 2, right_query);
@@ -156,7 +156,7 @@ void rl_review_times(rl_stage *stage, const char *left_name, const char *left_qu
             overlap <= 0 ? "do not overlap" : "hardly overlap");
 }
 
-static rl_op_tally count_gaps(rl_stage *stage, const rl_step *step, int64_t window_us) {
+static rl_op_tally count_gaps(rl_plan_stage *stage, const rl_step *step, int64_t window_us) {
     const rl_flow *flow = rl_held_of(stage, step).flow;
     if (flow)
         return rl_flow_tally(flow);
@@ -173,7 +173,7 @@ static rl_op_tally count_gaps(rl_stage *stage, const rl_step *step, int64_t wind
     return (rl_op_tally){.lost_rows = found[0], .lost_time = found[1], .time = found[2]};
 }
 
-void rl_review_gaps(rl_stage *stage, const rl_step *step) {
+void rl_review_gaps(rl_plan_stage *stage, const rl_step *step) {
     int64_t window_us = rl_window_us(stage, rl_step_text(step, "clock"));
     rl_op_tally gaps = count_gaps(stage, step, window_us);
     if (gaps.lost_rows > 0)

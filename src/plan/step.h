@@ -30,7 +30,7 @@
 enum { RL_PLAN_VERSION = 1 };
 
 typedef struct rl_step rl_step;
-typedef struct rl_stage rl_stage;
+typedef struct rl_plan_stage rl_plan_stage;
 typedef struct rl_held rl_held;
 
 typedef enum rl_parameter_type {
@@ -83,12 +83,12 @@ typedef struct rl_step_kind {
     /* For a step that runs a user's own SQL or pattern, which is blamed if it fails. Else NULL. */
     rl_users_part (*users_part)(rl_arena *arena, const rl_step *step);
     /* A query that gives the step's columns. */
-    const char *(*write)(rl_stage *stage, const rl_step *step);
+    const char *(*write)(rl_plan_stage *stage, const rl_step *step);
     /* The same rows in the kernels, if they can make them: see plan/held.h. May be NULL. */
-    rl_held (*hold)(rl_stage *stage, const rl_step *step);
+    rl_held (*hold)(rl_plan_stage *stage, const rl_step *step);
     unsigned orders; /* a bit for each input whose samples it takes in order of time */
     /* Adds the notes on what the step lost or assumed, after the run. May be NULL. */
-    void (*review)(rl_stage *stage, const rl_step *step);
+    void (*review)(rl_plan_stage *stage, const rl_step *step);
     bool reviews_itself; /* the review reads the step's own rows */
 } rl_step_kind;
 

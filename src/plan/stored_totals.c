@@ -54,7 +54,7 @@ bool rl_is_only_totalled(const rl_plan *plan, const rl_step *read) {
     return is_plain_read(plan, read) && only_leads_to_totals(plan, read);
 }
 
-const char *rl_stored_totals(rl_stage *stage, const rl_step *rows) {
+const char *rl_stored_totals(rl_plan_stage *stage, const rl_step *rows) {
     const rl_step *read = stage->kernels ? read_behind(stage->plan, rows) : NULL;
     rl_held totals = read ? stage->kernels->totals(stage, read) : (rl_held){0};
     if (!totals.flow)

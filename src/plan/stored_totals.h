@@ -11,6 +11,6 @@
 bool rl_is_only_totalled(const rl_plan *plan, const rl_step *read);
 /* A relation that stands for the step's rows, with their names, _rows, _count, _sum, _min and _max;
  * or NULL, unless they come of such a read and the engine has added its dataset up. */
-const char *rl_stored_totals(rl_stage *stage, const rl_step *rows);
+const char *rl_stored_totals(rl_plan_stage *stage, const rl_step *rows);
 
 #endif

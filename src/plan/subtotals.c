@@ -48,19 +48,19 @@ bool rl_has_subtotals(const rl_plan *plan, const rl_step *join) {
     return is_taken;
 }
 
-const char *rl_subtotals_of(rl_stage *stage, const rl_step *join) {
+const char *rl_subtotals_of(rl_plan_stage *stage, const rl_step *join) {
     return rl_has_subtotals(stage->plan, join) && !rl_held_input(stage, join).flow
                ? rl_helper(stage, join, "subtotals")
                : NULL;
 }
 
-static const char *aggregate(rl_stage *stage, const char *part, bool of_totals) {
+static const char *aggregate(rl_plan_stage *stage, const char *part, bool of_totals) {
     return of_totals
                ? rl_sql(stage, "%1$s(_%2$s) AS _%2$s", rl_equal(part, "count") ? "sum" : part, part)
                : rl_sql(stage, "%1$s(_value) AS _%1$s", part);
 }
 
-void rl_keep_subtotals(rl_stage *stage, const rl_step *join, const char *members) {
+void rl_keep_subtotals(rl_plan_stage *stage, const rl_step *join, const char *members) {
     if (!rl_subtotals_of(stage, join))
         return;
     rl_arena *arena = stage->arena;

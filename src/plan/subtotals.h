@@ -13,9 +13,9 @@ bool rl_combines_totals(const rl_step *step);
 /* Whether the step is such a join. If so, nothing reads its own relation. */
 bool rl_has_subtotals(const rl_plan *plan, const rl_step *join);
 /* For the join, which meets the query `members`. Does nothing if it has none. */
-void rl_keep_subtotals(rl_stage *stage, const rl_step *join, const char *members);
+void rl_keep_subtotals(rl_plan_stage *stage, const rl_step *join, const char *members);
 /* Their table, with the summaries' keys, _rows, and those of _count, _sum, _min and _max that they
  * need. NULL for any other step, and for rows that the kernels hold, which they fold themselves. */
-const char *rl_subtotals_of(rl_stage *stage, const rl_step *join);
+const char *rl_subtotals_of(rl_plan_stage *stage, const rl_step *join);
 
 #endif

@@ -12,11 +12,11 @@ typedef struct rl_stream_orders {
     rl_strings parameters; /* each KEY=VALUE */
 } rl_stream_orders;
 
-typedef enum rl_task {
+typedef enum rl_relay_task {
     RL_TASK_RELAY,
     RL_TASK_LIST, /* the fields of `from` */
     RL_TASK_READ, /* those that are asked for */
-} rl_task;
+} rl_relay_task;
 
 /* Its text is borrowed, and all else is of one type, so that one table can spell it. */
 typedef struct rl_orders {

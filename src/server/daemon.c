@@ -154,8 +154,8 @@ static ssize_t read_download(void *context, uint64_t position, char *out, size_t
 static const char *allowed_methods(rl_request *request) {
     rl_strings methods = {0};
     const char *operand = NULL;
-    for (const rl_route *route = rl_routes; route->method; route++)
-        if (rl_route_matches(&operand, route, request->path))
+    for (const rl_http_route *route = rl_routes; route->method; route++)
+        if (rl_http_route_matches(&operand, route, request->path))
             RL_PUSH(&request->arena, &methods, route->method);
     return rl_join(&request->arena, methods, ", ");
 }
@@ -171,7 +171,7 @@ static void add_headers(struct MHD_Response *response, rl_request *request) {
     int status = request->reply.status;
     const char *disposition = request->reply.download.disposition;
     bool has_body = request->reply.body.length > 0 || disposition;
-    bool is_influx = request->route && request->route->dialect != RL_DIALECT_OURS;
+    bool is_influx = request->route && request->route->dialect != RL_SHAPE_OURS;
     const rl_named headers[] = {
         {"Content-Type", has_body ? request->reply.type : NULL},
         {"Content-Encoding", request->reply.is_packed ? "gzip" : NULL},

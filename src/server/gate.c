@@ -17,8 +17,8 @@ static const char USER_HEADER[] = "X-Forwarded-User";
 
 /* With the wrong method it still sets a route, for the shape of the error. */
 static bool find_route(rl_request *request, const char *method) {
-    for (const rl_route *route = rl_routes; route->method; route++) {
-        if (!rl_route_matches(&request->operand, route, request->path))
+    for (const rl_http_route *route = rl_routes; route->method; route++) {
+        if (!rl_http_route_matches(&request->operand, route, request->path))
             continue;
         request->route = route;
         if (rl_equal(route->method, rl_equal(method, "HEAD") ? "GET" : method))
@@ -94,8 +94,8 @@ static const char *basic_password(char out[LONGEST_BASIC], const char *encoded) 
 static const char *find_secret(char room[LONGEST_BASIC], const rl_request *request) {
     const char *header = rl_request_header(request, "Authorization");
     if (!header)
-        return request->route->dialect == RL_DIALECT_INFLUX_1 ? rl_request_parameter(request, "p")
-                                                              : NULL;
+        return request->route->dialect == RL_SHAPE_INFLUX_1 ? rl_request_parameter(request, "p")
+                                                            : NULL;
     rl_scanner s = rl_scanner_of(rl_slice_of(header));
     rl_slice scheme = rl_scan_while(&s, rl_is_letter);
     rl_scan_while(&s, rl_is_blank);

@@ -40,9 +40,9 @@ typedef struct rl_request {
     rl_arena arena;
 
     const char *path;
-    const struct rl_route *route; /* NULL if there is none */
-    const char *operand;          /* what stands in the path for the route's {name} */
-    rl_buffer body;               /* inflated, by the time that a handler runs */
+    const struct rl_http_route *route; /* NULL if there is none */
+    const char *operand;               /* what stands in the path for the route's {name} */
+    rl_buffer body;                    /* inflated, by the time that a handler runs */
 
     rl_credential caller; /* zero if the route needs no token */
     rl_edition *keyring;  /* holds what `caller` points to */

@@ -3,14 +3,14 @@
 #include <string.h>
 
 /* clang-format off */
-const rl_route rl_routes[] = {
-    {"POST", "/api/v2/write", RL_MAY_WRITE,      RL_LANE_WRITES, rl_handle_write,    RL_DIALECT_INFLUX_2},
-    {"POST", "/write",        RL_MAY_WRITE,      RL_LANE_WRITES, rl_handle_write,    RL_DIALECT_INFLUX_1},
-    {"POST", "/query",        RL_MAY_WRITE,      RL_LANE_NONE,   rl_handle_influxql, RL_DIALECT_INFLUX_1},
-    {"GET",  "/ping",         RL_NEEDS_NO_TOKEN, RL_LANE_NONE,   rl_handle_ping,     RL_DIALECT_INFLUX_1},
-    {"GET",  "/health",       RL_NEEDS_NO_TOKEN, RL_LANE_NONE,   rl_handle_health,   RL_DIALECT_INFLUX_2},
+const rl_http_route rl_routes[] = {
+    {"POST", "/api/v2/write", RL_MAY_WRITE,      RL_LANE_WRITES, rl_handle_write,    RL_SHAPE_INFLUX_2},
+    {"POST", "/write",        RL_MAY_WRITE,      RL_LANE_WRITES, rl_handle_write,    RL_SHAPE_INFLUX_1},
+    {"POST", "/query",        RL_MAY_WRITE,      RL_LANE_NONE,   rl_handle_influxql, RL_SHAPE_INFLUX_1},
+    {"GET",  "/ping",         RL_NEEDS_NO_TOKEN, RL_LANE_NONE,   rl_handle_ping,     RL_SHAPE_INFLUX_1},
+    {"GET",  "/health",       RL_NEEDS_NO_TOKEN, RL_LANE_NONE,   rl_handle_health,   RL_SHAPE_INFLUX_2},
 
-#define OURS(method, path, needs, lane, handle) {method, path, needs, lane, handle, RL_DIALECT_OURS}
+#define OURS(method, path, needs, lane, handle) {method, path, needs, lane, handle, RL_SHAPE_OURS}
     OURS("GET",    "/api/v1/query",         RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_query),
     OURS("POST",   "/api/v1/query",         RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_query),
     OURS("GET",    "/api/v1/plan",          RL_MAY_ASK,        RL_LANE_QUESTIONS, rl_handle_plan),
@@ -55,7 +55,7 @@ const rl_route rl_routes[] = {
 };
 /* clang-format on */
 
-bool rl_route_matches(const char **operand, const rl_route *route, const char *path) {
+bool rl_http_route_matches(const char **operand, const rl_http_route *route, const char *path) {
     size_t fixed = strcspn(route->path, "{");
     if (strncmp(route->path, path, fixed) != 0)
         return false;

@@ -5,26 +5,26 @@
 #include "server/reply.h"
 
 /* The shape of an error. */
-typedef enum rl_dialect { RL_DIALECT_OURS, RL_DIALECT_INFLUX_1, RL_DIALECT_INFLUX_2 } rl_dialect;
+typedef enum rl_error_shape { RL_SHAPE_OURS, RL_SHAPE_INFLUX_1, RL_SHAPE_INFLUX_2 } rl_error_shape;
 
 /* Runs once the caller has the route's right and the body is whole, and must give a reply. */
 typedef void rl_handler(rl_request *request);
 
-typedef struct rl_route {
+typedef struct rl_http_route {
     const char *method; /* GET serves HEAD too */
     const char *path;   /* may end with a {name} */
     rl_right needs;
     rl_lane lane;
     rl_handler *handle;
-    rl_dialect dialect;
-} rl_route;
+    rl_error_shape dialect;
+} rl_http_route;
 
 /* Ends with a NULL method. */
-extern const rl_route rl_routes[];
+extern const rl_http_route rl_routes[];
 extern const char rl_openapi[];
 
 /* Whether the route serves that path. `*operand` is the part of it for a {name}, if it has one. */
-bool rl_route_matches(const char **operand, const rl_route *route, const char *path);
+bool rl_http_route_matches(const char **operand, const rl_http_route *route, const char *path);
 
 rl_handler rl_handle_write, rl_handle_influxql, rl_handle_ping, rl_handle_health, rl_handle_metrics,
     rl_handle_query, rl_handle_plan, rl_handle_catalog, rl_handle_choices, rl_handle_analyses,

@@ -31,8 +31,8 @@ static rl_status check_number(const rl_source_column *column, rl_slice cell, rl_
     return RL_ERR_INPUT;
 }
 
-static rl_status check_time(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
-                            rl_error *err) {
+static rl_status check_time(const rl_dataset_reader *reader, const rl_source_column *column,
+                            rl_slice cell, rl_error *err) {
     int64_t time_us = 0;
     double number = 0;
     if (rl_is_missing(cell) || rl_time_parse(&time_us, cell, reader->zone, column->epoch_unit))
@@ -48,8 +48,8 @@ static rl_status check_time(const rl_reader *reader, const rl_source_column *col
     return RL_ERR_INPUT;
 }
 
-static rl_status check_span(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
-                            rl_error *err) {
+static rl_status check_span(const rl_dataset_reader *reader, const rl_source_column *column,
+                            rl_slice cell, rl_error *err) {
     rl_slice edges[2];
     if (rl_is_missing(cell))
         return RL_OK;
@@ -67,7 +67,7 @@ static rl_status check_list(const rl_source_column *column, rl_slice cell, rl_er
     return refuse(column, cell, why, err);
 }
 
-static rl_status check_reading(const rl_reader *reader, const rl_source_column *column,
+static rl_status check_reading(const rl_dataset_reader *reader, const rl_source_column *column,
                                rl_slice cell, rl_error *err) {
     switch (column->reading) {
     case RL_READ_NAME:
@@ -88,8 +88,8 @@ static rl_status check_reading(const rl_reader *reader, const rl_source_column *
     return RL_OK;
 }
 
-rl_status rl_cell_check(const rl_reader *reader, const rl_source_column *column, rl_slice cell,
-                        rl_error *err) {
+rl_status rl_cell_check(const rl_dataset_reader *reader, const rl_source_column *column,
+                        rl_slice cell, rl_error *err) {
     cell = rl_slice_trim(cell);
     if (!cell.length)
         return RL_OK;
@@ -107,7 +107,7 @@ rl_status rl_cell_check(const rl_reader *reader, const rl_source_column *column,
     return status;
 }
 
-static bool read_time(rl_cell *out, const rl_reader *reader, const rl_source_column *column,
+static bool read_time(rl_cell *out, const rl_dataset_reader *reader, const rl_source_column *column,
                       rl_slice cell) {
     int64_t local_us = 0;
     if (!rl_time_parse_local(&out->integer, &local_us, cell, reader->zone, column->epoch_unit))
@@ -119,8 +119,8 @@ static bool read_time(rl_cell *out, const rl_reader *reader, const rl_source_col
 }
 
 /* False if it is missing, or at fault. */
-static bool read_present(rl_cell *out, const rl_reader *reader, const rl_source_column *column,
-                         rl_slice cell) {
+static bool read_present(rl_cell *out, const rl_dataset_reader *reader,
+                         const rl_source_column *column, rl_slice cell) {
     rl_slice edges[2];
     switch (column->reading) {
     case RL_READ_NUMBER:
@@ -142,8 +142,8 @@ static bool read_present(rl_cell *out, const rl_reader *reader, const rl_source_
     }
 }
 
-rl_status rl_cell_read(rl_cell *out, const rl_reader *reader, const rl_source_column *column,
-                       rl_slice cell, rl_error *err) {
+rl_status rl_cell_read(rl_cell *out, const rl_dataset_reader *reader,
+                       const rl_source_column *column, rl_slice cell, rl_error *err) {
     cell = rl_slice_trim(cell);
     out->missing = false;
     if (cell.length && read_present(out, reader, column, cell))

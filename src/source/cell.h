@@ -6,11 +6,11 @@
 #include "source/file_format.h"
 
 /* Fails with RL_ERR_INPUT, the column's name, the text and the cause, but no location. */
-RL_MUST_CHECK rl_status rl_cell_check(const rl_reader *reader, const rl_source_column *column,
-                                      rl_slice cell, rl_error *err);
+RL_MUST_CHECK rl_status rl_cell_check(const rl_dataset_reader *reader,
+                                      const rl_source_column *column, rl_slice cell, rl_error *err);
 
 /* Fails likewise. Text in `out` is borrowed from the cell. */
-RL_MUST_CHECK rl_status rl_cell_read(rl_cell *out, const rl_reader *reader,
+RL_MUST_CHECK rl_status rl_cell_read(rl_cell *out, const rl_dataset_reader *reader,
                                      const rl_source_column *column, rl_slice cell, rl_error *err);
 
 #endif

@@ -137,12 +137,12 @@ static const char *as_residue(rl_arena *arena, const rl_sql_cell *c) {
                 c);
 }
 
-static const char *zone_of(const rl_reader *reader) {
+static const char *zone_of(const rl_dataset_reader *reader) {
     return reader->zone ? rl_sql_string(reader->arena, reader->spec->timezone) : "NULL";
 }
 
 /* DuckDB would round nanoseconds rather than drop them, and turn infinity into NULL. */
-static const char *timestamp_as_time(const rl_reader *reader, const rl_sql_cell *c) {
+static const char *timestamp_as_time(const rl_dataset_reader *reader, const rl_sql_cell *c) {
     if (rl_sql_cell_per_second(c, RL_EPOCH_BY_SIZE) > 0 &&
         (rl_sql_cell_has_zone(c) || !reader->zone))
         return fill(reader->arena,
@@ -157,7 +157,8 @@ static const char *timestamp_as_time(const rl_reader *reader, const rl_sql_cell 
                      rl_sql_cell_has_zone(c) ? "NULL" : zone_of(reader));
 }
 
-static const char *as_time(const rl_reader *reader, const rl_sql_cell *c, rl_epoch_unit unit) {
+static const char *as_time(const rl_dataset_reader *reader, const rl_sql_cell *c,
+                           rl_epoch_unit unit) {
     if (c->kind == RL_VALUE_TIMESTAMP)
         return timestamp_as_time(reader, c);
     double per_second = is_integer(c) ? rl_sql_cell_per_second(c, unit) : 0;
@@ -173,11 +174,12 @@ static const char *as_time(const rl_reader *reader, const rl_sql_cell *c, rl_epo
                      (int)unit, zone_of(reader));
 }
 
-static const char *as_edge(const rl_reader *reader, const rl_sql_cell *c, rl_epoch_unit unit) {
+static const char *as_edge(const rl_dataset_reader *reader, const rl_sql_cell *c,
+                           rl_epoch_unit unit) {
     return rl_format(reader->arena, "rl_cell_nonzero(%s)", as_time(reader, c, unit));
 }
 
-const char *rl_sql_cell_read(const rl_reader *reader, const rl_source_column *column,
+const char *rl_sql_cell_read(const rl_dataset_reader *reader, const rl_source_column *column,
                              const rl_sql_cell *c) {
     rl_arena *arena = reader->arena;
     switch (column->reading) {

@@ -37,7 +37,7 @@ double rl_sql_cell_per_second(const rl_sql_cell *c, rl_epoch_unit unit);
 
 const char *rl_sql_cell_text(rl_arena *arena, const rl_sql_cell *c);
 /* In the column's reading. */
-const char *rl_sql_cell_read(const rl_reader *reader, const rl_source_column *column,
+const char *rl_sql_cell_read(const rl_dataset_reader *reader, const rl_source_column *column,
                              const rl_sql_cell *c);
 
 /* The SQL function for each reading of text. */

@@ -14,14 +14,14 @@ typedef struct inspection {
     rl_line_end first_break;
 } inspection;
 
-static bool is_set(const rl_reader *reader, const char *key) {
+static bool is_set(const rl_dataset_reader *reader, const char *key) {
     return rl_setting_text(reader->spec->settings, key) != NULL;
 }
 
-static rl_status locate(inspection *seen, const rl_reader *reader, const char *path,
+static rl_status locate(inspection *seen, const rl_dataset_reader *reader, const char *path,
                         rl_error *err) {
     rl_strings names = rl_csv_match_names(reader->arena, seen->header.names, reader->names);
-    rl_status status = rl_reader_locate(&seen->layout.positions, reader, names, path, err);
+    rl_status status = rl_dataset_reader_locate(&seen->layout.positions, reader, names, path, err);
     char shown[RL_EXCERPT_SIZE];
     if (status != RL_OK && names.count == 1 && reader->names.count > 1 &&
         !rl_strings_has(reader->names, names.items[0]))
@@ -32,10 +32,10 @@ static rl_status locate(inspection *seen, const rl_reader *reader, const char *p
 }
 
 /* The scan fails at any number that is not plain, so only one such as 1.250 can be misread. */
-static bool is_plain(const rl_reader *reader, const rl_source_column *column,
+static bool is_plain(const rl_dataset_reader *reader, const rl_source_column *column,
                      const inspection *seen, const rl_csv_sample *sample) {
     const rl_column_sample *cells =
-        &sample->columns[seen->layout.positions[rl_reader_slot(reader, column)]];
+        &sample->columns[seen->layout.positions[rl_dataset_reader_slot(reader, column)]];
     if (column->reading == RL_READ_TIME || column->reading == RL_READ_EDGE)
         return column->epoch_unit != RL_EPOCH_BY_SIZE || !rl_has_serial_dates(cells);
     if (column->reading != RL_READ_NUMBER && column->reading != RL_READ_RESIDUE)
@@ -45,7 +45,7 @@ static bool is_plain(const rl_reader *reader, const rl_source_column *column,
             rl_csv_presumes_point(sample, seen->csv.delimiter));
 }
 
-static bool is_clean(inspection *seen, const rl_reader *reader) {
+static bool is_clean(inspection *seen, const rl_dataset_reader *reader) {
     rl_csv *csv = &seen->csv;
     if (seen->header.title_lines.count || rl_stream_is_converted(csv->stream))
         return false;
@@ -60,12 +60,12 @@ static bool is_clean(inspection *seen, const rl_reader *reader) {
     return true;
 }
 
-static bool settings_need_care(const rl_reader *reader) {
+static bool settings_need_care(const rl_dataset_reader *reader) {
     return is_set(reader, "encoding") || is_set(reader, "dates") ||
            rl_equal(rl_setting_text(reader->spec->settings, "decimal"), "comma");
 }
 
-static bool reads_last_field(const inspection *seen, const rl_reader *reader) {
+static bool reads_last_field(const inspection *seen, const rl_dataset_reader *reader) {
     for (size_t i = 0; i < reader->names.count; i++)
         if (seen->layout.positions[i] == seen->layout.field_count - 1)
             return true;
@@ -74,7 +74,7 @@ static bool reads_last_field(const inspection *seen, const rl_reader *reader) {
 
 /* The file's size if rl_read_csv should scan it in place of DuckDB, else 0. That may give up the
  * order of rows, which only samples can spare, and it takes a path as it is, not as a pattern. */
-static int64_t plain_size(const rl_csv *csv, const rl_reader *reader, const char *path) {
+static int64_t plain_size(const rl_csv *csv, const rl_dataset_reader *reader, const char *path) {
     bool has_samples = false;
     RL_EACH (column, reader->spec->columns)
         has_samples |= column->reading == RL_READ_TIME;
@@ -87,7 +87,8 @@ static int64_t plain_size(const rl_csv *csv, const rl_reader *reader, const char
     return suits ? facts.st_size : 0;
 }
 
-static const rl_portable_file *as_portable(const inspection *seen, const rl_reader *reader) {
+static const rl_portable_file *as_portable(const inspection *seen,
+                                           const rl_dataset_reader *reader) {
     if (seen->layout.lines_above_header || seen->layout.has_multiline_cells)
         return NULL;
     const rl_source_spec *spec = reader->spec;
@@ -98,11 +99,11 @@ static const rl_portable_file *as_portable(const inspection *seen, const rl_read
                            .positions = RL_NEW_ARRAY(reader->arena, size_t, spec->columns.count)};
     for (size_t i = 0; i < spec->columns.count; i++)
         file->positions[i] =
-            seen->layout.positions[rl_reader_slot(reader, &spec->columns.items[i])];
+            seen->layout.positions[rl_dataset_reader_slot(reader, &spec->columns.items[i])];
     return file;
 }
 
-static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char *path,
+static rl_status inspect_text(rl_scan *out, const rl_dataset_reader *reader, const char *path,
                               inspection *seen, rl_error *err) {
     seen->first_break = rl_csv_first_break(rl_stream_window(seen->csv.stream));
     rl_status status =
@@ -135,8 +136,8 @@ static rl_status inspect_text(rl_scan *out, const rl_reader *reader, const char 
 }
 
 /* `stream` has the file's bytes, whereas a header is matched as text. */
-static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
-                         rl_error *err) {
+static rl_status inspect(rl_scan *out, const rl_dataset_reader *reader, const char *path,
+                         rl_stream *stream, rl_error *err) {
     (void)stream;
     if (is_set(reader, "long") || is_set(reader, "wide")) {
         out->records = rl_record_format_named("csv");

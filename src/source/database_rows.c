@@ -5,7 +5,7 @@
 #include "source/records.h"
 
 typedef struct origin {
-    const rl_reader *reader;
+    const rl_dataset_reader *reader;
     rl_database_kind kind;
     rl_strings addresses;
     rl_fetch fetch;
@@ -27,7 +27,7 @@ static rl_status name_holder(const char *holder, rl_error *err) {
 }
 
 static rl_status fetch_from(rl_sink *sink, const origin *o, const char *address, rl_error *err) {
-    const rl_reader *reader = o->reader;
+    const rl_dataset_reader *reader = o->reader;
     const char *holder = o->fetch.table
                              ? rl_format(reader->arena, "table '%s'", o->fetch.table)
                              : rl_format(reader->arena, "the query of '%s'", reader->spec->dataset);
@@ -40,7 +40,7 @@ static rl_status fetch_from(rl_sink *sink, const origin *o, const char *address,
     if (status == RL_OK)
         status = rl_fetch_prepare(&rows, &header, database, &o->fetch, err);
     if (status == RL_OK)
-        status = rl_reader_locate(
+        status = rl_dataset_reader_locate(
             &positions, reader, header,
             o->kind == RL_SQLITE ? rl_format(reader->arena, "%s in %s", holder, address) : holder,
             err);
@@ -53,7 +53,7 @@ static rl_status fetch_from(rl_sink *sink, const origin *o, const char *address,
 
 static rl_status fetch_from_module(rl_sink *sink, const origin *o, const char *address,
                                    rl_error *err) {
-    const rl_reader *reader = o->reader;
+    const rl_dataset_reader *reader = o->reader;
     const char *server = rl_setting_text(reader->spec->settings, "server");
     rl_database_options options = options_for(o->kind, address, reader->db);
     rl_status status = server ? rl_address_check(o->kind, server, err) : RL_OK;
@@ -73,7 +73,7 @@ static rl_status produce(void *context, rl_sink *sink, rl_error *err) {
     return status;
 }
 
-static origin origin_of(const rl_reader *reader) {
+static origin origin_of(const rl_dataset_reader *reader) {
     const rl_source_spec *spec = reader->spec;
     return (origin){reader,
                     rl_database_kind_named(spec->format),
@@ -84,7 +84,7 @@ static origin origin_of(const rl_reader *reader) {
 
 rl_status rl_database_header(rl_strings *out, rl_arena *arena, rl_db *db,
                              const rl_source_spec *spec, rl_error *err) {
-    origin o = origin_of(&(rl_reader){.spec = spec});
+    origin o = origin_of(&(rl_dataset_reader){.spec = spec});
     *out = (rl_strings){0};
     if (rl_is_module(o.kind))
         return RL_OK;
@@ -101,7 +101,7 @@ rl_status rl_database_header(rl_strings *out, rl_arena *arena, rl_db *db,
     return status;
 }
 
-rl_status rl_open_database_rows(rl_source *source, rl_arena *arena, const rl_reader *reader,
+rl_status rl_open_database_rows(rl_source *source, rl_arena *arena, const rl_dataset_reader *reader,
                                 rl_error *err) {
     const rl_source_spec *spec = reader->spec;
     origin o = origin_of(reader);

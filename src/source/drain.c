@@ -57,17 +57,17 @@ rl_status rl_source_drain(rl_tallies *out, rl_arena *arena, rl_db *db, const rl_
 /* Fields */
 
 static rl_status add_metric(void *context, const rl_cell *row, rl_error *err) {
-    rl_findings *findings = context;
-    rl_found_table *table = rl_findings_table(findings, "");
+    rl_file_facts *findings = context;
+    rl_found_table *table = rl_file_facts_table(findings, "");
     if (table->fields.count == RL_MAX_FIELDS)
         return rl_fail(err, RL_ERR_INPUT, NULL, "there are more than %d metrics", RL_MAX_FIELDS);
     if (!row->missing)
-        rl_findings_add(findings, table, row->text, NULL);
+        rl_file_facts_add(findings, table, row->text, NULL);
     return RL_OK;
 }
 
 /* Those that the first column of `long` names. */
-static rl_status add_metrics(rl_findings *out, rl_db *db, const rl_source_spec *spec,
+static rl_status add_metrics(rl_file_facts *out, rl_db *db, const rl_source_spec *spec,
                              const char *column, rl_error *err) {
     rl_source_spec plain = *spec;
     plain.settings = (rl_settings){0};
@@ -90,7 +90,7 @@ static rl_strings parquet_columns(rl_arena *arena, const char *path) {
     return names;
 }
 
-static rl_status survey(rl_findings *out, rl_strings *header, const rl_source_spec *spec,
+static rl_status survey(rl_file_facts *out, rl_strings *header, const rl_source_spec *spec,
                         rl_error *err) {
     const char *path = spec->paths.items[0];
     const char *name = NULL;
@@ -105,7 +105,8 @@ static rl_status survey(rl_findings *out, rl_strings *header, const rl_source_sp
     return rl_survey_file(out, format, path, spec->settings, err);
 }
 
-rl_status rl_source_fields(rl_findings *out, rl_db *db, const rl_source_spec *spec, rl_error *err) {
+rl_status rl_source_fields(rl_file_facts *out, rl_db *db, const rl_source_spec *spec,
+                           rl_error *err) {
     rl_strings header = {0};
     rl_strings pair = rl_setting_list(spec->settings, "long");
     bool is_database = rl_database_kind_named(spec->format);
@@ -114,7 +115,7 @@ rl_status rl_source_fields(rl_findings *out, rl_db *db, const rl_source_spec *sp
                                    : survey(out, &header, spec, err);
     RL_EACH (name, header)
         if (!rl_strings_has(pair, *name))
-            rl_findings_add(out, rl_findings_table(out, table ? table : ""), rl_slice_of(*name),
-                            NULL);
+            rl_file_facts_add(out, rl_file_facts_table(out, table ? table : ""), rl_slice_of(*name),
+                              NULL);
     return status == RL_OK && pair.count ? add_metrics(out, db, spec, pair.items[0], err) : status;
 }

@@ -10,7 +10,7 @@ static size_t position_of(const char *name, rl_strings names, size_t from) {
     return from;
 }
 
-size_t rl_reader_slot(const rl_reader *reader, const rl_source_column *column) {
+size_t rl_dataset_reader_slot(const rl_dataset_reader *reader, const rl_source_column *column) {
     return position_of(column->name, reader->names, 0);
 }
 
@@ -22,7 +22,7 @@ rl_stopper rl_db_stopper(const rl_db *db) {
     return (rl_stopper){is_cancelled, db};
 }
 
-rl_status rl_reader_poll(const rl_reader *reader, rl_error *err) {
+rl_status rl_dataset_reader_poll(const rl_dataset_reader *reader, rl_error *err) {
     return rl_db_cancelled(reader->db) ? rl_fail(err, RL_ERR_CANCELLED, NULL, "cancelled") : RL_OK;
 }
 
@@ -37,7 +37,7 @@ static const char *show_names(rl_arena *arena, rl_strings names) {
     return shown.count ? rl_join_words(arena, shown, "and") : "none";
 }
 
-static rl_status unknown_column(const rl_reader *reader, const rl_source_column *column,
+static rl_status unknown_column(const rl_dataset_reader *reader, const rl_source_column *column,
                                 rl_strings header, const char *holder, rl_error *err) {
     rl_error_set(err, RL_ERR_INPUT, &column->declared, "there is no column '%s' in %s",
                  column->name, holder);
@@ -52,8 +52,8 @@ static rl_status unknown_column(const rl_reader *reader, const rl_source_column 
     return RL_ERR_INPUT;
 }
 
-rl_status rl_reader_locate(size_t **out, const rl_reader *reader, rl_strings header,
-                           const char *holder, rl_error *err) {
+rl_status rl_dataset_reader_locate(size_t **out, const rl_dataset_reader *reader, rl_strings header,
+                                   const char *holder, rl_error *err) {
     *out = RL_NEW_ARRAY(reader->arena, size_t, reader->names.count);
     RL_EACH (column, reader->spec->columns) {
         size_t first = position_of(column->name, header, 0);
@@ -64,7 +64,7 @@ rl_status rl_reader_locate(size_t **out, const rl_reader *reader, rl_strings hea
             return rl_fail(err, RL_ERR_INPUT, &column->declared,
                            "columns %zu and %zu of %s are both called '%s'", first + 1, second + 1,
                            holder, column->name);
-        (*out)[rl_reader_slot(reader, column)] = first;
+        (*out)[rl_dataset_reader_slot(reader, column)] = first;
     }
     return RL_OK;
 }

@@ -7,7 +7,7 @@
 #include "source/source.h"
 
 /* One dataset being read. */
-typedef struct rl_reader {
+typedef struct rl_dataset_reader {
     const rl_source_spec *spec;
     const rl_zone *zone;
     rl_strings names; /* of the spec's columns, each once */
@@ -16,7 +16,7 @@ typedef struct rl_reader {
     struct rl_key_census *census;
     rl_tallies *tallies;
     struct rl_known_schemas *schemas;
-} rl_reader;
+} rl_dataset_reader;
 
 /* For formats whose every row names its own columns: the names met so far, in all files. */
 typedef struct rl_key_census {
@@ -52,24 +52,26 @@ typedef struct rl_file_format {
     /* Whether `head`, the first bytes, can only be this format. May be NULL. */
     bool (*recognises)(rl_slice head);
     /* Reads as little of the file as shows that it has the columns and how to scan it. */
-    rl_status (*inspect)(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
-                         rl_error *err);
+    rl_status (*inspect)(rl_scan *out, const rl_dataset_reader *reader, const char *path,
+                         rl_stream *stream, rl_error *err);
     /* Reads all of it, and fails with RL_ERR_INPUT and the place of the first fault. NULL if there
      * is a record format of this name, which the source turns to when it must be careful. */
-    rl_status (*check)(const rl_reader *reader, const char *path, rl_stream *stream, rl_error *err);
+    rl_status (*check)(const rl_dataset_reader *reader, const char *path, rl_stream *stream,
+                       rl_error *err);
 } rl_file_format;
 
 extern const rl_file_format rl_csv_file, rl_jsonl_file, rl_ldms_file, rl_parquet_file;
 
 /* The index in `reader->names` of a column's name. */
-size_t rl_reader_slot(const rl_reader *reader, const rl_source_column *column);
+size_t rl_dataset_reader_slot(const rl_dataset_reader *reader, const rl_source_column *column);
 /* Stops once the database has been cancelled. */
 rl_stopper rl_db_stopper(const rl_db *db);
 /* Fails with RL_ERR_CANCELLED once the database has been cancelled. */
-RL_MUST_CHECK rl_status rl_reader_poll(const rl_reader *reader, rl_error *err);
+RL_MUST_CHECK rl_status rl_dataset_reader_poll(const rl_dataset_reader *reader, rl_error *err);
 /* The position in `header` of each of `reader->names`. Fails, blaming the catalog, if one is absent
  * or repeated; `holder` says whose header it is. */
-RL_MUST_CHECK rl_status rl_reader_locate(size_t **out, const rl_reader *reader, rl_strings header,
-                                         const char *holder, rl_error *err);
+RL_MUST_CHECK rl_status rl_dataset_reader_locate(size_t **out, const rl_dataset_reader *reader,
+                                                 rl_strings header, const char *holder,
+                                                 rl_error *err);
 
 #endif

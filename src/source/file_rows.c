@@ -49,8 +49,9 @@ static batch *batch_for(opening *o, const rl_scan *scan) {
     return &o->batches.items[o->batches.count - 1];
 }
 
-rl_status rl_inspect_file(rl_scan *out, const rl_file_format *format, const rl_reader *reader,
-                          const char *path, rl_stream *stream, rl_error *err) {
+rl_status rl_inspect_file(rl_scan *out, const rl_file_format *format,
+                          const rl_dataset_reader *reader, const char *path, rl_stream *stream,
+                          rl_error *err) {
     const rl_source_spec *spec = reader->spec;
     const rl_record_format *careful = rl_record_format_named(format->name);
     bool has_name = rl_setting_text(spec->settings, "filename") != NULL;
@@ -66,7 +67,7 @@ rl_status rl_inspect_file(rl_scan *out, const rl_file_format *format, const rl_r
                     : format->inspect(out, reader, path, stream, err);
 }
 
-static rl_status add_file(opening *o, const rl_source *source, const rl_reader *reader,
+static rl_status add_file(opening *o, const rl_source *source, const rl_dataset_reader *reader,
                           const char *path, rl_error *err) {
     if (source->state->records) {
         RL_PUSH(o->arena, &o->records, {path, source->state->records});
@@ -112,10 +113,10 @@ static rl_status add_file(opening *o, const rl_source *source, const rl_reader *
 static rl_status add_files(opening *o, const rl_source *source, rl_db *db, rl_error *err) {
     RL_EACH (path, source->files) {
         rl_arena scratch = {0};
-        rl_reader reader = rl_source_reader(source->state, &scratch, db);
+        rl_dataset_reader reader = rl_source_reader(source->state, &scratch, db);
         reader.census = &o->census;
         reader.schemas = &o->schemas;
-        rl_status status = rl_reader_poll(&reader, err);
+        rl_status status = rl_dataset_reader_poll(&reader, err);
         if (status == RL_OK)
             status = add_file(o, source, &reader, *path, err);
         rl_arena_release(&scratch);
@@ -128,13 +129,13 @@ static rl_status add_files(opening *o, const rl_source *source, rl_db *db, rl_er
 }
 
 static rl_status check_census(const rl_key_census *census, const rl_source *source,
-                              const rl_reader *reader, rl_error *err) {
+                              const rl_dataset_reader *reader, rl_error *err) {
     if (!census->first_file)
         return RL_OK;
     size_t *positions = NULL;
     const char *holder = rl_format(reader->arena, "any line of %s%s", census->first_file,
                                    source->files.count > 1 ? " or the files after it" : "");
-    return rl_reader_locate(&positions, reader, census->keys, holder, err);
+    return rl_dataset_reader_locate(&positions, reader, census->keys, holder, err);
 }
 
 static const char *select_as_stored(const opening *o) {
@@ -148,7 +149,8 @@ static const char *select_as_stored(const opening *o) {
     return o->records.count ? NULL : rl_sql_union(o->arena, selects);
 }
 
-static rl_plain_parquet plain_parquet(rl_arena *arena, const rl_reader *reader, rl_strings paths) {
+static rl_plain_parquet plain_parquet(rl_arena *arena, const rl_dataset_reader *reader,
+                                      rl_strings paths) {
     rl_row_choice choice = reader->spec->choice;
     rl_plain_parquet plain = {.has_zone = reader->zone != NULL,
                               .is_bounded = choice.time.name && !choice.end.name,
@@ -159,7 +161,7 @@ static rl_plain_parquet plain_parquet(rl_arena *arena, const rl_reader *reader, 
     return plain;
 }
 
-rl_status rl_open_file_rows(rl_source *source, rl_arena *arena, const rl_reader *reader,
+rl_status rl_open_file_rows(rl_source *source, rl_arena *arena, const rl_dataset_reader *reader,
                             rl_error *err) {
     opening o = {.arena = reader->arena,
                  .census.arena = reader->arena,

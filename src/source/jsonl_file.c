@@ -10,7 +10,7 @@
 enum { MOST_OTHER_KEYS = 200 };
 
 typedef struct key_search {
-    const rl_reader *reader;
+    const rl_dataset_reader *reader;
     size_t absent_count;
 } key_search;
 
@@ -35,7 +35,7 @@ static bool note_key(void *context, rl_slice key, rl_slice cell) {
 }
 
 /* Reads the first line, and more only while a column has yet to appear. */
-static rl_status find_keys(const rl_reader *reader, rl_jsonl *jsonl, rl_error *err) {
+static rl_status find_keys(const rl_dataset_reader *reader, rl_jsonl *jsonl, rl_error *err) {
     key_search search = {reader, 0};
     RL_EACH (name, reader->names)
         search.absent_count += !rl_strings_has(reader->census->keys, *name);
@@ -45,7 +45,7 @@ static rl_status find_keys(const rl_reader *reader, rl_jsonl *jsonl, rl_error *e
             return status;
         status = rl_json_object_visit(jsonl->text, jsonl->scratch, note_key, &search, err);
         if (status == RL_OK)
-            status = rl_reader_poll(reader, err);
+            status = rl_dataset_reader_poll(reader, err);
         if (status != RL_OK)
             return status;
     } while (search.absent_count);
@@ -53,8 +53,8 @@ static rl_status find_keys(const rl_reader *reader, rl_jsonl *jsonl, rl_error *e
 }
 
 /* A fault that is met here is left for our own reader to skip or to explain. */
-static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
-                         rl_error *err) {
+static rl_status inspect(rl_scan *out, const rl_dataset_reader *reader, const char *path,
+                         rl_stream *stream, rl_error *err) {
     rl_settings settings = reader->spec->settings;
     if (rl_setting_text(settings, "encoding") || rl_setting_text(settings, "long") ||
         rl_setting_text(settings, "wide")) {

@@ -2,8 +2,8 @@
 #include "format/readers/ldms/header.h"
 #include "source/scan_sql.h"
 
-static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
-                         rl_error *err) {
+static rl_status inspect(rl_scan *out, const rl_dataset_reader *reader, const char *path,
+                         rl_stream *stream, rl_error *err) {
     rl_strings names;
     rl_status status = rl_ldms_first_names(&names, reader->arena, path, stream, err);
     if (status != RL_OK || !names.count)
@@ -12,7 +12,7 @@ static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path
                             .field_count = names.count,
                             .lacks_header = !rl_ldms_is_header(rl_stream_window(stream))};
     if (rl_stream_is_complete(stream) || rl_stream_last_byte(stream) != '\n' ||
-        rl_reader_locate(&layout.positions, reader, names, path, NULL) != RL_OK) {
+        rl_dataset_reader_locate(&layout.positions, reader, names, path, NULL) != RL_OK) {
         out->records = rl_record_format_named("ldms");
         return RL_OK;
     }

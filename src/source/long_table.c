@@ -11,8 +11,9 @@ static void enrol(rl_key_census *census, rl_strings names) {
 }
 
 /* A metric need be in only one of the files, so each is asked only while one is still to be met. */
-static rl_status take_census(const rl_reader *reader, rl_strings header, const char *metric_sql,
-                             const char *from, const char *path, rl_error *err) {
+static rl_status take_census(const rl_dataset_reader *reader, rl_strings header,
+                             const char *metric_sql, const char *from, const char *path,
+                             rl_error *err) {
     rl_arena *arena = reader->arena;
     rl_key_census *census = reader->census;
     const char *pattern = rl_setting_text(reader->spec->settings, "filename");
@@ -40,8 +41,8 @@ static rl_status take_census(const rl_reader *reader, rl_strings header, const c
     return status;
 }
 
-rl_status rl_long_widen(rl_scan *out, rl_strings *header, const rl_reader *reader, const char *from,
-                        const char *path, rl_error *err) {
+rl_status rl_long_widen(rl_scan *out, rl_strings *header, const rl_dataset_reader *reader,
+                        const char *from, const char *path, rl_error *err) {
     rl_arena *arena = reader->arena;
     rl_strings pair = rl_setting_list(reader->spec->settings, "long");
     *out = (rl_scan){.before = "", .after = ""};

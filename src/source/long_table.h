@@ -7,7 +7,8 @@
 /* Gives the SQL to put around a table's name, and adds the metrics to `header`, the names of that
  * table's columns. Without `long` it changes nothing. Rows of other metrics are left out, unless
  * the reader has no census, as when rows are numbered in the search for a fault. */
-RL_MUST_CHECK rl_status rl_long_widen(rl_scan *out, rl_strings *header, const rl_reader *reader,
-                                      const char *from, const char *path, rl_error *err);
+RL_MUST_CHECK rl_status rl_long_widen(rl_scan *out, rl_strings *header,
+                                      const rl_dataset_reader *reader, const char *from,
+                                      const char *path, rl_error *err);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static rl_strings fields_in_name(const rl_reader *reader) {
+static rl_strings fields_in_name(const rl_dataset_reader *reader) {
     const char *pattern = rl_setting_text(reader->spec->settings, "filename");
     rl_strings fields = {0};
     return pattern && rl_filename_fields(&fields, reader->arena, pattern, NULL) == RL_OK
@@ -14,9 +14,9 @@ static rl_strings fields_in_name(const rl_reader *reader) {
                : (rl_strings){0};
 }
 
-rl_reader rl_reader_of_stored(rl_source_spec *spec, const rl_reader *reader) {
+rl_dataset_reader rl_reader_of_stored(rl_source_spec *spec, const rl_dataset_reader *reader) {
     rl_strings fields = fields_in_name(reader);
-    rl_reader stored = *reader;
+    rl_dataset_reader stored = *reader;
     *spec = *reader->spec;
     spec->columns.items = NULL;
     spec->columns.count = 0;
@@ -38,11 +38,12 @@ static const char *literal(rl_arena *arena, rl_reading reading, rl_cell cell) {
     return cell.missing ? "NULL::BIGINT" : rl_format(arena, "(%" PRId64 ")::BIGINT", cell.integer);
 }
 
-rl_status rl_inspect_named(rl_scan *out, const rl_file_format *format, const rl_reader *reader,
-                           const char *path, rl_stream *stream, rl_error *err) {
+rl_status rl_inspect_named(rl_scan *out, const rl_file_format *format,
+                           const rl_dataset_reader *reader, const char *path, rl_stream *stream,
+                           rl_error *err) {
     rl_arena *arena = reader->arena;
     rl_source_spec spec;
-    rl_reader stored = rl_reader_of_stored(&spec, reader);
+    rl_dataset_reader stored = rl_reader_of_stored(&spec, reader);
     rl_strings fields = fields_in_name(reader);
     rl_strings cells = {0};
     rl_status status =

@@ -5,10 +5,10 @@
 #include "source/file_format.h"
 
 /* A reader of only the other columns. It borrows `spec`, which this fills in. */
-rl_reader rl_reader_of_stored(rl_source_spec *spec, const rl_reader *reader);
+rl_dataset_reader rl_reader_of_stored(rl_source_spec *spec, const rl_dataset_reader *reader);
 /* The format's `inspect`, with those columns as constants. */
 RL_MUST_CHECK rl_status rl_inspect_named(rl_scan *out, const rl_file_format *format,
-                                         const rl_reader *reader, const char *path,
+                                         const rl_dataset_reader *reader, const char *path,
                                          rl_stream *stream, rl_error *err);
 
 #endif

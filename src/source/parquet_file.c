@@ -24,7 +24,7 @@ static rl_strings top_level_names(rl_arena *arena, rl_strings nodes) {
     return names;
 }
 
-static rl_status read_header(rl_strings *out, const rl_reader *reader, const char *file,
+static rl_status read_header(rl_strings *out, const rl_dataset_reader *reader, const char *file,
                              rl_error *err) {
     rl_strings nodes;
     rl_status status = rl_typed_ask(&nodes, reader, rl_sql_parquet_schema(reader->arena, file),
@@ -41,7 +41,7 @@ struct rl_known_schema {
     rl_typed_column *columns;
 };
 
-static const struct rl_known_schema *recall(const rl_reader *reader, rl_slice encoded) {
+static const struct rl_known_schema *recall(const rl_dataset_reader *reader, rl_slice encoded) {
     if (reader->schemas && encoded.length)
         RL_EACH (known, reader->schemas->list)
             if (rl_slice_equal((*known)->encoded, encoded))
@@ -49,7 +49,7 @@ static const struct rl_known_schema *recall(const rl_reader *reader, rl_slice en
     return NULL;
 }
 
-static void remember(const rl_reader *reader, struct rl_known_schema schema) {
+static void remember(const rl_dataset_reader *reader, struct rl_known_schema schema) {
     if (!reader->schemas || !schema.encoded.length)
         return;
     rl_arena *arena = reader->schemas->arena;
@@ -75,7 +75,7 @@ static rl_status check_head(const rl_stream *stream, rl_error *err) {
 }
 
 /* `encoded` is the file's schema, or empty. */
-static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_reader *reader,
+static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_dataset_reader *reader,
                           const char *path, rl_slice encoded, rl_error *err) {
     const struct rl_known_schema *known = recall(reader, encoded);
     const char *file = NULL;
@@ -102,10 +102,11 @@ static rl_status describe(rl_typed_rows *out, rl_scan *around, const rl_reader *
 }
 
 /* DuckDB renames a column that differs from another only in case. */
-static const rl_portable_file *as_portable(const rl_reader *reader, const rl_typed_rows *rows) {
+static const rl_portable_file *as_portable(const rl_dataset_reader *reader,
+                                           const rl_typed_rows *rows) {
     rl_portable_file *file = RL_NEW(reader->arena, rl_portable_file);
     RL_EACH (column, reader->spec->columns) {
-        const rl_typed_column *stored = &rows->columns[rl_reader_slot(reader, column)];
+        const rl_typed_column *stored = &rows->columns[rl_dataset_reader_slot(reader, column)];
         if (!rl_equal(stored->name, column->name))
             return NULL;
         RL_PUSH(reader->arena, &file->types, stored->type);
@@ -113,8 +114,8 @@ static const rl_portable_file *as_portable(const rl_reader *reader, const rl_typ
     return file;
 }
 
-static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path, rl_stream *stream,
-                         rl_error *err) {
+static rl_status inspect(rl_scan *out, const rl_dataset_reader *reader, const char *path,
+                         rl_stream *stream, rl_error *err) {
     rl_status status = check_head(stream, err);
     if (status != RL_OK)
         return status;
@@ -135,7 +136,7 @@ static rl_status inspect(rl_scan *out, const rl_reader *reader, const char *path
     return RL_OK;
 }
 
-static rl_status check(const rl_reader *reader, const char *path, rl_stream *stream,
+static rl_status check(const rl_dataset_reader *reader, const char *path, rl_stream *stream,
                        rl_error *err) {
     rl_typed_rows rows;
     rl_scan around;

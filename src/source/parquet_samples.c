@@ -114,7 +114,7 @@ static bool number_series(uint32_t *out, const loader *t, size_t row) {
         const rl_parquet_page *page = &t->pages[i];
         rl_cell name = {.missing = true};
         if (page->values[row] < page->text_count &&
-            rl_cell_read(&name, &(rl_reader){0}, t->group->columns[i],
+            rl_cell_read(&name, &(rl_dataset_reader){0}, t->group->columns[i],
                          page->texts[page->values[row]], NULL) != RL_OK)
             return false;
         key[i - l->all.first_key] = name.missing ? RL_KEY_NULL : rl_key_part_of(name.text);

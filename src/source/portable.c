@@ -19,7 +19,7 @@ static rl_portable_file portable_file(rl_arena *arena, const struct rl_source_st
                                       rl_db *db, rl_known_schemas *schemas, const char *path) {
     rl_arena scratch = {0};
     rl_key_census census = {.arena = &scratch};
-    rl_reader reader = rl_source_reader(state, &scratch, db);
+    rl_dataset_reader reader = rl_source_reader(state, &scratch, db);
     reader.census = &census;
     reader.schemas = schemas;
     rl_stream *stream = NULL;

@@ -9,7 +9,7 @@
 
 typedef struct loader {
     rl_sink sink; /* first, so that an operation can find the loader */
-    const rl_reader *reader;
+    const rl_dataset_reader *reader;
     rl_appender *appender;
     size_t *slots; /* of each column */
     rl_cell *row;
@@ -24,7 +24,7 @@ static rl_status take_row(rl_sink *sink, rl_error *err) {
         rl_status status = rl_cell_read(&l->row[i], l->reader, &spec->columns.items[i],
                                         slot->cell.length ? slot->cell : slot->in_name, err);
         if (status != RL_OK)
-            return rl_db_cancelled(l->reader->db) ? rl_reader_poll(l->reader, err) : status;
+            return rl_db_cancelled(l->reader->db) ? rl_dataset_reader_poll(l->reader, err) : status;
     }
     return l->appender ? rl_appender_add(l->appender, l->row, err)
                        : spec->taker.take(spec->taker.context, l->row, err);
@@ -45,7 +45,7 @@ static void take_note(rl_sink *sink, const char *what, int64_t line, const char 
     RL_PUSH(arena, &l->tallies, {rl_copy(arena, rl_slice_of(what)), first, 1});
 }
 
-void rl_note_files(const rl_reader *reader, const char *what, rl_strings paths) {
+void rl_note_files(const rl_dataset_reader *reader, const char *what, rl_strings paths) {
     if (paths.count)
         rl_tallies_add(reader->arena, reader->tallies,
                        (rl_tally){what, paths.items[0], (int64_t)paths.count});
@@ -57,7 +57,7 @@ rl_type rl_type_of_reading(rl_reading reading) {
                                         : RL_TYPE_TIME;
 }
 
-static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
+static rl_status begin(loader *l, const rl_dataset_reader *reader, rl_error *err) {
     static const rl_sink_operations operations = {take_row, take_note};
     rl_arena *arena = reader->arena;
     size_t count = reader->spec->columns.count;
@@ -74,7 +74,7 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
     l->row[0].missing = true;
     for (size_t i = 0; i < count; i++) {
         const rl_source_column *column = &reader->spec->columns.items[i];
-        l->slots[i] = rl_reader_slot(reader, column);
+        l->slots[i] = rl_dataset_reader_slot(reader, column);
         assert(l->slots[i] < l->sink.slots.count);
         l->sink.slots.items[l->slots[i]].has_units |= column->epoch_unit != RL_EPOCH_BY_SIZE;
         types[i] = rl_type_of_reading(column->reading);
@@ -88,7 +88,7 @@ static rl_status begin(loader *l, const rl_reader *reader, rl_error *err) {
     return rl_appender_create(&l->appender, arena, reader->db, types, count ? count : 1, err);
 }
 
-rl_status rl_records_load(const char **out, const rl_reader *reader, rl_producer *produce,
+rl_status rl_records_load(const char **out, const rl_dataset_reader *reader, rl_producer *produce,
                           void *context, rl_error *err) {
     loader l;
     rl_status status = begin(&l, reader, err);
@@ -124,22 +124,23 @@ static rl_status read_name(loader *l, rl_arena *arena, const char *path, rl_erro
 
 /* Says which column the files lack, and which they have. */
 static rl_status check_found(const loader *l, rl_record_file first, rl_error *err) {
-    const rl_reader *reader = l->reader;
+    const rl_dataset_reader *reader = l->reader;
     rl_strings found = {0};
     RL_EACH (slot, l->sink.slots)
         if (slot->is_found)
             RL_PUSH(reader->arena, &found, slot->field);
     if (found.count == l->sink.slots.count)
         return RL_OK;
-    rl_findings findings = {.arena = reader->arena};
+    rl_file_facts findings = {.arena = reader->arena};
     rl_status status =
         rl_survey_file(&findings, first.format, first.path, reader->spec->settings, err);
     const char *table = rl_setting_text(reader->spec->settings, "table");
-    RL_EACH (field, rl_findings_table(&findings, table ? table : "")->fields)
+    RL_EACH (field, rl_file_facts_table(&findings, table ? table : "")->fields)
         if (!rl_strings_has(reader->names, field->name))
             RL_PUSH(reader->arena, &found, field->name);
     size_t *positions = NULL;
-    return status == RL_OK ? rl_reader_locate(&positions, reader, found, first.path, err) : status;
+    return status == RL_OK ? rl_dataset_reader_locate(&positions, reader, found, first.path, err)
+                           : status;
 }
 
 typedef struct file_list {
@@ -153,7 +154,7 @@ static rl_status read_files(void *context, rl_sink *sink, rl_error *err) {
     rl_status status = RL_OK;
     RL_EACH (file, list->files) {
         rl_arena scratch = {0};
-        status = rl_reader_poll(l->reader, err);
+        status = rl_dataset_reader_poll(l->reader, err);
         if (status == RL_OK)
             status = read_name(l, &scratch, file->path, err);
         if (status == RL_OK)
@@ -165,7 +166,7 @@ static rl_status read_files(void *context, rl_sink *sink, rl_error *err) {
     return list->are_all ? check_found(l, list->files.items[0], err) : RL_OK;
 }
 
-rl_status rl_records_load_files(const char **out, const rl_reader *reader, rl_record_files files,
-                                bool are_all, rl_error *err) {
+rl_status rl_records_load_files(const char **out, const rl_dataset_reader *reader,
+                                rl_record_files files, bool are_all, rl_error *err) {
     return rl_records_load(out, reader, read_files, &(file_list){files, are_all}, err);
 }

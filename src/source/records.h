@@ -10,7 +10,7 @@ rl_type rl_type_of_reading(rl_reading reading);
 typedef rl_status rl_producer(void *context, rl_sink *sink, rl_error *err);
 
 /* Gives a SELECT of the spec's columns, in the reader's arena, and adds to the reader's tallies. */
-RL_MUST_CHECK rl_status rl_records_load(const char **out, const rl_reader *reader,
+RL_MUST_CHECK rl_status rl_records_load(const char **out, const rl_dataset_reader *reader,
                                         rl_producer *produce, void *context, rl_error *err);
 
 typedef struct rl_record_file {
@@ -22,10 +22,10 @@ typedef RL_ARRAY(rl_record_file) rl_record_files;
 
 /* The same for files, with the fields in their names. If they are all of the dataset's, a column
  * that none has is a fault. */
-RL_MUST_CHECK rl_status rl_records_load_files(const char **out, const rl_reader *reader,
+RL_MUST_CHECK rl_status rl_records_load_files(const char **out, const rl_dataset_reader *reader,
                                               rl_record_files files, bool are_all, rl_error *err);
 
 /* Adds to the reader's notes that `what`, as for rl_sink_note, holds of each of these files. */
-void rl_note_files(const rl_reader *reader, const char *what, rl_strings paths);
+void rl_note_files(const rl_dataset_reader *reader, const char *what, rl_strings paths);
 
 #endif

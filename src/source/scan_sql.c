@@ -16,11 +16,11 @@
 
 /* Selecting. `cells` holds one for each of `reader->names`; they start as text. */
 
-static rl_sql_cell *new_cells(const rl_reader *reader) {
+static rl_sql_cell *new_cells(const rl_dataset_reader *reader) {
     return RL_NEW_ARRAY(reader->arena, rl_sql_cell, reader->names.count);
 }
 
-static rl_sql_cell *typed_cells(const rl_reader *reader, const rl_typed_column *columns) {
+static rl_sql_cell *typed_cells(const rl_dataset_reader *reader, const rl_typed_column *columns) {
     rl_sql_cell *cells = new_cells(reader);
     for (size_t i = 0; i < reader->names.count; i++) {
         const char *name = rl_sql_name(reader->arena, columns[i].name);
@@ -30,10 +30,11 @@ static rl_sql_cell *typed_cells(const rl_reader *reader, const rl_typed_column *
     return cells;
 }
 
-static const char *select_list(const rl_reader *reader, const rl_sql_cell *cells) {
+static const char *select_list(const rl_dataset_reader *reader, const rl_sql_cell *cells) {
     rl_strings items = {0};
     RL_EACH (column, reader->spec->columns) {
-        const char *sql = rl_sql_cell_read(reader, column, &cells[rl_reader_slot(reader, column)]);
+        const char *sql =
+            rl_sql_cell_read(reader, column, &cells[rl_dataset_reader_slot(reader, column)]);
         RL_PUSH(reader->arena, &items, rl_format(reader->arena, "%s AS c%zu", sql, items.count));
     }
     return items.count ? rl_join(reader->arena, items, ", ") : "1 AS c0";
@@ -49,7 +50,7 @@ static const char *text_options(rl_arena *arena, rl_compression compression) {
 
 /* It looks only at fields that are read anyway, so it may stop at a true row, whose file is then
  * read with care. Comparing with '!' is a cheap way to rule out most cells. */
-static const char *filler_test(const rl_reader *reader, const rl_csv_layout *layout) {
+static const char *filler_test(const rl_dataset_reader *reader, const rl_csv_layout *layout) {
     rl_arena *arena = reader->arena;
     size_t first = reader->names.count ? layout->positions[0] : 0;
     rl_text test = {.arena = arena};
@@ -82,7 +83,7 @@ static void add_csv_options(rl_text *after, rl_compression compression,
     rl_text_add(after, "}%s)", layout->has_multiline_cells ? ", parallel = false" : "");
 }
 
-rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
+rl_scan rl_sql_scan_csv(const rl_dataset_reader *reader, rl_compression compression,
                         const rl_csv_layout *layout) {
     rl_arena *arena = reader->arena;
     rl_sql_cell *cells = new_cells(reader);
@@ -111,7 +112,7 @@ rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
 
 /* DuckDB's JSON reader rewrites numbers, so its CSV scanner supplies whole lines instead. With one
  * field and no quotes, all that leaving strict mode allows is mixed line ends. */
-rl_scan rl_sql_scan_jsonl(const rl_reader *reader, rl_compression compression) {
+rl_scan rl_sql_scan_jsonl(const rl_dataset_reader *reader, rl_compression compression) {
     rl_arena *arena = reader->arena;
     rl_sql_cell *cells = new_cells(reader);
     rl_text keys = {.arena = arena};
@@ -138,8 +139,8 @@ const char *rl_sql_parquet_rows(rl_arena *arena, const char *file) {
 }
 
 /* The place of a field among `reader->names`, or their count. */
-static size_t slot_of(const rl_reader *reader, rl_time_field field) {
-    return rl_reader_slot(reader, &(rl_source_column){.name = field.name});
+static size_t slot_of(const rl_dataset_reader *reader, rl_time_field field) {
+    return rl_dataset_reader_slot(reader, &(rl_source_column){.name = field.name});
 }
 
 /* Statistics leave NaN out, so they cannot find the spans whose edge is missing in that way. */
@@ -151,7 +152,7 @@ static rl_sql_type stored_as(const rl_sql_cell *c, bool is_edge) {
 }
 
 /* A test of the stored columns themselves, by which DuckDB skips row groups; or NULL. */
-static const char *chosen_rows(const rl_reader *reader, const rl_typed_column *columns) {
+static const char *chosen_rows(const rl_dataset_reader *reader, const rl_typed_column *columns) {
     /* DuckDB may turn a bound into nanoseconds, which reach only some 292 years from 1970. */
     const int64_t reach_us = INT64_C(9000000000) * RL_SECOND_US;
     rl_fetch fetch = {.zone = reader->zone, .choice = reader->spec->choice};
@@ -171,7 +172,7 @@ static const char *chosen_rows(const rl_reader *reader, const rl_typed_column *c
 }
 
 /* Whether a file's samples all lie outside the choice. No zone is a day from UTC. */
-static bool is_irrelevant(const rl_reader *reader, const rl_sql_cell *cells) {
+static bool is_irrelevant(const rl_dataset_reader *reader, const rl_sql_cell *cells) {
     const rl_row_choice *choice = &reader->spec->choice;
     size_t slot = slot_of(reader, choice->time);
     if (slot == reader->names.count || choice->end.name)
@@ -184,10 +185,10 @@ static bool is_irrelevant(const rl_reader *reader, const rl_sql_cell *cells) {
                                               slack_s, choice->from_us, choice->to_us);
 }
 
-static bool has_every_time(const rl_reader *reader, const rl_sql_cell *cells) {
+static bool has_every_time(const rl_dataset_reader *reader, const rl_sql_cell *cells) {
     bool has_any = false;
     RL_EACH (column, reader->spec->columns) {
-        const rl_sql_cell *c = &cells[rl_reader_slot(reader, column)];
+        const rl_sql_cell *c = &cells[rl_dataset_reader_slot(reader, column)];
         if (column->reading != RL_READ_TIME)
             continue;
         if (c->kind == RL_VALUE_REAL || rl_sql_cell_per_second(c, column->epoch_unit) == 0 ||
@@ -198,13 +199,13 @@ static bool has_every_time(const rl_reader *reader, const rl_sql_cell *cells) {
     return has_any;
 }
 
-static const char *before_parquet(const rl_reader *reader, const rl_sql_cell *cells,
+static const char *before_parquet(const rl_dataset_reader *reader, const rl_sql_cell *cells,
                                   const char *from) {
     return rl_format(reader->arena, "SELECT %s FROM %s" PARQUET_BEFORE, select_list(reader, cells),
                      from);
 }
 
-rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns,
+rl_scan rl_sql_scan_parquet(const rl_dataset_reader *reader, const rl_typed_column *columns,
                             const rl_scan *around) {
     /* DuckDB casts every file of a list to the types of the first, which may lose digits. */
     rl_text types = {.arena = reader->arena};
@@ -228,7 +229,7 @@ rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *colu
     return scan;
 }
 
-const char *rl_sql_select_typed(const rl_reader *reader, const rl_typed_rows *rows) {
+const char *rl_sql_select_typed(const rl_dataset_reader *reader, const rl_typed_rows *rows) {
     return rl_format(reader->arena, "SELECT %s FROM %s AS stored",
                      select_list(reader, typed_cells(reader, rows->columns)), rows->from);
 }
@@ -305,16 +306,17 @@ const char *rl_sql_first_untidy_name(rl_arena *arena, const char *table, size_t 
                      table, column, rl_name_functions[reading]);
 }
 
-const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows) {
+const char *rl_sql_read_everything(const rl_dataset_reader *reader, const rl_typed_rows *rows) {
     return rl_format(reader->arena, "SELECT bit_xor(hash(cells)) FROM (%s) AS cells",
                      rl_sql_select_typed(reader, rows));
 }
 
 /* TRY gives NULL for a failure, which the inner IS NULL tells from a missing value. It is in the
  * filter because in a select list DuckDB moves repeated subexpressions out of it. */
-const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
+const char *rl_sql_first_bad_cell(const rl_dataset_reader *reader, const rl_typed_rows *rows,
                                   const rl_source_column *column) {
-    const rl_sql_cell *stored = &typed_cells(reader, rows->columns)[rl_reader_slot(reader, column)];
+    const rl_sql_cell *stored =
+        &typed_cells(reader, rows->columns)[rl_dataset_reader_slot(reader, column)];
     rl_sql_cell c = {"cell", stored->type, .kind = stored->kind};
     return rl_format(reader->arena,
                      "SELECT n, coalesce(TRY(%s), cell::VARCHAR) AS text, contains(text, chr(0))"

@@ -30,13 +30,13 @@ typedef struct rl_typed_rows {
     rl_typed_column *columns;
 } rl_typed_rows;
 
-rl_scan rl_sql_scan_csv(const rl_reader *reader, rl_compression compression,
+rl_scan rl_sql_scan_csv(const rl_dataset_reader *reader, rl_compression compression,
                         const rl_csv_layout *layout);
-rl_scan rl_sql_scan_jsonl(const rl_reader *reader, rl_compression compression);
+rl_scan rl_sql_scan_jsonl(const rl_dataset_reader *reader, rl_compression compression);
 /* `around` goes on either side of the files' rows. */
-rl_scan rl_sql_scan_parquet(const rl_reader *reader, const rl_typed_column *columns,
+rl_scan rl_sql_scan_parquet(const rl_dataset_reader *reader, const rl_typed_column *columns,
                             const rl_scan *around);
-const char *rl_sql_select_typed(const rl_reader *reader, const rl_typed_rows *rows);
+const char *rl_sql_select_typed(const rl_dataset_reader *reader, const rl_typed_rows *rows);
 /* `files` come from rl_sql_file. */
 const char *rl_sql_select_files(rl_arena *arena, const rl_scan *scan, rl_strings files);
 const char *rl_sql_union(rl_arena *arena, rl_strings selects);
@@ -58,10 +58,10 @@ const char *rl_sql_keep_distinct(rl_arena *arena, const char *table, size_t colu
 const char *rl_sql_first_untidy_name(rl_arena *arena, const char *table, size_t column,
                                      rl_reading reading);
 /* Decodes every cell, for no use but to fail on damage. */
-const char *rl_sql_read_everything(const rl_reader *reader, const rl_typed_rows *rows);
+const char *rl_sql_read_everything(const rl_dataset_reader *reader, const rl_typed_rows *rows);
 /* The column's first cell that cannot be read, if any, as (row from 1, text, whether it has a NUL).
  */
-const char *rl_sql_first_bad_cell(const rl_reader *reader, const rl_typed_rows *rows,
+const char *rl_sql_first_bad_cell(const rl_dataset_reader *reader, const rl_typed_rows *rows,
                                   const rl_source_column *column);
 
 #endif

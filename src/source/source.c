@@ -24,16 +24,17 @@ rl_status rl_source_read_spec(struct rl_source_state *out, rl_arena *arena,
     return status;
 }
 
-static const char *relation_noun(const rl_reader *reader) {
+static const char *relation_noun(const rl_dataset_reader *reader) {
     return rl_format(reader->arena, "result of '%s'", reader->spec->dataset);
 }
 
-static rl_status describe_relation(rl_typed_rows *out, const rl_reader *reader, rl_error *err) {
+static rl_status describe_relation(rl_typed_rows *out, const rl_dataset_reader *reader,
+                                   rl_error *err) {
     const char *holder = rl_format(reader->arena, "the %s", relation_noun(reader));
     return rl_typed_describe(out, reader, reader->spec->relation, NULL, holder, err);
 }
 
-static rl_status open_relation(rl_source *source, rl_arena *arena, const rl_reader *reader,
+static rl_status open_relation(rl_source *source, rl_arena *arena, const rl_dataset_reader *reader,
                                rl_error *err) {
     rl_typed_rows rows;
     rl_status status = describe_relation(&rows, reader, err);
@@ -52,7 +53,7 @@ rl_status rl_source_open(rl_source *out, rl_arena *arena, rl_db *db, const rl_so
     rl_arena scratch = {0};
     rl_status status = rl_source_read_spec(state, arena, spec, err);
     if (status == RL_OK) {
-        rl_reader reader = rl_source_reader(state, &scratch, db);
+        rl_dataset_reader reader = rl_source_reader(state, &scratch, db);
         rl_tallies tallies = {0};
         reader.tallies = &tallies;
         status = (spec->relation                         ? open_relation
@@ -102,7 +103,7 @@ rl_status rl_source_vet_names(rl_source *source, rl_arena *arena, rl_db *db, con
 
 static rl_status check_file(const rl_source *source, rl_db *db, const char *path, rl_error *err) {
     rl_arena scratch = {0};
-    rl_reader reader = rl_source_reader(source->state, &scratch, db);
+    rl_dataset_reader reader = rl_source_reader(source->state, &scratch, db);
     rl_stream *stream = NULL;
     rl_status status = rl_stream_open(&stream, path, err);
     const rl_file_format *format =
@@ -121,7 +122,7 @@ static rl_status check_file(const rl_source *source, rl_db *db, const char *path
 
 static rl_status check_relation(const rl_source *source, rl_db *db, rl_error *err) {
     rl_arena scratch = {0};
-    rl_reader reader = rl_source_reader(source->state, &scratch, db);
+    rl_dataset_reader reader = rl_source_reader(source->state, &scratch, db);
     rl_typed_rows rows;
     rl_status status = describe_relation(&rows, &reader, err);
     if (status == RL_OK)

@@ -13,9 +13,9 @@ struct rl_source_state {
     const char *select_as_stored;    /* with names left as they are stored; or NULL */
 };
 
-static inline rl_reader rl_source_reader(const struct rl_source_state *state, rl_arena *arena,
-                                         rl_db *db) {
-    return (rl_reader){state->spec, state->zone, state->names, db, .arena = arena};
+static inline rl_dataset_reader rl_source_reader(const struct rl_source_state *state,
+                                                 rl_arena *arena, rl_db *db) {
+    return (rl_dataset_reader){state->spec, state->zone, state->names, db, .arena = arena};
 }
 
 /* source.c */
@@ -31,10 +31,10 @@ const rl_file_format *rl_file_format_of(const rl_file_format *chosen, const char
 
 /* file_rows.c. The format's `inspect`, as far as the dataset's settings allow a scan. */
 RL_MUST_CHECK rl_status rl_inspect_file(rl_scan *out, const rl_file_format *format,
-                                        const rl_reader *reader, const char *path,
+                                        const rl_dataset_reader *reader, const char *path,
                                         rl_stream *stream, rl_error *err);
 /* As rl_source_open, for a dataset in files. */
 RL_MUST_CHECK rl_status rl_open_file_rows(rl_source *source, rl_arena *arena,
-                                          const rl_reader *reader, rl_error *err);
+                                          const rl_dataset_reader *reader, rl_error *err);
 
 #endif

@@ -89,7 +89,7 @@ static rl_status next_rows(rl_cell *cells, size_t *rows, void *state, rl_error *
     while (!p->rows || p->next_row == p->rows->count) {
         *rows = 0;
         if (p->next_slab == s->slabs.count || rl_db_cancelled(s->db))
-            return rl_reader_poll(&(rl_reader){.db = s->db}, err);
+            return rl_dataset_reader_poll(&(rl_dataset_reader){.db = s->db}, err);
         rl_status status = turn_slab(p, err);
         if (status != RL_OK)
             return status;
@@ -109,7 +109,7 @@ static rl_status next_rows(rl_cell *cells, size_t *rows, void *state, rl_error *
 
 /* Opening */
 
-static rl_status find_fields(rl_stored_source *s, rl_arena *arena, const rl_reader *reader,
+static rl_status find_fields(rl_stored_source *s, rl_arena *arena, const rl_dataset_reader *reader,
                              rl_error *err) {
     const rl_store_table *table = s->lookup.table;
     s->fields = RL_NEW_ARRAY(arena, const rl_store_field *, s->columns.count);
@@ -173,7 +173,7 @@ static rl_status find_table(rl_stored_source *s, rl_arena *arena, const rl_sourc
     return status;
 }
 
-rl_status rl_open_stored_rows(rl_source *source, rl_arena *arena, const rl_reader *reader,
+rl_status rl_open_stored_rows(rl_source *source, rl_arena *arena, const rl_dataset_reader *reader,
                               rl_error *err) {
     rl_arena *lasting = &rl_db_workspace(reader->db)->arena;
     rl_stored_source *s = RL_NEW(lasting, rl_stored_source);

@@ -18,7 +18,7 @@ typedef struct rl_stored_source {
 
 /* As rl_source_open. It reads no rows. */
 RL_MUST_CHECK rl_status rl_open_stored_rows(rl_source *source, rl_arena *arena,
-                                            const rl_reader *reader, rl_error *err);
+                                            const rl_dataset_reader *reader, rl_error *err);
 
 /* stored_cells.c. One cell in the column's reading; missing if it cannot be read so. */
 rl_cell rl_stored_cell(rl_arena *arena, const rl_source_column *column, const rl_slab_rows *rows,

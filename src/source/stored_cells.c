@@ -58,8 +58,8 @@ rl_cell rl_stored_cell(rl_arena *arena, const rl_source_column *column, const rl
     if (type == RL_STORED_TIME && (reading == RL_READ_TIME || reading == RL_READ_EDGE))
         return (rl_cell){.integer = (int64_t)word};
     rl_cell cell;
-    if (!type || rl_cell_read(&cell, &(rl_reader){0}, column, spelling(arena, rows, type, word),
-                              NULL) != RL_OK)
+    if (!type || rl_cell_read(&cell, &(rl_dataset_reader){0}, column,
+                              spelling(arena, rows, type, word), NULL) != RL_OK)
         return (rl_cell){.missing = true};
     return cell;
 }

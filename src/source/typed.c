@@ -8,13 +8,13 @@
 #include <string.h>
 
 /* DuckDB reports some damage as a failure of I/O, so ask whether it still works. */
-static bool is_fault_of_rows(const rl_reader *reader, const rl_error *cause) {
+static bool is_fault_of_rows(const rl_dataset_reader *reader, const rl_error *cause) {
     return cause->status == RL_ERR_INPUT ||
            (cause->status == RL_ERR_SYSTEM && !strstr(cause->message, "out of memory") &&
             rl_db_execute(reader->db, "SELECT 1", NULL) == RL_OK);
 }
 
-rl_status rl_typed_ask(rl_strings *out, const rl_reader *reader, const char *sql,
+rl_status rl_typed_ask(rl_strings *out, const rl_dataset_reader *reader, const char *sql,
                        const char *complaint, rl_error *err) {
     rl_error cause;
     rl_status status = rl_db_ask(out, reader->arena, reader->db, sql, &cause);
@@ -25,7 +25,7 @@ rl_status rl_typed_ask(rl_strings *out, const rl_reader *reader, const char *sql
     return rl_fail(err, status, NULL, "%s", cause.message);
 }
 
-rl_status rl_typed_describe(rl_typed_rows *out, const rl_reader *reader, const char *from,
+rl_status rl_typed_describe(rl_typed_rows *out, const rl_dataset_reader *reader, const char *from,
                             const rl_strings *header, const char *holder, rl_error *err) {
     rl_arena *arena = reader->arena;
     rl_strings pairs;
@@ -38,7 +38,8 @@ rl_status rl_typed_describe(rl_typed_rows *out, const rl_reader *reader, const c
 
     size_t *positions = NULL;
     bool has_header = header && header->count == names.count;
-    status = rl_reader_locate(&positions, reader, has_header ? *header : names, holder, err);
+    status =
+        rl_dataset_reader_locate(&positions, reader, has_header ? *header : names, holder, err);
     if (status != RL_OK)
         return status;
     *out = (rl_typed_rows){from, RL_NEW_ARRAY(arena, rl_typed_column, reader->names.count)};
@@ -48,7 +49,8 @@ rl_status rl_typed_describe(rl_typed_rows *out, const rl_reader *reader, const c
     return RL_OK;
 }
 
-static rl_error explain(const rl_reader *reader, const rl_source_column *column, rl_slice cell) {
+static rl_error explain(const rl_dataset_reader *reader, const rl_source_column *column,
+                        rl_slice cell) {
     rl_error cause;
     char shown[RL_EXCERPT_SIZE];
     /* The text of a value can look sound when the value is not, as that of stray bytes does. */
@@ -58,8 +60,8 @@ static rl_error explain(const rl_reader *reader, const rl_source_column *column,
     return cause;
 }
 
-rl_status rl_typed_check(const rl_reader *reader, const rl_typed_rows *rows, const char *noun,
-                         rl_error *err) {
+rl_status rl_typed_check(const rl_dataset_reader *reader, const rl_typed_rows *rows,
+                         const char *noun, rl_error *err) {
     const char *complaint = rl_format(reader->arena, "cannot read the %s", noun);
     long long first_row = LLONG_MAX;
     rl_error cause = {0};

@@ -91,8 +91,8 @@ void rl_add_segment_pieces(rl_pieces *pieces, rl_arena *arena, const rl_lookup *
 
 /* `group` holds each block's place in the logs. */
 static int by_day_and_age(const void *a, const void *b) {
-    const rl_piece *first = a;
-    const rl_piece *second = b;
+    const rl_stored_piece *first = a;
+    const rl_stored_piece *second = b;
     if (first->block->head.day != second->block->head.day)
         return first->block->head.day < second->block->head.day ? -1 : 1;
     return (first->group > second->group) - (first->group < second->group);
@@ -109,7 +109,7 @@ rl_pieces rl_log_pieces(rl_arena *arena, const rl_snapshot *snapshot, uint32_t t
     return pieces;
 }
 
-static int32_t day_of(const rl_piece *piece) {
+static int32_t day_of(const rl_stored_piece *piece) {
     return piece->block ? piece->block->head.day : piece->segment->day;
 }
 
@@ -123,7 +123,7 @@ rl_pieces rl_take_day(rl_pieces *rest) {
 
 /* Slabs */
 
-static const rl_row_group *group_of(const rl_piece *piece) {
+static const rl_row_group *group_of(const rl_stored_piece *piece) {
     return piece->segment ? &piece->segment->groups.items[piece->group] : NULL;
 }
 

@@ -25,14 +25,14 @@ typedef struct rl_lookup {
 } rl_lookup;
 
 /* A block of the log, or else a row group of a segment. */
-typedef struct rl_piece {
+typedef struct rl_stored_piece {
     const rl_log_block *block;
     const rl_store_segment *segment;
     size_t group;
     uint32_t rows;
-} rl_piece;
+} rl_stored_piece;
 
-typedef RL_ARRAY(rl_piece) rl_pieces;
+typedef RL_ARRAY(rl_stored_piece) rl_pieces;
 
 typedef struct rl_slab {
     const rl_lookup *lookup;

@@ -95,8 +95,8 @@ static uint32_t number_series(rl_slab_reader *r, const uint32_t *keys) {
 }
 
 /* Into `r->cells`, by row. `field` may be NULL. */
-static rl_status read_own(rl_slab_reader *r, const rl_piece *piece, const rl_store_field *field,
-                          rl_error *err) {
+static rl_status read_own(rl_slab_reader *r, const rl_stored_piece *piece,
+                          const rl_store_field *field, rl_error *err) {
     memset(r->cells.types, RL_STORED_NOTHING, piece->rows);
     return field ? rl_piece_read(r->cells, &r->pieces, piece, field->id, NULL, err) : RL_OK;
 }
@@ -105,7 +105,8 @@ static int64_t time_at(const rl_slab_reader *r, size_t row) {
     return r->cells.types[row] == RL_STORED_TIME ? (int64_t)r->cells.words[row] : RL_NO_CLOCK;
 }
 
-static rl_status read_edges(edges *out, rl_slab_reader *r, const rl_piece *piece, rl_error *err) {
+static rl_status read_edges(edges *out, rl_slab_reader *r, const rl_stored_piece *piece,
+                            rl_error *err) {
     const rl_store_table *table = r->slab->lookup->table;
     rl_status status = read_own(r, piece, rl_table_role(table, RL_FIELD_START), err);
     for (size_t row = 0; row < piece->rows; row++)
@@ -118,7 +119,8 @@ static rl_status read_edges(edges *out, rl_slab_reader *r, const rl_piece *piece
 }
 
 /* Row after row. */
-static rl_status read_keys(uint32_t *out, rl_slab_reader *r, const rl_piece *piece, rl_error *err) {
+static rl_status read_keys(uint32_t *out, rl_slab_reader *r, const rl_stored_piece *piece,
+                           rl_error *err) {
     size_t width = r->rows.keys.count;
     rl_status status = RL_OK;
     for (size_t k = 0; k < width && status == RL_OK; k++) {
@@ -211,7 +213,7 @@ static void place_in_order(rl_slab_reader *r, const uint32_t *keys, size_t rows,
 }
 
 /* A piece with damage in what tells its rows apart is left out. */
-static rl_status choose_rows(rl_slab_reader *r, const rl_piece *piece, size_t first,
+static rl_status choose_rows(rl_slab_reader *r, const rl_stored_piece *piece, size_t first,
                              rl_error *err) {
     uint32_t *keys = rl_room_for(&r->rooms[KEYS], piece->rows * r->rows.keys.count, sizeof *keys);
     if (!keys)

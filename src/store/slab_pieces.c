@@ -82,7 +82,7 @@ static void place_page(rl_slab_cells out, const rl_parquet_page *page, uint8_t t
 }
 
 /* Gives 0 or an errno, which for damage is EIO or ENOENT. */
-static int fetch_chunk(rl_slice *out, rl_piece_reader *r, const rl_piece *piece,
+static int fetch_chunk(rl_slice *out, rl_piece_reader *r, const rl_stored_piece *piece,
                        const rl_segment_column *column) {
     off_t offset = column->start;
     for (size_t g = 0; g < piece->group; g++)
@@ -102,7 +102,7 @@ static int fetch_chunk(rl_slice *out, rl_piece_reader *r, const rl_piece *piece,
     return is_whole && rl_chunk_checksum(*out) == extent.checksum ? 0 : EIO;
 }
 
-static int read_chunk(rl_slab_cells out, rl_piece_reader *r, const rl_piece *piece,
+static int read_chunk(rl_slab_cells out, rl_piece_reader *r, const rl_stored_piece *piece,
                       const rl_segment_column *column, const uint32_t *places) {
     rl_slice bytes = {0};
     int fault = fetch_chunk(&bytes, r, piece, column);
@@ -137,7 +137,7 @@ static const rl_segment_column *first_column_from(const rl_store_segment *segmen
     return segment->columns.items + low;
 }
 
-rl_status rl_piece_read(rl_slab_cells out, rl_piece_reader *reader, const rl_piece *piece,
+rl_status rl_piece_read(rl_slab_cells out, rl_piece_reader *reader, const rl_stored_piece *piece,
                         uint32_t field, const uint32_t *places, rl_error *err) {
     const rl_store_segment *segment = piece->segment;
     if (!segment)

@@ -29,8 +29,8 @@ typedef struct rl_piece_reader {
 /* Puts each cell that the piece has at its row's place in `out`, or with NULL for `places` at its
  * row. Other cells are left as they are. */
 RL_MUST_CHECK rl_status rl_piece_read(rl_slab_cells out, rl_piece_reader *reader,
-                                      const rl_piece *piece, uint32_t field, const uint32_t *places,
-                                      rl_error *err);
+                                      const rl_stored_piece *piece, uint32_t field,
+                                      const uint32_t *places, rl_error *err);
 void rl_piece_reader_release(rl_piece_reader *reader);
 
 #endif

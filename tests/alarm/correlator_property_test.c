@@ -169,7 +169,7 @@ static void it_does_not_matter_how_often_time_is_told(void **state) {
 
 static void restart(site *s, const sample *samples, const sample *end, int64_t now_us) {
     rl_correlator_destroy(s->correlator);
-    s->correlator = rl_correlator_create(&s->rules, (rl_outlet){keep_event, &s->box});
+    s->correlator = rl_correlator_create(&s->rules, (rl_bulletin_sink){keep_event, &s->box});
     learn_racks(s, RACKS);
     RL_EACH (composite, s->box.events)
         rl_correlator_recall(s->correlator, composite);

@@ -34,7 +34,7 @@ static void restart(watch *w) {
 static void read_rows(watch *w, rl_slice rows, int64_t now_us) {
     const rl_alert *alert = w->alerts.items;
     rl_arena *arena = &w->box.arena;
-    rl_reading reading = {"power", .units = "W"};
+    rl_alert_reading reading = {"power", .units = "W"};
     assert_true(rl_number_parse(&reading.threshold, rl_slice_of(alert->threshold.text)));
     assert_true(rl_number_parse(&reading.clear, rl_slice_of(alert->clear.text)));
     if (rl_slice_is(rows, "!")) {

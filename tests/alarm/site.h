@@ -33,7 +33,7 @@ static inline void open_site(site *s, const char *yaml, int racks) {
     if (rl_storm_rules_parse(&s->rules, &s->box.arena, yaml ? rl_slice_of(yaml) : (rl_slice){0},
                              "site.yaml", &err) != RL_OK)
         fail_msg("%d: %s", err.line, err.message);
-    s->correlator = rl_correlator_create(&s->rules, (rl_outlet){keep_event, &s->box});
+    s->correlator = rl_correlator_create(&s->rules, (rl_bulletin_sink){keep_event, &s->box});
     if (racks)
         learn_racks(s, racks);
 }

@@ -30,7 +30,7 @@ int main(void) {
     rl_strings nodes = {0};
     if (rl_storm_rules_parse(&rules, &arena, (rl_slice){0}, NULL, NULL) != RL_OK)
         return 1;
-    rl_correlator *correlator = rl_correlator_create(&rules, (rl_outlet){.send = show});
+    rl_correlator *correlator = rl_correlator_create(&rules, (rl_bulletin_sink){.send = show});
     for (int i = 0; i < NODES; i++)
         RL_PUSH(&arena, &nodes, rl_format(&arena, "n%05d", i));
     learn(correlator, &arena, nodes, "rack", RACK_SIZE);

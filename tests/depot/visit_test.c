@@ -13,7 +13,7 @@ enum { POINTS = 512, BYTES = POINTS * sizeof(double), ROOM = 8 };
 
 typedef struct rig {
     rl_depot_options options;
-    rl_shelf shelf;
+    rl_version_shelf shelf;
     rl_checks checks;
     rl_visit visit;
     rl_stage_reply reply;
@@ -52,10 +52,10 @@ static void collect(rig *r) {
 static int set_up(void **state) {
     rig *r = *state = calloc(1, sizeof *r);
     r->options = (rl_depot_options){.every = 1, .checker.threads = 1};
-    r->shelf = (rl_shelf){.pool = {.most_bytes = ROOM * BYTES, .most_buffers = 64},
-                          .memory = ROOM * BYTES,
-                          .history = RL_DETECT_HISTORY,
-                          .is_checking = true};
+    r->shelf = (rl_version_shelf){.pool = {.most_bytes = ROOM * BYTES, .most_buffers = 64},
+                                  .memory = ROOM * BYTES,
+                                  .history = RL_DETECT_HISTORY,
+                                  .is_checking = true};
     r->visit = (rl_visit){.shelf = &r->shelf, .checks = &r->checks};
     return rl_checks_open(&r->checks, &r->shelf, &r->options, NULL) || ask(r, RL_STAGE_DEFINE, 0);
 }
@@ -64,7 +64,7 @@ static int tear_down(void **state) {
     rig *r = *state;
     rl_visit_end(&r->visit);
     rl_checks_close(&r->checks);
-    rl_shelf_release(&r->shelf);
+    rl_version_shelf_release(&r->shelf);
     bool is_empty = r->shelf.pool.count == 0 && r->shelf.used == 0;
     free(r);
     return !is_empty;
@@ -141,7 +141,7 @@ static void a_long_run_keeps_its_first_alarm_and_few_other_verdicts(void **state
     r->options.every = INT64_MAX;
     for (int64_t version = 3; version < 1200; version++)
         put(r, version, 0);
-    assert_true(rl_shelf_find(&r->shelf, "u")->count < 1100);
+    assert_true(rl_version_shelf_find(&r->shelf, "u")->count < 1100);
     assert_int_equal(ask(r, RL_STAGE_AWAIT, 5), RL_ERR_NO_ANSWER);
     assert_int_equal(ask(r, RL_STAGE_LAST_CLEAN, 0), RL_OK);
     assert_int_equal(r->reply.version, 0);

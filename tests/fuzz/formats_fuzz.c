@@ -59,10 +59,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         format->recognises(slice_of(data, size), path);
 
     rl_arena arena = {0};
-    rl_findings findings = {.arena = &arena};
+    rl_file_facts findings = {.arena = &arena};
     rl_error err = {0};
     check_outcome(rl_survey_file(&findings, format, path, settings_for(format, size), &err), &err);
-    rl_findings_table(&findings, "");
+    rl_file_facts_table(&findings, "");
     for (size_t i = 0; i < findings.tables.count && i < TABLES_READ; i++)
         read_table(format, path, findings.tables.items[i], &arena, size);
     rl_arena_release(&arena);

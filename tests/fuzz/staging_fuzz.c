@@ -8,7 +8,7 @@
 
 enum { CLIENTS = 3, STEP = 6, MEMORY = 200 };
 
-static void audit(const rl_shelf *shelf) {
+static void audit(const rl_version_shelf *shelf) {
     int64_t used = 0;
     RL_EACH (each, shelf->variables) {
         const rl_variable *variable = *each;
@@ -50,7 +50,8 @@ static rl_stage_request expand(const uint8_t step[STEP]) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    rl_shelf shelf = {.pool = {MEMORY, .most_buffers = 12}, .memory = MEMORY, .history = size % 4};
+    rl_version_shelf shelf = {
+        .pool = {MEMORY, .most_buffers = 12}, .memory = MEMORY, .history = size % 4};
     const rl_depot_options options = {0};
     rl_checks checks;
     rl_visit visits[CLIENTS];
@@ -77,7 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i < CLIENTS; i++)
         rl_visit_end(&visits[i]);
     rl_checks_close(&checks);
-    rl_shelf_release(&shelf);
+    rl_version_shelf_release(&shelf);
     require(shelf.pool.count == 0 && shelf.pool.bytes == 0 && shelf.used == 0);
     return 0;
 }

@@ -51,11 +51,11 @@ static void sorting_is_stable_however_times_are_spread(void **state) {
 }
 
 static void interpolation_uses_samples_closer_than_the_window(void **state) {
-    static rl_sample nearby[] = {{0, 100}, {10, 120}, {20, 140}, {40, 200}};
+    static rl_series_sample nearby[] = {{0, 100}, {10, 120}, {20, 140}, {40, 200}};
     static const rl_series near = {nearby, 4};
-    static rl_sample apart[] = {{-EDGE, 0}, {EDGE, 8}};
+    static rl_series_sample apart[] = {{-EDGE, 0}, {EDGE, 8}};
     static const rl_series far = {apart, 2};
-    static rl_sample endless[] = {{0, 1}, {10, INFINITY}};
+    static rl_series_sample endless[] = {{0, 1}, {10, INFINITY}};
     static const rl_series infinite = {endless, 2};
     static const struct {
         const rl_series *series;
@@ -116,7 +116,7 @@ static void a_fall_is_a_wrap_or_a_reset(void **state) {
 static void seek_depends_on_neither_guess_nor_spacing(void **state) {
     enum { COUNT = 30, REACH = COUNT * COUNT };
     (void)state;
-    rl_series series = {calloc(COUNT, sizeof(rl_sample)), COUNT};
+    rl_series series = {calloc(COUNT, sizeof(rl_series_sample)), COUNT};
     for (int spacing = 0; spacing < 3; spacing++) {
         for (int64_t i = 0; i < COUNT; i++) {
             int64_t times[] = {2 * i, i * i, -(COUNT - i) * (COUNT - i)};

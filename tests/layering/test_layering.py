@@ -120,6 +120,15 @@ def test_no_two_layers_define_one_name():
     assert [symbol for symbol, count in counts.items() if count > 1] == []
 
 
+def test_no_two_types_have_one_name():
+    """Two such could never meet in one file, and a search or a debugger finds the wrong one."""
+    definition = re.compile(r"^(?:typedef )?(?:struct|enum|union) (rl_\w+) \{", re.MULTILINE)
+    texts = [path.read_text() for path in ROOT.glob("src/**/*.[ch]")]
+    counts = Counter(name for text in texts for name in definition.findall(text))
+    assert counts["rl_arena"] == 1
+    assert [name for name, count in counts.items() if count > 1] == []
+
+
 def test_public_headers_and_examples_include_nothing_private():
     for path in [*ROOT.glob("include/racklens/*.h"), *ROOT.glob("examples/**/*.[ch]")]:
         for delimiter, header in includes(path):

@@ -46,13 +46,13 @@ static void each_route_is_described_and_nothing_else(void **state) {
         [RL_MAY_READ_ALL] = "read", [RL_MAY_ADMINISTER] = "admin",
     };
     static const char *const errors[] = {
-        [RL_DIALECT_OURS] = "#/components/responses/Error",
-        [RL_DIALECT_INFLUX_1] = "#/components/responses/Influx1Error",
-        [RL_DIALECT_INFLUX_2] = "#/components/responses/Influx2Error",
+        [RL_SHAPE_OURS] = "#/components/responses/Error",
+        [RL_SHAPE_INFLUX_1] = "#/components/responses/Influx1Error",
+        [RL_SHAPE_INFLUX_2] = "#/components/responses/Influx2Error",
     };
     (void)state;
     size_t routes = 0;
-    for (const rl_route *route = rl_routes; route->method; route++, routes++) {
+    for (const rl_http_route *route = rl_routes; route->method; route++, routes++) {
         const json_t *operation = operation_of(route->method, route->path);
         const json_t *error = json_object_get(json_object_get(operation, "responses"), "default");
         if (!rl_equal(rl_json_text(operation, "x-needs"), needs[route->needs]) ||

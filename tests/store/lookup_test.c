@@ -85,7 +85,7 @@ static void by_node_and_job_in_any_combination(void **state) {
     rl_snapshot_close(s);
 }
 
-static void spoil(folder *f, const rl_piece *piece, const rl_store_field *field) {
+static void spoil(folder *f, const rl_stored_piece *piece, const rl_store_field *field) {
     int file = open(path_in(f, piece->segment->path), O_WRONLY | O_CLOEXEC);
     RL_EACH (column, piece->segment->columns) {
         off_t offset = column->start;

@@ -11,7 +11,7 @@ typedef struct candidate {
     bool knows_scope;
 } candidate;
 
-bool rl_scope_holds(const rl_guessed_table *table, rl_scope scope) {
+bool rl_scope_holds(const rl_guessed_table *table, rl_table_scope scope) {
     if (scope == RL_IN_JOBS || scope == RL_OUTSIDE_JOBS)
         return table->is_of_jobs == (scope == RL_IN_JOBS);
     return scope == RL_ANYWHERE || table->is_of_nodes == (scope == RL_IN_NODES);

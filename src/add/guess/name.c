@@ -35,8 +35,8 @@ bool rl_list_has_word(const char *list, const char *word) {
     return is_listed(list, rl_slice_of(word));
 }
 
-static const rl_word *find_word(rl_slice text) {
-    for (const rl_word *word = rl_words; word->spellings; word++)
+static const rl_synonyms *find_word(rl_slice text) {
+    for (const rl_synonyms *word = rl_words; word->spellings; word++)
         if (is_listed(word->spellings, text))
             return word;
     return NULL;
@@ -52,7 +52,7 @@ static bool take_unit(rl_name *name, rl_arena *arena, rl_slice text) {
     return false;
 }
 
-static void add_word(rl_name *name, rl_arena *arena, rl_slice text, const rl_word *known) {
+static void add_word(rl_name *name, rl_arena *arena, rl_slice text, const rl_synonyms *known) {
     rl_slice spellings = known ? rl_slice_of(known->spellings) : text;
     char *first = rl_copy(arena, rl_slice_cut(&spellings, ' '));
     for (char *c = first; *c; c++)
@@ -68,7 +68,7 @@ static bool add_compound(rl_name *name, rl_arena *arena, rl_slice text) {
     size_t count = name->words.count;
     for (size_t length = text.length; length >= SHORTEST_PART; length--) {
         rl_slice rest = {text.data + length, text.length - length};
-        const rl_word *word = find_word((rl_slice){text.data, length});
+        const rl_synonyms *word = find_word((rl_slice){text.data, length});
         if (!word)
             continue;
         add_word(name, arena, (rl_slice){text.data, length}, word);
@@ -103,7 +103,7 @@ static void add_chunk(rl_name *name, rl_arena *arena, rl_slice chunk, bool is_la
         if (find_word(rest))
             end = chunk.length;
         rl_slice text = {rest.data, end - start};
-        const rl_word *word = find_word(text);
+        const rl_synonyms *word = find_word(text);
         if (word || text.length > LONGEST_COMPOUND || !add_compound(name, arena, text))
             add_word(name, arena, text, word);
     }

@@ -37,7 +37,7 @@ static inline bool rl_column_is_used(const rl_guessed_column *column) {
 /* The column in use for that dimension, or NULL. For time, `form` must match too. */
 rl_guessed_column *rl_guessed_find(const rl_guessed_table *table, const char *dimension,
                                    const char *form);
-bool rl_scope_holds(const rl_guessed_table *table, rl_scope scope);
+bool rl_scope_holds(const rl_guessed_table *table, rl_table_scope scope);
 
 /* Gives each column the dimension that its name and values suggest, whatever the others have. */
 void rl_guess_dimensions(rl_guessed_table *table, rl_name_words hints);

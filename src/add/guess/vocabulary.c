@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 /* clang-format off */
-const rl_word rl_words[] = {
+const rl_synonyms rl_words[] = {
     {.spellings = "time timestamp datetime ts epoch clock when zeit zeitstempel heure tiempo"},
     {.spellings = "date day datum fecha"},
     {.spellings = "start started begin beginning began from"},

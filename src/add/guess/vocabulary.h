@@ -12,10 +12,10 @@ typedef enum rl_word_role {
 } rl_word_role;
 
 /* The first spelling stands for the others in terms. */
-typedef struct rl_word {
+typedef struct rl_synonyms {
     const char *spellings;
     rl_word_role role;
-} rl_word;
+} rl_synonyms;
 
 typedef struct rl_unit_name {
     const char *spellings; /* one with a capital must match in case too */
@@ -25,19 +25,19 @@ typedef struct rl_unit_name {
 } rl_unit_name;
 
 /* A table is of jobs if it has spans, or has jobs and no samples. */
-typedef enum rl_scope {
+typedef enum rl_table_scope {
     RL_ANYWHERE,
     RL_IN_JOBS,
     RL_OUTSIDE_JOBS,
     RL_IN_NODES, /* has nodes or their parts, and is not of jobs */
     RL_OUTSIDE_NODES,
-} rl_scope;
+} rl_table_scope;
 
 /* The units that readings of some size are likely to be in. */
 typedef struct rl_scale {
     const char *units;
     double least, most;
-    rl_scope scope;
+    rl_table_scope scope;
 } rl_scale;
 
 /* Which other words a name may have. */
@@ -50,12 +50,12 @@ typedef struct rl_name_term {
     const rl_scale *scales; /* up to one with no units; NULL if sizes tell nothing */
     const char *numbered;   /* the place that a number in the name counts, or NULL */
     const char *form;       /* a time's `as:` */
-    rl_scope scope;
+    rl_table_scope scope;
     bool is_domain; /* a label that says what a sample is about */
 } rl_name_term;
 
 /* Each ends with a row of zeros. Of two columns for one dimension, the earlier term's is used. */
-extern const rl_word rl_words[];
+extern const rl_synonyms rl_words[];
 extern const rl_unit_name rl_unit_names[];
 extern const rl_name_term rl_name_terms[];
 

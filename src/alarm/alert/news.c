@@ -33,8 +33,8 @@ static double rounded(double number, int digits) {
 }
 
 /* With no more digits than it takes to tell the two apart. */
-static void add_comparison(rl_text *text, const rl_alert *alert, const rl_reading *reading,
-                           const rl_news *news) {
+static void add_comparison(rl_text *text, const rl_alert *alert, const rl_alert_reading *reading,
+                           const rl_alert_news *news) {
     bool has_begun = news->kind == RL_NEWS_BEGAN;
     double level = has_begun ? reading->threshold : reading->clear;
     int digits = FEWEST_DIGITS;
@@ -49,8 +49,8 @@ static void add_comparison(rl_text *text, const rl_alert *alert, const rl_readin
                 rl_number_format(limit, rounded(level, digits)), gap, reading->units);
 }
 
-static const char *sentence(rl_arena *arena, const rl_alert *alert, const rl_reading *reading,
-                            const rl_news *news) {
+static const char *sentence(rl_arena *arena, const rl_alert *alert, const rl_alert_reading *reading,
+                            const rl_alert_news *news) {
     rl_text keys = {.arena = arena}, text = {.arena = arena};
     rl_slice rest = news->keys;
     for (const char *key, *value; rl_detail_next(&key, &value, &rest);)
@@ -66,8 +66,8 @@ static const char *sentence(rl_arena *arena, const rl_alert *alert, const rl_rea
     return rl_fitted(arena, rl_slice_of(text.data), RL_LONGEST_BULLETIN);
 }
 
-static rl_slice details_of(rl_arena *arena, const rl_alert *alert, const rl_reading *reading,
-                           const rl_news *news) {
+static rl_slice details_of(rl_arena *arena, const rl_alert *alert, const rl_alert_reading *reading,
+                           const rl_alert_news *news) {
     char text[RL_TIME_TEXT_SIZE + RL_NUMBER_TEXT_SIZE];
     rl_text details = {.arena = arena};
     rl_detail_add(&details, RL_BEFORE_KEYS, alert->name);
@@ -92,8 +92,9 @@ static rl_slice details_of(rl_arena *arena, const rl_alert *alert, const rl_read
     return (rl_slice){details.data, details.length};
 }
 
-rl_event rl_news_write(rl_arena *arena, const rl_alert *alert, const rl_reading *reading,
-                       const rl_news *news, int64_t now_us) {
+rl_event rl_alert_news_write(rl_arena *arena, const rl_alert *alert,
+                             const rl_alert_reading *reading, const rl_alert_news *news,
+                             int64_t now_us) {
     const struct form *form = &forms[news->kind];
     bool has_begun = news->kind == RL_NEWS_BEGAN;
     const rl_event *keys = &(rl_event){.details = news->keys};
@@ -115,8 +116,8 @@ rl_event rl_news_write(rl_arena *arena, const rl_alert *alert, const rl_reading 
     return event;
 }
 
-static rl_news_kind kind_of(const rl_alert *alert, const rl_event *event) {
-    for (rl_news_kind kind = RL_NEWS_NO_DATA; kind < RL_NEWS_NONE; kind++)
+static rl_alert_news_kind kind_of(const rl_alert *alert, const rl_event *event) {
+    for (rl_alert_news_kind kind = RL_NEWS_NO_DATA; kind < RL_NEWS_NONE; kind++)
         if (rl_equal(event->name, forms[kind].name))
             return kind;
     rl_slice name = rl_slice_of(event->name);
@@ -128,7 +129,8 @@ static rl_news_kind kind_of(const rl_alert *alert, const rl_event *event) {
     return rl_equal(rl_detail_named(event, "reason"), "gone") ? RL_NEWS_GONE : RL_NEWS_CLEARED;
 }
 
-rl_news_kind rl_news_read(rl_slice *keys, const rl_alert *alert, const rl_event *event) {
+rl_alert_news_kind rl_alert_news_read(rl_slice *keys, const rl_alert *alert,
+                                      const rl_event *event) {
     rl_slice rest = event->details;
     const char *key = NULL, *value = NULL;
     if (!rl_detail_next(&key, &value, &rest) || !rl_equal(key, RL_BEFORE_KEYS) ||
@@ -142,7 +144,7 @@ rl_news_kind rl_news_read(rl_slice *keys, const rl_alert *alert, const rl_event 
     return RL_NEWS_NONE;
 }
 
-int64_t rl_news_since(const rl_event *event) {
+int64_t rl_alert_news_since(const rl_event *event) {
     const char *text = rl_detail_named(event, "since");
     int64_t since_us = 0;
     return text && rl_time_parse(&since_us, rl_slice_of(text), NULL, RL_EPOCH_BY_SIZE)

@@ -36,7 +36,7 @@ static bool convert(double *out, const rl_reader *reader, const rl_catalog *cata
     return true;
 }
 
-static bool prepare(rl_reading *out, rl_question *question, const rl_reader *reader,
+static bool prepare(rl_alert_reading *out, rl_question *question, const rl_reader *reader,
                     const rl_alert *alert, const rl_catalog *catalog) {
     if (rl_question_parse(question, reader->arena, catalog, alert->words, NULL, reader->err) !=
         RL_OK)
@@ -64,7 +64,8 @@ rl_status rl_alert_check(bool *has_range, const rl_alert *alert, const rl_inquir
     *has_range = true;
     if (rl_catalog_open_store(&catalog, inquiry->store, inquiry->catalog, NULL) != RL_OK)
         return RL_OK;
-    bool is_sound = prepare(&(rl_reading){0}, &question, &(rl_reader){&arena, err}, alert, catalog);
+    bool is_sound =
+        prepare(&(rl_alert_reading){0}, &question, &(rl_reader){&arena, err}, alert, catalog);
     *has_range = is_sound && rl_question_has_range(&question);
     rl_catalog_destroy(catalog);
     rl_arena_release(&arena);
@@ -84,7 +85,7 @@ static const char *key_name(rl_arena *arena, const char *name) {
 }
 
 typedef struct collector {
-    rl_reading *out;
+    rl_alert_reading *out;
     rl_arena *arena;
 } collector;
 
@@ -120,12 +121,12 @@ static rl_status keep_group(void *context, rl_headings fields, const rl_cell *ce
     return RL_OK;
 }
 
-rl_status rl_alert_read(rl_reading *out, rl_arena *arena, const rl_alert *alert,
+rl_status rl_alert_read(rl_alert_reading *out, rl_arena *arena, const rl_alert *alert,
                         const rl_inquiry *inquiry, rl_error *err) {
     int64_t patience_us =
         alert->interval_us > least_patience_us ? alert->interval_us : least_patience_us;
     rl_catalog *catalog = NULL;
-    *out = (rl_reading){.measure = "", .units = ""};
+    *out = (rl_alert_reading){.measure = "", .units = ""};
     rl_status status = rl_catalog_open_store(&catalog, inquiry->store, inquiry->catalog, err);
     if (status == RL_OK &&
         !prepare(out, &(rl_question){0}, &(rl_reader){arena, err}, alert, catalog))

@@ -14,17 +14,17 @@ typedef struct rl_group_value {
     double value;
 } rl_group_value;
 
-typedef struct rl_reading {
+typedef struct rl_alert_reading {
     const char *measure, *units; /* of the answer's first value; "" if there are none */
     double threshold, clear;     /* in those units */
     RL_ARRAY(rl_group_value) groups;
-} rl_reading;
+} rl_alert_reading;
 
 /* Finds what is wrong with the alert itself, such as an unknown name, and reads no data. A catalog
  * that cannot be opened is not its fault. `*has_range` says whether it looks only so far back. */
 RL_MUST_CHECK rl_status rl_alert_check(bool *has_range, const rl_alert *alert,
                                        const rl_inquiry *inquiry, rl_error *err);
-RL_MUST_CHECK rl_status rl_alert_read(rl_reading *out, rl_arena *arena, const rl_alert *alert,
+RL_MUST_CHECK rl_status rl_alert_read(rl_alert_reading *out, rl_arena *arena, const rl_alert *alert,
                                       const rl_inquiry *inquiry, rl_error *err);
 
 #endif

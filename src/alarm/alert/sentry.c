@@ -19,7 +19,7 @@ static rl_group_state *group_of(rl_sentry *sentry, rl_slice keys) {
 
 void rl_sentry_recall(rl_sentry *sentry, const rl_event *event) {
     rl_slice keys;
-    rl_news_kind kind = rl_news_read(&keys, sentry->alert, event);
+    rl_alert_news_kind kind = rl_alert_news_read(&keys, sentry->alert, event);
     if (kind == RL_NEWS_FAILED || kind == RL_NEWS_ANSWERED) {
         sentry->is_failing = kind == RL_NEWS_FAILED;
     } else if ((kind == RL_NEWS_NO_DATA || kind == RL_NEWS_DATA_BACK) && !keys.length) {
@@ -30,25 +30,25 @@ void rl_sentry_recall(rl_sentry *sentry, const rl_event *event) {
         group->seen_us = kind == RL_NEWS_GONE ? 0 : event->time_us;
         if (kind != RL_NEWS_NO_DATA && kind != RL_NEWS_DATA_BACK) {
             group->is_firing = kind == RL_NEWS_BEGAN;
-            group->since_us = rl_news_since(event);
+            group->since_us = rl_alert_news_since(event);
         }
     }
 }
 
 typedef struct judgement {
     rl_sentry *sentry;
-    const rl_reading *reading;
+    const rl_alert_reading *reading;
     int64_t now_us;
     bool is_refused; /* by the outlet, which is then left alone until the next reading */
 } judgement;
 
 /* `*flag` changes only once that has been told. */
-static void tell(judgement *j, bool *flag, bool value, rl_news news) {
+static void tell(judgement *j, bool *flag, bool value, rl_alert_news news) {
     if (*flag == value || j->is_refused)
         return;
     rl_arena arena = {0};
-    rl_outlet outlet = j->sentry->outlet;
-    rl_event event = rl_news_write(&arena, j->sentry->alert, j->reading, &news, j->now_us);
+    rl_bulletin_sink outlet = j->sentry->outlet;
+    rl_event event = rl_alert_news_write(&arena, j->sentry->alert, j->reading, &news, j->now_us);
     j->is_refused = !outlet.send(outlet.context, &event);
     *flag = j->is_refused ? *flag : value;
     rl_arena_release(&arena);
@@ -65,16 +65,16 @@ static void judge_present(judgement *j, rl_group_state *group, rl_slice keys, do
         group->since_us = j->now_us;
     group->is_passing = passes;
     group->seen_us = j->now_us;
-    tell(j, &group->is_missing, false, (rl_news){RL_NEWS_DATA_BACK, .keys = keys});
+    tell(j, &group->is_missing, false, (rl_alert_news){RL_NEWS_DATA_BACK, .keys = keys});
     /* Readings are never quite on time, and 'for: 5m' should not take six intervals of 1m. */
     int64_t held_us = j->now_us - group->since_us;
     if (passes &&
         (!alert->for_us || (held_us > 0 && held_us + alert->interval_us / 10 >= alert->for_us)))
         tell(j, &group->is_firing, true,
-             (rl_news){RL_NEWS_BEGAN, keys, value, .since_us = group->since_us});
+             (rl_alert_news){RL_NEWS_BEGAN, keys, value, .since_us = group->since_us});
     else if (!is_beyond(alert, value, j->reading->clear))
         tell(j, &group->is_firing, false,
-             (rl_news){RL_NEWS_CLEARED, keys, value, .since_us = group->since_us});
+             (rl_alert_news){RL_NEWS_CLEARED, keys, value, .since_us = group->since_us});
 }
 
 static bool have_same_names(rl_slice a, rl_slice b) {
@@ -87,7 +87,7 @@ static bool have_same_names(rl_slice a, rl_slice b) {
 /* Jobs end, nodes are retired, and a question may have been rewritten since the group was told of.
  */
 static bool is_gone(const judgement *j, const rl_group_state *group, rl_slice keys) {
-    const rl_reading *reading = j->reading;
+    const rl_alert_reading *reading = j->reading;
     if (j->sentry->alert->may_be_missing || rl_detail_named(&(rl_event){.details = keys}, "job"))
         return true;
     bool is_old = j->now_us - group->seen_us > life_us && (group->is_missing || !group->is_firing);
@@ -100,23 +100,23 @@ static bool judge_absent(judgement *j, rl_group_state *group, rl_slice keys) {
     group->is_passing = false;
     if (is_gone(j, group, keys)) {
         tell(j, &group->is_firing, false,
-             (rl_news){RL_NEWS_GONE, keys, .since_us = group->since_us});
+             (rl_alert_news){RL_NEWS_GONE, keys, .since_us = group->since_us});
         return group->is_firing;
     }
     if (j->reading->groups.count && !group->is_missing) {
         group->seen_us = j->now_us;
-        tell(j, &group->is_missing, true, (rl_news){RL_NEWS_NO_DATA, .keys = keys});
+        tell(j, &group->is_missing, true, (rl_alert_news){RL_NEWS_NO_DATA, .keys = keys});
     }
     return true;
 }
 
-void rl_sentry_judge(rl_sentry *sentry, const rl_reading *reading, int64_t now_us) {
+void rl_sentry_judge(rl_sentry *sentry, const rl_alert_reading *reading, int64_t now_us) {
     const rl_alert *alert = sentry->alert;
     judgement j = {sentry, reading, .now_us = now_us};
     bool is_empty = !reading->groups.count && !alert->may_be_missing;
-    tell(&j, &sentry->is_failing, false, (rl_news){.kind = RL_NEWS_ANSWERED});
+    tell(&j, &sentry->is_failing, false, (rl_alert_news){.kind = RL_NEWS_ANSWERED});
     tell(&j, &sentry->is_empty, is_empty,
-         (rl_news){.kind = is_empty ? RL_NEWS_NO_DATA : RL_NEWS_DATA_BACK});
+         (rl_alert_news){.kind = is_empty ? RL_NEWS_NO_DATA : RL_NEWS_DATA_BACK});
 
     /* What is remembered moves to a new arena. SQL may give a group twice: the worse counts. */
     rl_sentry before = *sentry;
@@ -147,5 +147,5 @@ void rl_sentry_fail(rl_sentry *sentry, const rl_error *failure, int64_t now_us) 
     RL_EACH (group, sentry->groups)
         group->is_passing = false;
     tell(&(judgement){sentry, .now_us = now_us}, &sentry->is_failing, true,
-         (rl_news){RL_NEWS_FAILED, .failure = failure});
+         (rl_alert_news){RL_NEWS_FAILED, .failure = failure});
 }

@@ -16,7 +16,7 @@ typedef struct rl_group_state {
 /* To start one, set only the first two. */
 typedef struct rl_sentry {
     const rl_alert *alert;
-    rl_outlet outlet;
+    rl_bulletin_sink outlet;
 
     bool is_failing, is_empty; /* as its events have told */
     rl_arena arena;
@@ -29,7 +29,7 @@ void rl_sentry_release(rl_sentry *sentry);
 /* After a restart: each event that an earlier sentry sent, in order. Other alerts' are ignored. */
 void rl_sentry_recall(rl_sentry *sentry, const rl_event *event);
 
-void rl_sentry_judge(rl_sentry *sentry, const rl_reading *reading, int64_t now_us);
+void rl_sentry_judge(rl_sentry *sentry, const rl_alert_reading *reading, int64_t now_us);
 /* In place of a reading. What fires goes on firing. */
 void rl_sentry_fail(rl_sentry *sentry, const rl_error *failure, int64_t now_us);
 

@@ -34,8 +34,8 @@ static int by_rank_and_name(const void *left, const void *right) {
 }
 
 /* In natural order, except that symptoms come with their counts, the commonest first. */
-static rl_strings sorted(rl_arena *arena, const rl_storm *storm, rl_roll roll) {
-    const rl_tally *tally = &storm->rolls[roll];
+static rl_strings sorted(rl_arena *arena, const rl_storm *storm, rl_storm_list roll) {
+    const rl_name_counts *tally = &storm->rolls[roll];
     size_t count = tally->counts.count;
     bool is_ranked = roll == RL_ROLL_SYMPTOMS;
     entry *entries = RL_NEW_ARRAY(arena, entry, count);
@@ -54,12 +54,13 @@ static rl_strings sorted(rl_arena *arena, const rl_storm *storm, rl_roll roll) {
     return names;
 }
 
-static const char *list_of(rl_arena *arena, rl_roll roll, rl_strings names) {
+static const char *list_of(rl_arena *arena, rl_storm_list roll, rl_strings names) {
     return roll == RL_ROLL_NODES ? rl_hostlist_word(arena, names) : rl_join(arena, names, ",");
 }
 
 /* Leaves in `names` about as many as fit, so that what is listed is always a sound list. */
-static const char *fitting_list(rl_arena *arena, rl_roll roll, rl_strings *names, size_t room) {
+static const char *fitting_list(rl_arena *arena, rl_storm_list roll, rl_strings *names,
+                                size_t room) {
     for (;;) {
         const char *list = list_of(arena, roll, *names);
         size_t length = strlen(list);
@@ -69,7 +70,7 @@ static const char *fitting_list(rl_arena *arena, rl_roll roll, rl_strings *names
     }
 }
 
-static const char *brief_list(rl_arena *arena, rl_roll roll, rl_strings names) {
+static const char *brief_list(rl_arena *arena, rl_storm_list roll, rl_strings names) {
     size_t count = names.count;
     const char *list = fitting_list(arena, roll, &names, forms[roll].brief_room);
     return names.count == count ? list
@@ -122,7 +123,7 @@ static rl_slice details_of(rl_arena *arena, const rl_storm *storm, uint64_t even
     rl_detail_add(&details, "first", rl_time_format(time, storm->first_us, NULL));
     rl_detail_add(&details, "last", rl_time_format(time, storm->last_us, NULL));
     rl_detail_add(&details, "event_count", rl_format(arena, "%" PRIu64, events));
-    for (rl_roll roll = 0; roll < RL_ROLL_COUNT; roll++) {
+    for (rl_storm_list roll = 0; roll < RL_ROLL_COUNT; roll++) {
         rl_strings names = rolls[roll];
         rl_detail_add(&details, forms[roll].count_key, rl_format(arena, "%zu", names.count));
         rl_detail_add(&details, forms[roll].key,
@@ -134,7 +135,7 @@ static rl_slice details_of(rl_arena *arena, const rl_storm *storm, uint64_t even
 rl_event rl_composite_make(rl_arena *arena, const rl_storm *storm, bool is_end) {
     const rl_storm_rule *rule = storm->rule;
     rl_strings rolls[RL_ROLL_COUNT];
-    for (rl_roll roll = 0; roll < RL_ROLL_COUNT; roll++)
+    for (rl_storm_list roll = 0; roll < RL_ROLL_COUNT; roll++)
         rolls[roll] = sorted(arena, storm, roll);
     /* After a restart, history may no longer hold all that was told of. */
     uint64_t events = storm->events > storm->told ? storm->events : storm->told;
@@ -167,7 +168,7 @@ static rl_slice group_of(const rl_event *event) {
 }
 
 static void recall_names(rl_correlator *correlator, rl_storm *storm, const rl_event *event) {
-    for (rl_roll roll = RL_ROLL_NODES; roll <= RL_ROLL_JOBS_HIT; roll++) {
+    for (rl_storm_list roll = RL_ROLL_NODES; roll <= RL_ROLL_JOBS_HIT; roll++) {
         const char *list = rl_detail_named(event, forms[roll].key);
         rl_strings names = {0};
         rl_arena_clear(&correlator->scratch);

@@ -4,7 +4,7 @@ enum { ROUNDS_OF_GATHERING = 5 };
 
 static const int64_t tidy_every_us = 60 * RL_SECOND_US;
 
-rl_correlator *rl_correlator_create(const rl_storm_rules *rules, rl_outlet outlet) {
+rl_correlator *rl_correlator_create(const rl_storm_rules *rules, rl_bulletin_sink outlet) {
     rl_arena arena = {0};
     rl_correlator *correlator = RL_NEW(&arena, rl_correlator);
     *correlator = (rl_correlator){arena, .rules = rules, .outlet = outlet,

@@ -13,7 +13,7 @@
 typedef struct rl_correlator rl_correlator;
 
 /* Borrows `rules`. */
-rl_correlator *rl_correlator_create(const rl_storm_rules *rules, rl_outlet outlet);
+rl_correlator *rl_correlator_create(const rl_storm_rules *rules, rl_bulletin_sink outlet);
 /* Accepts NULL. Storms that go on are not ended. */
 void rl_correlator_destroy(rl_correlator *correlator);
 

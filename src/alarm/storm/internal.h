@@ -35,31 +35,31 @@ static inline int64_t rl_start_of_second(int64_t time_us) {
 }
 
 /* Names, each with a count. */
-typedef struct rl_tally {
+typedef struct rl_name_counts {
     rl_index names;
     RL_ARRAY(uint64_t) counts;
-} rl_tally;
+} rl_name_counts;
 
-uint64_t *rl_tally_slot(rl_tally *tally, rl_arena *arena, rl_slice name);
+uint64_t *rl_name_counts_slot(rl_name_counts *tally, rl_arena *arena, rl_slice name);
 
 /* A storm goes on only while it meets its rule's quorums over and over, or a large site's stray
  * events would keep it open for good, and it would hide every other. Each time is a lap. */
 typedef struct rl_laps {
     uint64_t done;
-    rl_tally members; /* each with the number of the last lap that it was in, from 1 */
+    rl_name_counts members; /* each with the number of the last lap that it was in, from 1 */
     uint64_t counts[RL_MOST_RULE_DIMENSIONS];
     bool are_over; /* it was recalled as ended */
 } rl_laps;
 
 /* What a storm lists. Its jobs are all on its rack, say, and those hit are on its very nodes. */
-typedef enum rl_roll {
+typedef enum rl_storm_list {
     RL_ROLL_NODES,
     RL_ROLL_JOBS,
     RL_ROLL_JOBS_HIT,
     RL_ROLL_SYMPTOMS,
     RL_ROLL_USERS,
     RL_ROLL_COUNT,
-} rl_roll;
+} rl_storm_list;
 
 typedef struct rl_storm {
     const rl_storm_rule *rule;
@@ -73,7 +73,7 @@ typedef struct rl_storm {
     rl_severity severity;
     uint64_t events;
     uint64_t told; /* as many events as its last composite said */
-    rl_tally rolls[RL_ROLL_COUNT];
+    rl_name_counts rolls[RL_ROLL_COUNT];
     bool is_announced, is_open;
     bool has_ended; /* at least once: a late event opens it again, in silence */
 } rl_storm;
@@ -89,7 +89,7 @@ typedef struct rl_storms {
 struct rl_correlator {
     rl_arena arena, scratch;
     const rl_storm_rules *rules;
-    rl_outlet outlet;
+    rl_bulletin_sink outlet;
     RL_ARRAY(rl_relation *) relations;
     rl_traces traces;
     rl_storms storms;
@@ -121,10 +121,10 @@ rl_storm *rl_storm_open(rl_correlator *correlator, const rl_storm_rule *rule, rl
 void rl_storm_prolong(rl_storm *storm, int64_t time_us);
 bool rl_storm_reaches(const rl_storm *storm, const rl_trace *trace);
 void rl_storm_take(rl_correlator *correlator, rl_storm *storm, const rl_trace *trace);
-/* As rl_tally_slot for one of a storm's tallies. NULL if there is no room. */
-uint64_t *rl_storm_slot(rl_correlator *correlator, rl_tally *tally, rl_slice name);
-void rl_storm_enrol(rl_correlator *correlator, rl_storm *storm, rl_roll roll, const char *name,
-                    uint64_t count);
+/* As rl_name_counts_slot for one of a storm's tallies. NULL if there is no room. */
+uint64_t *rl_storm_slot(rl_correlator *correlator, rl_name_counts *tally, rl_slice name);
+void rl_storm_enrol(rl_correlator *correlator, rl_storm *storm, rl_storm_list roll,
+                    const char *name, uint64_t count);
 /* Adds the jobs that the catalog now knows of. */
 void rl_storm_find_jobs(rl_correlator *correlator, rl_storm *storm);
 /* Its member of that dimension, or NULL. */

@@ -95,7 +95,7 @@ static int by_time(const void *left, const void *right) {
 
 /* What a window holds towards one quorum. */
 typedef struct poll {
-    rl_tally members;
+    rl_name_counts members;
     uint64_t count;
 } poll;
 
@@ -109,7 +109,7 @@ static bool slide(poll *polls, const turn *t, rl_arena *arena, const moment *at,
         rl_arena_clear(scratch);
         slices found = change ? (slices){0} : members(t, scratch, at->trace, quorum->dimension);
         RL_EACH (member, found) {
-            uint64_t *count = rl_tally_slot(&polls[i].members, arena, *member);
+            uint64_t *count = rl_name_counts_slot(&polls[i].members, arena, *member);
             change += enters ? !(*count)++ : !--*count;
         }
         polls[i].count = enters ? polls[i].count + change : polls[i].count - change;

@@ -3,7 +3,7 @@
 /* A failure often ends a job before it is noticed. */
 static const int64_t aftermath_us = 60 * RL_SECOND_US;
 
-uint64_t *rl_tally_slot(rl_tally *tally, rl_arena *arena, rl_slice name) {
+uint64_t *rl_name_counts_slot(rl_name_counts *tally, rl_arena *arena, rl_slice name) {
     size_t number = rl_index_add(&tally->names, arena, name);
     if (number == tally->counts.count)
         RL_PUSH(arena, &tally->counts, 0);
@@ -57,7 +57,7 @@ const char *rl_storm_member(const rl_storm *storm, const char *dimension) {
     return rl_detail_named(&(rl_event){.details = storm->group}, dimension);
 }
 
-uint64_t *rl_storm_slot(rl_correlator *correlator, rl_tally *tally, rl_slice name) {
+uint64_t *rl_storm_slot(rl_correlator *correlator, rl_name_counts *tally, rl_slice name) {
     rl_storms *storms = &correlator->storms;
     size_t number = rl_index_find(&tally->names, name);
     if (number < tally->counts.count)
@@ -67,11 +67,11 @@ uint64_t *rl_storm_slot(rl_correlator *correlator, rl_tally *tally, rl_slice nam
         return NULL;
     }
     storms->names++;
-    return rl_tally_slot(tally, &storms->arena, name);
+    return rl_name_counts_slot(tally, &storms->arena, name);
 }
 
-void rl_storm_enrol(rl_correlator *correlator, rl_storm *storm, rl_roll roll, const char *name,
-                    uint64_t count) {
+void rl_storm_enrol(rl_correlator *correlator, rl_storm *storm, rl_storm_list roll,
+                    const char *name, uint64_t count) {
     uint64_t *slot = rl_storm_slot(correlator, &storm->rolls[roll], rl_slice_of(name));
     if (slot)
         *slot += count;
@@ -148,10 +148,11 @@ void rl_storm_find_jobs(rl_correlator *correlator, rl_storm *storm) {
             enrol_jobs_on(correlator, storm, node->data, storm->first_us, storm->last_us, false);
 }
 
-static rl_tally copy_tally(rl_storms *storms, const rl_tally *from) {
-    rl_tally tally = {0};
+static rl_name_counts copy_tally(rl_storms *storms, const rl_name_counts *from) {
+    rl_name_counts tally = {0};
     for (size_t i = 0; i < from->counts.count; i++)
-        *rl_tally_slot(&tally, &storms->arena, from->names.names.items[i]) = from->counts.items[i];
+        *rl_name_counts_slot(&tally, &storms->arena, from->names.names.items[i]) =
+            from->counts.items[i];
     storms->names += tally.counts.count;
     return tally;
 }
@@ -160,7 +161,7 @@ static void copy_storm(rl_storms *storms, const rl_storm *from) {
     rl_storm *storm = insert(storms, *from);
     storm->cause.data = from->cause.data ? rl_copy(&storms->arena, from->cause) : NULL;
     storm->laps.members = copy_tally(storms, &from->laps.members);
-    for (rl_roll roll = 0; roll < RL_ROLL_COUNT; roll++)
+    for (rl_storm_list roll = 0; roll < RL_ROLL_COUNT; roll++)
         storm->rolls[roll] = copy_tally(storms, &from->rolls[roll]);
 }
 

@@ -303,13 +303,13 @@ static bool send_request(rl_bus *bus, const rl_bus_request *request, uint64_t nu
 
 rl_status rl_bus_ask(rl_slice *out, rl_arena *arena, rl_bus *bus, const rl_bus_request *requests,
                      size_t count, rl_error *err) {
-    rl_call call = {arena, memset(out, 0, count * sizeof *out), .count = count};
-    rl_call_begin(&call, &bus->replies);
+    rl_nats_call call = {arena, memset(out, 0, count * sizeof *out), .count = count};
+    rl_nats_call_begin(&call, &bus->replies);
     bool is_sent = bus->is_up && !bus->is_interrupted;
     for (size_t i = 0; i < count && is_sent; i++)
         is_sent = send_request(bus, &requests[i], call.first + i);
     rl_status status =
-        rl_call_await(&call, &bus->replies, is_sent ? rl_steady_us() + PATIENCE_MS * 1000 : 0);
+        rl_nats_call_await(&call, &bus->replies, is_sent ? rl_steady_us() + PATIENCE_MS * 1000 : 0);
     if (status == RL_ERR_NO_ANSWER)
         return rl_fail(err, status, NULL, "nothing answers for the journal");
     if (!is_sent || status == RL_ERR_CANCELLED)

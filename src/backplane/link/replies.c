@@ -24,7 +24,7 @@ char *rl_replies_inbox(char out[RL_INBOX_SIZE], const rl_replies *r, uint64_t re
     return out;
 }
 
-void rl_call_begin(rl_call *call, rl_replies *r) {
+void rl_nats_call_begin(rl_nats_call *call, rl_replies *r) {
     pthread_mutex_lock(&r->lock);
     call->first = r->requests + 1;
     r->requests += call->count;
@@ -32,7 +32,7 @@ void rl_call_begin(rl_call *call, rl_replies *r) {
     pthread_mutex_unlock(&r->lock);
 }
 
-rl_status rl_call_await(rl_call *call, rl_replies *r, int64_t deadline_us) {
+rl_status rl_nats_call_await(rl_nats_call *call, rl_replies *r, int64_t deadline_us) {
     pthread_mutex_lock(&r->lock);
     while (call->status == RL_OK && call->answered < call->count &&
            rl_steady_cond_wait(&r->changed, &r->lock, deadline_us))
@@ -46,7 +46,7 @@ rl_status rl_call_await(rl_call *call, rl_replies *r, int64_t deadline_us) {
 void rl_replies_take(rl_replies *r, const char *inbox, rl_slice reply) {
     uint64_t request = strtoull(strrchr(inbox, '.') + 1, NULL, 10);
     pthread_mutex_lock(&r->lock);
-    rl_call *call;
+    rl_nats_call *call;
     LIST_FOREACH (call, &r->calls, link) {
         uint64_t i = request - call->first;
         if (i >= call->count || call->replies[i].data)
@@ -63,7 +63,7 @@ void rl_replies_take(rl_replies *r, const char *inbox, rl_slice reply) {
 
 void rl_replies_abandon(rl_replies *r) {
     pthread_mutex_lock(&r->lock);
-    rl_call *call;
+    rl_nats_call *call;
     LIST_FOREACH (call, &r->calls, link)
         call->status = RL_ERR_CANCELLED;
     pthread_cond_broadcast(&r->changed);

@@ -12,21 +12,21 @@
 enum { RL_INBOX_SIZE = 64 };
 
 /* Set the first three, and zero the rest and the replies. */
-typedef struct rl_call {
+typedef struct rl_nats_call {
     rl_arena *arena;
     rl_slice *replies;
     size_t count;
 
-    LIST_ENTRY(rl_call) link;
+    LIST_ENTRY(rl_nats_call) link;
     uint64_t first; /* the number of its first request */
     size_t answered;
     rl_status status;
-} rl_call;
+} rl_nats_call;
 
 typedef struct rl_replies {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    LIST_HEAD(, rl_call) calls;
+    LIST_HEAD(, rl_nats_call) calls;
     uint64_t inbox, requests;
 } rl_replies;
 
@@ -37,8 +37,8 @@ char *rl_replies_inbox(char out[RL_INBOX_SIZE], const rl_replies *replies, uint6
 
 /* Each call that begins must be awaited, if only until 0. That gives RL_ERR_NO_ANSWER if nothing
  * listens, RL_ERR_CANCELLED if it was abandoned, and RL_ERR_SYSTEM at the deadline. */
-void rl_call_begin(rl_call *call, rl_replies *replies);
-rl_status rl_call_await(rl_call *call, rl_replies *replies, int64_t deadline_us);
+void rl_nats_call_begin(rl_nats_call *call, rl_replies *replies);
+rl_status rl_nats_call_await(rl_nats_call *call, rl_replies *replies, int64_t deadline_us);
 
 /* An empty one is the server's word that nothing listens. */
 void rl_replies_take(rl_replies *replies, const char *inbox, rl_slice reply);

@@ -98,7 +98,7 @@ static void recall(void *context, const rl_event *event) {
 static bool ask(service *s, post *at) {
     int64_t now_us = rl_time_now();
     rl_arena arena = {0};
-    rl_reading reading;
+    rl_alert_reading reading;
     rl_error failure = {0};
     rl_status status = rl_alert_read(&reading, &arena, at->sentry.alert, &s->inquiry, &failure);
     if (status == RL_OK)

@@ -51,8 +51,8 @@ static bool cry(void *context, const rl_event *event) {
     return status == RL_OK;
 }
 
-rl_outlet rl_crier_outlet(rl_crier *crier) {
-    return (rl_outlet){cry, crier};
+rl_bulletin_sink rl_crier_outlet(rl_crier *crier) {
+    return (rl_bulletin_sink){cry, crier};
 }
 
 typedef struct memory {

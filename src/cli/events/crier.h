@@ -18,7 +18,7 @@ typedef struct rl_crier {
 
 /* From --socket and --dry-run. */
 RL_MUST_CHECK rl_status rl_crier_open(rl_crier *crier, const rl_invocation *call, rl_error *err);
-rl_outlet rl_crier_outlet(rl_crier *crier);
+rl_bulletin_sink rl_crier_outlet(rl_crier *crier);
 /* Visits what its user has published in `space`, in order. */
 RL_MUST_CHECK rl_status rl_crier_recall(const rl_crier *crier, const char *space, int64_t since_us,
                                         void (*visit)(void *context, const rl_event *event),

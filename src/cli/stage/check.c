@@ -82,7 +82,7 @@ static rl_status show(inspection *in, const rl_checked *checked, rl_error *err) 
     return status;
 }
 
-static rl_status inspect(void *context, const rl_input *input, void *values, rl_error *err) {
+static rl_status inspect(void *context, const rl_field_input *input, void *values, rl_error *err) {
     inspection *in = context;
     variable *v = NULL;
     rl_status status = find_variable(&v, in, input->frame.variable, err);

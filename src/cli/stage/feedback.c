@@ -48,7 +48,7 @@ static rl_status take_given_score(hearing *h, const char *score, rl_error *err) 
     return RL_OK;
 }
 
-static rl_status keep(void *context, const rl_input *input, void *values, rl_error *err) {
+static rl_status keep(void *context, const rl_field_input *input, void *values, rl_error *err) {
     (void)err;
     hearing *h = context;
     if (input->frame.variable && !rl_equal(input->frame.variable, h->entry->variable))

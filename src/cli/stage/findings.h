@@ -7,7 +7,7 @@
 #include "verdict/verdict.h"
 
 typedef struct rl_checked {
-    const rl_input *input;
+    const rl_field_input *input;
     const rl_verdict *verdict;
     const rl_check *check; /* of one piece */
     int history;

@@ -50,7 +50,7 @@ static rl_status refuse_variable(rl_field_file *file, const char *wanted, rl_err
 typedef struct tour {
     const char *wanted;
     bool is_unrelated, was_reversed;
-    rl_input_visitor *visit;
+    rl_field_input_visitor *visit;
     void *context;
 } tour;
 
@@ -60,7 +60,7 @@ static rl_status visit_file(tour *t, rl_field_file *file, rl_error *err) {
     RL_EACH (frame, file->frames) {
         /* An array that is saved in the other order has its axes swapped. */
         bool is_turned = frame->grid.dimensions > 1 && frame->is_reversed != t->was_reversed;
-        rl_input input = {file->path, *frame, t->is_unrelated || is_turned};
+        rl_field_input input = {file->path, *frame, t->is_unrelated || is_turned};
         if (!frame->variable)
             input.frame.variable = wanted;
         else if (wanted && !rl_equal(frame->variable, wanted))
@@ -78,8 +78,8 @@ static rl_status visit_file(tour *t, rl_field_file *file, rl_error *err) {
     return has_any ? RL_OK : refuse_variable(file, wanted, err);
 }
 
-rl_status rl_inputs_visit(const rl_invocation *call, rl_strings paths, rl_input_visitor *visit,
-                          void *context, rl_error *err) {
+rl_status rl_inputs_visit(const rl_invocation *call, rl_strings paths,
+                          rl_field_input_visitor *visit, void *context, rl_error *err) {
     if (!paths.count) {
         rl_error_set(err, RL_ERR_USAGE, NULL, "%s needs a file", call->command->name);
         rl_error_hint(err, "see 'racklens %s --help'", call->command->name);

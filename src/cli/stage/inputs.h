@@ -17,19 +17,20 @@
 #define RL_UNNAMED_VARIABLE "field"
 
 /* Its text lasts only for the visit. */
-typedef struct rl_input {
+typedef struct rl_field_input {
     const char *path;
     rl_field_frame frame; /* named by --variable, if the file has no names */
     bool is_unrelated;    /* to what came before */
-} rl_input;
+} rl_field_input;
 
 /* It takes `values`, which are from malloc. */
-typedef rl_status rl_input_visitor(void *context, const rl_input *input, void *values,
-                                   rl_error *err);
+typedef rl_status rl_field_input_visitor(void *context, const rl_field_input *input, void *values,
+                                         rl_error *err);
 
 /* Visits each frame of each file, in order, of --variable if that is given. */
 RL_MUST_CHECK rl_status rl_inputs_visit(const rl_invocation *call, rl_strings paths,
-                                        rl_input_visitor *visit, void *context, rl_error *err);
+                                        rl_field_input_visitor *visit, void *context,
+                                        rl_error *err);
 
 /* A shell puts step-10 before step-2. */
 void rl_inputs_warn_of_order(const rl_invocation *call);

@@ -9,7 +9,8 @@ typedef struct putting {
     int64_t count;
 } putting;
 
-static rl_status put_frame(void *context, const rl_input *input, void *values, rl_error *err) {
+static rl_status put_frame(void *context, const rl_field_input *input, void *values,
+                           rl_error *err) {
     putting *so_far = context;
     const rl_stage_target *target = &so_far->target;
     const rl_grid *grid = &input->frame.grid;

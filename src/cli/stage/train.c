@@ -20,7 +20,7 @@ typedef struct school {
     RL_ARRAY(pupil) pupils;
 } school;
 
-static pupil *find_pupil(school *s, const rl_input *input) {
+static pupil *find_pupil(school *s, const rl_field_input *input) {
     const char *variable = input->frame.variable ? input->frame.variable : RL_UNNAMED_VARIABLE;
     RL_EACH (each, s->pupils)
         if (rl_equal(each->trained.variable, variable))
@@ -31,7 +31,7 @@ static pupil *find_pupil(school *s, const rl_input *input) {
     return &s->pupils.items[s->pupils.count - 1];
 }
 
-static rl_status blame(const rl_input *input, rl_status status, rl_error *err) {
+static rl_status blame(const rl_field_input *input, rl_status status, rl_error *err) {
     if (status != RL_OK) {
         rl_error why = *err;
         rl_error_set(err, status, NULL, "in %s, %s", input->path, why.message);
@@ -40,14 +40,14 @@ static rl_status blame(const rl_input *input, rl_status status, rl_error *err) {
     return status;
 }
 
-static rl_status survey(void *context, const rl_input *input, void *values, rl_error *err) {
+static rl_status survey(void *context, const rl_field_input *input, void *values, rl_error *err) {
     rl_status status =
         rl_trainer_survey(find_pupil(context, input)->trainer, &input->frame.grid, values, err);
     free(values);
     return blame(input, status, err);
 }
 
-static rl_status learn(void *context, const rl_input *input, void *values, rl_error *err) {
+static rl_status learn(void *context, const rl_field_input *input, void *values, rl_error *err) {
     pupil *p = find_pupil(context, input);
     p->has_learnt = true;
     p->trained.dimensions = input->frame.grid.dimensions;

@@ -4,7 +4,8 @@
 
 #include "detect/kernels/lanes.h"
 
-KERNEL void scan_point(rl_finding *highest, const rl_row *row, int64_t i, const rl_rules *rules) {
+KERNEL void scan_point(rl_finding *highest, const rl_field_row *row, int64_t i,
+                       const rl_rules *rules) {
     double value = ((const real *)row->versions[0])[i];
     const int64_t at[RL_AXES] = {row->at[0] + i, row->at[1], row->at[2]};
     if (value == rules->fill || (isnan(value) && rules->is_nan_fill))
@@ -19,7 +20,7 @@ KERNEL void scan_point(rl_finding *highest, const rl_row *row, int64_t i, const 
     }
 }
 
-KERNEL void scan(rl_finding *highest, const rl_row *row, const rl_rules *rules) {
+KERNEL void scan(rl_finding *highest, const rl_field_row *row, const rl_rules *rules) {
     const real *values = row->versions[0];
     const int64_t count = row->count;
     const lanes low = all(rules->safe_low), high = all(rules->safe_high), fill = all(rules->fill);
@@ -57,13 +58,14 @@ INLINE mask is_always_present(const lanes *x, int history, lanes fill) {
     return present;
 }
 
-INLINE void load_versions(lanes *x, const rl_row *row, int64_t i, int history) {
+INLINE void load_versions(lanes *x, const rl_field_row *row, int64_t i, int history) {
     UNROLLED
     for (int version = 0; version <= history; version++)
         x[version] = load((const real *)row->versions[version] + i);
 }
 
-INLINE void temporal_with(rl_finding *highest, rl_row row, const rl_rules *rules, int history) {
+INLINE void temporal_with(rl_finding *highest, rl_field_row row, const rl_rules *rules,
+                          int history) {
     const lanes inverse = all(rules->inverse), fill = all(rules->fill);
     const int64_t at[RL_AXES] = {row.at[0], row.at[1], row.at[2]};
     lanes bar = just_under(highest), x[1 + RL_DETECT_HISTORY];
@@ -83,7 +85,7 @@ INLINE void temporal_with(rl_finding *highest, rl_row row, const rl_rules *rules
     }
 }
 
-KERNEL void temporal(rl_finding *highest, const rl_row *row, const rl_rules *rules) {
+KERNEL void temporal(rl_finding *highest, const rl_field_row *row, const rl_rules *rules) {
     if (rules->history == 1)
         temporal_with(highest, *row, rules, 1);
     else if (rules->history == 2)
@@ -92,7 +94,7 @@ KERNEL void temporal(rl_finding *highest, const rl_row *row, const rl_rules *rul
         temporal_with(highest, *row, rules, 3);
 }
 
-INLINE void changes_with(real *out, rl_row row, const rl_rules *rules, int history) {
+INLINE void changes_with(real *out, rl_field_row row, const rl_rules *rules, int history) {
     const lanes inverse = all(rules->inverse), fill = all(rules->fill);
     const bool has_fill = !isnan(rules->fill);
     lanes x[1 + RL_DETECT_HISTORY];
@@ -108,7 +110,7 @@ INLINE void changes_with(real *out, rl_row row, const rl_rules *rules, int histo
     }
 }
 
-KERNEL void changes(void *out, const rl_row *row, const rl_rules *rules) {
+KERNEL void changes(void *out, const rl_field_row *row, const rl_rules *rules) {
     if (rules->history == 0)
         changes_with(out, *row, rules, 0);
     else if (rules->history == 1)

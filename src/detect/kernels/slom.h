@@ -10,7 +10,7 @@ INLINE lanes widened(const float *values) {
     return wide;
 }
 
-KERNEL void scaled(void *out, const rl_row *row, const rl_rules *rules) {
+KERNEL void scaled(void *out, const rl_field_row *row, const rl_rules *rules) {
     const lanes scale = all(rules->scale), fill = all(rules->fill);
     const bool is_narrow = rules->grid.type == RL_FIELD_F32, has_fill = !isnan(rules->fill);
     const void *values = row->versions[0];

@@ -8,7 +8,7 @@
 #include "detect/kernels/slom.h"
 #endif
 
-const rl_kernels KERNELS = {
+const rl_detect_kernels KERNELS = {
     .scan = scan,
     .temporal = temporal,
     .changes = changes,

@@ -115,7 +115,7 @@ static rl_status ensure_program(rl_device *device, rl_field_type type, rl_error 
 }
 
 /* Copies a box that may reach round the grid. False if the reader lacks some of it. */
-static bool copy_frame(char *out, rl_reader *reader, rl_box frame) {
+static bool copy_frame(char *out, rl_row_reader *reader, rl_box frame) {
     const rl_grid *grid = &reader->field->grid;
     int64_t width = frame.high[0] - frame.low[0];
     size_t row_bytes = (size_t)width * rl_field_type_size(grid->type);
@@ -124,7 +124,7 @@ static bool copy_frame(char *out, rl_reader *reader, rl_box frame) {
             const int64_t at[RL_AXES] = {frame.low[0], rl_wrapped(y, grid->shape[1]),
                                          rl_wrapped(z, grid->shape[2])};
             reader->spare = out;
-            if (!rl_reader_assemble(reader, at, width))
+            if (!rl_row_reader_assemble(reader, at, width))
                 return false;
         }
     return true;
@@ -135,7 +135,7 @@ static rl_status load(const rl_cl_bay *bay, const rl_check *check, const rl_rule
     size_t bytes = (size_t)rl_box_points(bay->frame) * rl_field_type_size(rules->grid.type);
     char *out = bay->outgoing.mapped;
     for (int version = 0; version <= rules->history; version++, out += bytes) {
-        rl_reader reader = {.field = version ? check->earlier[version - 1] : check->field};
+        rl_row_reader reader = {.field = version ? check->earlier[version - 1] : check->field};
         if (!copy_frame(out, &reader, bay->frame))
             return rl_rules_fail_lacking(rules, version, reader.lacking, err);
     }

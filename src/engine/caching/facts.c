@@ -31,7 +31,7 @@ rl_strings rl_recalled_texts(rl_arena *arena, const json_t *object, const char *
 }
 
 /* Version 2 stores times as differences, which makes samples a third smaller. */
-const char *rl_sql_write_rows(rl_stage *stage, const char *from, const rl_cache_file *draft) {
+const char *rl_sql_write_rows(rl_plan_stage *stage, const char *from, const rl_cache_file *draft) {
     return rl_sql(stage,
                   "COPY %s TO %s (FORMAT parquet, PARQUET_VERSION V2, COMPRESSION lz4_raw, "
                   "USE_TMP_FILE false)",

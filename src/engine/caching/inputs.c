@@ -49,7 +49,7 @@ static rl_strings find_files(rl_session *session, const rl_source_spec *spec) {
                : (rl_strings){0};
 }
 
-bool rl_files_are_unchanged(rl_session *session, const rl_watched *watched,
+bool rl_files_are_unchanged(rl_session *session, const rl_watched_dataset *watched,
                             rl_stamped_files files) {
     RL_EACH (file, files)
         if (!rl_equal(stamp_file(session, &watched->wanted.spec, file->path).stamp, file->stamp))
@@ -57,14 +57,14 @@ bool rl_files_are_unchanged(rl_session *session, const rl_watched *watched,
     return true;
 }
 
-static bool are_its_files(const rl_watched *watched, rl_strings paths) {
+static bool are_its_files(const rl_watched_dataset *watched, rl_strings paths) {
     for (size_t i = 0; i < paths.count && i < watched->files.count; i++)
         if (!rl_equal(paths.items[i], watched->files.items[i].path))
             return false;
     return paths.count == watched->files.count;
 }
 
-bool rl_is_unchanged(rl_session *session, const rl_watched *watched) {
+bool rl_is_unchanged(rl_session *session, const rl_watched_dataset *watched) {
     RL_EACH (opened, session->opened)
         if ((*opened)->dataset == watched->dataset &&
             !are_its_files(watched, (*opened)->source.files))
@@ -91,7 +91,7 @@ size_t rl_cell_position(const rl_cell_set *cells, const rl_source_column *column
 }
 
 static bool describe_cells(rl_cell_set *out, rl_session *session, const rl_plan_dataset *dataset) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_source_spec *spec = &out->spec;
     if (rl_describe_dataset(spec, stage, dataset, NULL) != RL_OK || !spec->columns.count)
         return false;
@@ -111,7 +111,7 @@ static bool describe_cells(rl_cell_set *out, rl_session *session, const rl_plan_
     return true;
 }
 
-static rl_cell_set all_cells(rl_session *session, const rl_watched *watched) {
+static rl_cell_set all_cells(rl_session *session, const rl_watched_dataset *watched) {
     const rl_plan_dataset *dataset = watched->dataset;
     if (dataset->catalog_cells.count > MOST_CELLS ||
         !rl_source_is_divisible(&watched->wanted.spec, (rl_tallies){0}))
@@ -130,7 +130,7 @@ static rl_cell_set all_cells(rl_session *session, const rl_watched *watched) {
 
 /* Datasets */
 
-static const char *identify(rl_session *session, const rl_watched *watched) {
+static const char *identify(rl_session *session, const rl_watched_dataset *watched) {
     rl_arena *arena = session->stage.arena;
     rl_text stamps = {.arena = arena};
     RL_EACH (file, watched->files) {
@@ -148,14 +148,14 @@ static const char *identify(rl_session *session, const rl_watched *watched) {
                 : NULL;
 }
 
-static const char *divisible_key(rl_session *session, const rl_watched *watched) {
+static const char *divisible_key(rl_session *session, const rl_watched_dataset *watched) {
     return rl_cache_key(session->caching->cache, "divisible %s %s", watched->identity,
                         watched->all.key);
 }
 
 /* Nothing tells whether a database or a store has changed, and a SQL rule may read anything. */
-rl_watched rl_watch(rl_session *session, const rl_plan_dataset *dataset) {
-    rl_watched watched = {.dataset = dataset};
+rl_watched_dataset rl_watch(rl_session *session, const rl_plan_dataset *dataset) {
+    rl_watched_dataset watched = {.dataset = dataset};
     const rl_source_spec *spec = &watched.wanted.spec;
     const char *format = rl_json_text(dataset->json, "format");
     if (dataset->made_by || rl_database_kind_named(format) || rl_is_store(format) ||
@@ -178,14 +178,14 @@ rl_watched rl_watch(rl_session *session, const rl_plan_dataset *dataset) {
     return watched;
 }
 
-rl_watched *rl_watched_named(const rl_session *session, const char *name) {
+rl_watched_dataset *rl_watched_dataset_named(const rl_session *session, const char *name) {
     RL_EACH (watched, session->caching->datasets)
         if (rl_equal(watched->dataset->name, name))
             return watched;
     return NULL;
 }
 
-void rl_learn_divisible(rl_session *session, rl_watched *watched) {
+void rl_learn_divisible(rl_session *session, rl_watched_dataset *watched) {
     if (!watched->is_divisible)
         rl_remember(session,
                     (rl_cache_entry){.key = divisible_key(session, watched),
@@ -196,7 +196,7 @@ void rl_learn_divisible(rl_session *session, rl_watched *watched) {
     watched->is_divisible = true;
 }
 
-const char *rl_rows_key(rl_session *session, const rl_watched *watched) {
+const char *rl_rows_key(rl_session *session, const rl_watched_dataset *watched) {
     if (!watched->identity || watched->is_divisible)
         return watched->identity;
     return rl_cache_key(session->caching->cache, "rows %s %s", watched->identity,

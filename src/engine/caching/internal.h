@@ -20,7 +20,7 @@ typedef struct rl_cell_set {
 } rl_cell_set;
 
 /* A dataset as it was when the run began. */
-typedef struct rl_watched {
+typedef struct rl_watched_dataset {
     const rl_plan_dataset *dataset;
     const char *identity; /* NULL for one that cannot be identified; then no more is set */
     rl_stamped_files files;
@@ -28,7 +28,7 @@ typedef struct rl_watched {
     rl_cell_set wanted, all; /* by the plan, and by any question of its catalog */
     bool is_divisible;       /* known to have the same rows whichever cells are read */
     bool needs_measuring;    /* neither the plan nor the cache has its interval */
-} rl_watched;
+} rl_watched_dataset;
 
 /* A step, and what came of it. */
 typedef struct rl_memo {
@@ -44,7 +44,7 @@ typedef struct rl_caching {
     rl_cache *cache;
     bool reviews;
     const char *settings; /* all about the run as a whole that bears on a result, but "now" */
-    RL_ARRAY(rl_watched) datasets;
+    RL_ARRAY(rl_watched_dataset) datasets;
     rl_memo *memos;   /* by the steps' indexes */
     rl_memo *current; /* or NULL */
 } rl_caching;
@@ -53,14 +53,15 @@ typedef struct rl_caching {
 rl_stopper rl_stopper_of(const rl_session *session);
 /* Empty for a zone that has no file. */
 const char *rl_stamp_zone(rl_session *session, const char *name);
-rl_watched rl_watch(rl_session *session, const rl_plan_dataset *dataset);
-rl_watched *rl_watched_named(const rl_session *session, const char *name);
-bool rl_files_are_unchanged(rl_session *session, const rl_watched *watched, rl_stamped_files files);
+rl_watched_dataset rl_watch(rl_session *session, const rl_plan_dataset *dataset);
+rl_watched_dataset *rl_watched_dataset_named(const rl_session *session, const char *name);
+bool rl_files_are_unchanged(rl_session *session, const rl_watched_dataset *watched,
+                            rl_stamped_files files);
 /* Whether it still has those very files, and the run has read no others. */
-bool rl_is_unchanged(rl_session *session, const rl_watched *watched);
-void rl_learn_divisible(rl_session *session, rl_watched *watched);
+bool rl_is_unchanged(rl_session *session, const rl_watched_dataset *watched);
+void rl_learn_divisible(rl_session *session, rl_watched_dataset *watched);
 /* Of the rows that this plan reads from it. NULL if it has no identity. */
-const char *rl_rows_key(rl_session *session, const rl_watched *watched);
+const char *rl_rows_key(rl_session *session, const rl_watched_dataset *watched);
 size_t rl_cell_position(const rl_cell_set *cells, const rl_source_column *column);
 /* The notes that reading it has given so far. */
 rl_strings rl_notes_on_reading(rl_session *session, const char *name);
@@ -75,7 +76,7 @@ const char *rl_key_text(rl_arena *arena, json_t *json);
 /* Copies that outlive `object`. */
 rl_strings rl_recalled_texts(rl_arena *arena, const json_t *object, const char *key);
 /* The statement that writes a table, or a query in parentheses. */
-const char *rl_sql_write_rows(rl_stage *stage, const char *from, const rl_cache_file *draft);
+const char *rl_sql_write_rows(rl_plan_stage *stage, const char *from, const rl_cache_file *draft);
 
 /* keys.c. The first gives each memo its key, from what is known by now. */
 void rl_key_steps(rl_session *session);

@@ -1,7 +1,7 @@
 /* Measured intervals, each with the notes from reading the dataset to measure it. */
 #include "engine/caching/internal.h"
 
-static const char *key_for(rl_session *session, const rl_watched *watched) {
+static const char *key_for(rl_session *session, const rl_watched_dataset *watched) {
     const char *rows = rl_rows_key(session, watched);
     return rows ? rl_cache_key(session->caching->cache, "interval %s", rows) : NULL;
 }
@@ -14,7 +14,7 @@ bool rl_caching_supply_interval(int64_t *out, rl_session *session, const rl_plan
         rl_strings_add(arena, &session->caching->current->clocks, dataset->name);
     if (dataset->has_interval)
         return false;
-    rl_watched *watched = rl_watched_named(session, dataset->name);
+    rl_watched_dataset *watched = rl_watched_dataset_named(session, dataset->name);
     json_t *facts = rl_recall(&(rl_cache_entry){0}, session, key_for(session, watched));
     if (!facts)
         return false;

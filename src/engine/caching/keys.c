@@ -30,7 +30,7 @@ static const char *timeless_key(rl_session *session, const rl_step *step) {
     RL_PUSH(arena, &terms, session->caching->settings);
     RL_PUSH(arena, &terms, rl_key_text(arena, parameters));
     RL_EACH (name, datasets)
-        RL_PUSH(arena, &terms, rl_rows_key(session, rl_watched_named(session, *name)));
+        RL_PUSH(arena, &terms, rl_rows_key(session, rl_watched_dataset_named(session, *name)));
     RL_EACH (input, step->inputs)
         RL_PUSH(arena, &terms, session->caching->memos[(*input)->index].key);
     if (rl_step_is(step, "sql") || rl_strings_has(terms, NULL))

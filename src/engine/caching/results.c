@@ -27,7 +27,7 @@ static rl_steps sub_plan(rl_arena *arena, const rl_plan *plan, const rl_step *la
 /* Supplying */
 
 static bool load(rl_session *session, const rl_step *step, const rl_cache_entry *entry) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const rl_cache_file *rows = rl_cache_hold_rows(session->caching->cache, entry);
     if (!rows)
         return false;
@@ -92,7 +92,7 @@ static rl_strings own_clocks(rl_arena *arena, const rl_step *step, const rl_memo
 void rl_caching_reach(rl_session *session, const rl_step *step) {
     if (!session->caching)
         return;
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_memo *memo = memo_of(session, step);
     session->caching->current = memo->is_recalled ? NULL : memo;
     if (!memo->is_recalled)
@@ -165,7 +165,7 @@ static bool can_be_stored(rl_session *session, const char *table) {
 }
 
 static void store(rl_session *session, const rl_step *step) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_cache *cache = session->caching->cache;
     const char *table = rl_relation(stage, step);
     rl_cache_file *rows = can_be_stored(session, table) ? rl_cache_draft(cache) : NULL;

@@ -4,7 +4,7 @@
 /* Whatever a later version adds to a plan is taken to bear on its results. */
 static const char *settings_of(rl_session *session) {
     static const char *const apart[] = {"now", "question", "outline", "notes", "datasets", "steps"};
-    const rl_stage *stage = &session->stage;
+    const rl_plan_stage *stage = &session->stage;
     json_t *settings = json_copy(stage->plan->json);
     for (size_t i = 0; i < RL_COUNT_OF(apart); i++)
         json_object_del(settings, apart[i]);

@@ -27,7 +27,7 @@ typedef struct supply {
     rl_session *session;
     rl_arena *arena;
     rl_cache *cache;
-    rl_watched *watched;
+    rl_watched_dataset *watched;
 } supply;
 
 static const char *stamp_of(const supply *s, rl_stamped_files files) {
@@ -149,7 +149,7 @@ static bool goes_on(void *db, const rl_progress *progress) {
  * which takes its memory with it. */
 static rl_status convert(part *p, bool *can_be_careful, const supply *s, const rl_source_spec *spec,
                          const rl_cache_file *draft, rl_error *err) {
-    rl_stage *stage = &s->session->stage;
+    rl_plan_stage *stage = &s->session->stage;
     rl_engine_options options = s->session->answer->options;
     options.watch = options.watch ? goes_on : NULL;
     options.context = s->session->answer->db;
@@ -208,7 +208,7 @@ static rl_status parse_with(part *p, const supply *s, const rl_cell_set *cells, 
 }
 
 static rl_status parse(part *p, const supply *s, rl_error *err) {
-    const rl_watched *watched = s->watched;
+    const rl_watched_dataset *watched = s->watched;
     const char *in_vain =
         rl_cache_key(s->cache, "indivisible %s %s", watched->all.key, stamp_of(s, p->files));
     if (rl_equal(watched->all.key, watched->wanted.key) || rl_is_remembered(s->session, in_vain))
@@ -261,7 +261,7 @@ static bool gather(parts *out, const supply *s) {
 /* Of the parts that have those cells, with the columns of `spec`; NULL if there are none. */
 static const char *select_from(const supply *s, parts all, const rl_cell_set *cells,
                                const rl_source_spec *spec) {
-    rl_stage *stage = &s->session->stage;
+    rl_plan_stage *stage = &s->session->stage;
     rl_strings paths = {0};
     RL_EACH (p, all)
         if (p->cells == cells)
@@ -312,7 +312,7 @@ bool rl_caching_supply_source(rl_session *session, rl_opened *opened) {
     if (!session->caching)
         return false;
     supply s = {session, session->stage.arena, session->caching->cache,
-                rl_watched_named(session, opened->dataset->name)};
+                rl_watched_dataset_named(session, opened->dataset->name)};
     parts all;
     if (!s.watched->identity || s.watched->is_parquet || !gather(&all, &s))
         return false;

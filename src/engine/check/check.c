@@ -12,7 +12,7 @@ static int64_t integer_in(const char *cell) {
 
 /* Counting each cell makes DuckDB read it, even from a file that it reads by column. */
 static void count_cells(rl_checkup *checkup, rl_session *session, const rl_opened *opened) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const rl_plan_dataset *dataset = opened->dataset;
     rl_text counts = {.arena = stage->arena};
     for (size_t i = 0; i < dataset->cells.count; i++)
@@ -29,7 +29,7 @@ static void count_cells(rl_checkup *checkup, rl_session *session, const rl_opene
             rl_note(stage, "column '%s' has no values", dataset->cells.items[i].column);
 }
 
-static void find_times(rl_checkup *checkup, rl_stage *stage, const rl_step *read) {
+static void find_times(rl_checkup *checkup, rl_plan_stage *stage, const rl_step *read) {
     bool is_span = rl_has_stretch(read);
     if (!is_span && !rl_step_has(read, "_time"))
         return;

@@ -35,13 +35,13 @@ typedef struct evidence {
     int64_t last_slots[SHIFTS]; /* edges come in order of time */
 } evidence;
 
-static const char *slot_of(rl_stage *stage, const char *time) {
+static const char *slot_of(rl_plan_stage *stage, const char *time) {
     return rl_say(stage, RL_SQL_FLOOR_DIVIDE, time, rl_integer(stage, SLOT_US));
 }
 
 /* Rows of host, slot and jump, with each gauge's jumps measured in its own mean one. */
 static const char *jumps_query(rl_patient *samples, int64_t first_slot) {
-    rl_stage *stage = &samples->session.stage;
+    rl_plan_stage *stage = &samples->session.stage;
     rl_strings parts = {0};
     RL_EACH (column, samples->dataset->columns) {
         if (column->dimension->kind != RL_KIND_GAUGE || parts.count == MOST_GAUGES)
@@ -86,7 +86,7 @@ static void gather_jumps(evidence *e, rl_patient *samples) {
 }
 
 static void weigh_edges(evidence *e, rl_patient *log) {
-    rl_stage *stage = &log->session.stage;
+    rl_plan_stage *stage = &log->session.stage;
     rl_strings hosts = {0};
     RL_EACH (host, e->hosts.names)
         RL_PUSH(stage->arena, &hosts, rl_string(stage, host->data));

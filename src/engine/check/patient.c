@@ -9,7 +9,7 @@ void rl_patient_warn(rl_patient *patient, const char *format, ...) {
 }
 
 const char *rl_patient_hosts(rl_patient *patient, const char *more) {
-    rl_stage *stage = &patient->session.stage;
+    rl_plan_stage *stage = &patient->session.stage;
     const char *name = patient->host->name;
     const char *rows = rl_relation(stage, patient->rows);
     if (rl_step_has(patient->rows, name))

@@ -50,7 +50,7 @@ typedef struct rl_direct_gate {
     size_t label_count;
 } rl_direct_gate;
 
-rl_direct_gate rl_direct_gate_of(rl_stage *stage, const rl_step *join, rl_held samples,
+rl_direct_gate rl_direct_gate_of(rl_plan_stage *stage, const rl_step *join, rl_held samples,
                                  rl_span_rows spans);
 
 /* table.c. Gives the answer its rows, from the values' totals. False if it cannot be done. */

@@ -29,7 +29,7 @@ static bool is_left_to_store(rl_session *session, const rl_step *filter) {
 }
 
 static bool hold_step(rl_session *session, const rl_step *step) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_holding *holding = &stage->kernels->steps[step->index];
     if (rl_step_is(step, "read"))
         rl_session_open_for(session, step);
@@ -57,7 +57,7 @@ static bool is_all_reached(rl_direct_gate gate) {
 }
 
 static const rl_bucket_totals *add_up(attempt *a, const rl_direct_value *value) {
-    rl_stage *stage = &a->session.stage;
+    rl_plan_stage *stage = &a->session.stage;
     for (const rl_direct_value *earlier = a->shape.values.items; earlier != value; earlier++)
         if (are_alike(earlier, value))
             return earlier->totals;
@@ -81,7 +81,7 @@ static const rl_bucket_totals *add_up(attempt *a, const rl_direct_value *value) 
 
 static bool run(attempt *a) {
     rl_session *session = &a->session;
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const rl_steps steps = stage->plan->steps;
     bool *is_held = RL_NEW_ARRAY(stage->arena, bool, steps.count);
     a->spans = RL_NEW_ARRAY(stage->arena, rl_span_rows, steps.count);

@@ -24,7 +24,7 @@ static const char *text_of(const rl_step *step, const rl_span_row *row, const ch
 /* Reading */
 
 typedef struct reading {
-    rl_stage *stage;
+    rl_plan_stage *stage;
     const rl_step *step;
     const rl_plan_dataset *dataset;
     size_t *cells; /* for each of the step's columns */
@@ -72,7 +72,7 @@ static bool take_rows(reading *r, const rl_supply *supply) {
 }
 
 static bool read_spans(rl_span_rows *out, rl_session *session, const rl_step *step) {
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     const rl_opened *opened = rl_session_open_for(session, step);
     const rl_supply *supply = opened->source.supply;
     reading r = {stage, step, opened->dataset,
@@ -145,7 +145,7 @@ static bool pass_on(rl_span_rows *out, rl_arena *arena, const rl_step *step, rl_
 }
 
 /* What a read that keeps near these spans would ask of them. */
-static void answer_readers(rl_stage *stage, const rl_step *step, rl_span_rows rows) {
+static void answer_readers(rl_plan_stage *stage, const rl_step *step, rl_span_rows rows) {
     rl_holding *holding = &stage->kernels->steps[step->index];
     holding->has_extent = true;
     RL_EACH (row, rows) {
@@ -187,7 +187,7 @@ static void add_part(rl_text *key, rl_slice text) {
     rl_text_append(key, (rl_slice){"", 1});
 }
 
-rl_direct_gate rl_direct_gate_of(rl_stage *stage, const rl_step *join, rl_held samples,
+rl_direct_gate rl_direct_gate_of(rl_plan_stage *stage, const rl_step *join, rl_held samples,
                                  rl_span_rows spans) {
     rl_arena *arena = stage->arena;
     const rl_step *link = join->inputs.items[1];

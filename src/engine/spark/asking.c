@@ -4,7 +4,7 @@
 
 enum { MOST_TRIALS = 4 };
 
-static const char *subquery(rl_stage *stage, const rl_inquiry *inquiry) {
+static const char *subquery(rl_plan_stage *stage, const rl_row_query *inquiry) {
     rl_strings names = {0};
     rl_strings texts = {0};
     for (size_t i = 0; i < inquiry->count; i++) {
@@ -22,7 +22,7 @@ static void take_rows(rl_spark_run *run, const char *text) {
     if (json_array_size(rows) != run->inquiries.count - run->answered)
         session->status = rl_fail(session->err, RL_ERR_SYSTEM, NULL, "Spark's reply is malformed");
     for (size_t row = 0; session->status == RL_OK && row < json_array_size(rows); row++) {
-        const rl_inquiry *inquiry = &run->inquiries.items[run->answered++];
+        const rl_row_query *inquiry = &run->inquiries.items[run->answered++];
         for (size_t i = 0; i < inquiry->count; i++) {
             const char *cell = json_string_value(json_array_get(json_array_get(rows, row), i));
             inquiry->cells[i] = cell ? rl_copy(session->stage.arena, rl_slice_of(cell)) : NULL;
@@ -35,7 +35,7 @@ static void take_rows(rl_spark_run *run, const char *text) {
  * there was anything to ask. */
 static bool ask_the_rest(rl_spark_run *run) {
     rl_session *session = &run->session;
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_strings rows = {0};
     for (size_t i = run->answered; i < run->inquiries.count; i++)
         RL_PUSH(stage->arena, &rows, subquery(stage, &run->inquiries.items[i]));

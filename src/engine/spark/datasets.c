@@ -22,7 +22,7 @@ static const char *next_relation(rl_spark_run *run) {
 
 /* A local relation may have only some of the cells, hence the patterns. */
 static void convert(rl_spark_run *run, const rl_placed *placed) {
-    rl_stage *stage = &run->local->stage;
+    rl_plan_stage *stage = &run->local->stage;
     rl_strings lists = {0};
     for (size_t i = 0; i < placed->dataset->cells.count; i++)
         if (rl_equal(placed->dataset->cells.items[i].reading, "list"))
@@ -87,11 +87,12 @@ typedef struct batch {
 typedef RL_ARRAY(batch) batches;
 
 /* None if Spark cannot read some file. */
-static batches sort_files(rl_stage *stage, const rl_source_spec *spec, rl_portable_files files) {
+static batches sort_files(rl_plan_stage *stage, const rl_source_spec *spec,
+                          rl_portable_files files) {
     batches all = {0};
     RL_EACH (file, files) {
         rl_arena scratch = {0};
-        rl_stage trial = *stage;
+        rl_plan_stage trial = *stage;
         trial.arena = &scratch;
         const char *query = rl_scan_query(&trial, spec, file, "");
         const char *form =
@@ -114,7 +115,7 @@ static batches sort_files(rl_stage *stage, const rl_source_spec *spec, rl_portab
 /* SQL can name several files only by a glob, which would not miss one that Spark cannot see. */
 static void count_files(rl_spark_run *run, const rl_source_spec *spec, const char *view,
                         const char *glob, size_t count) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     const char *listing = rl_sql(stage, "%s_listing", view);
     const char *complaint = rl_sql(stage, "%s: Spark does not see all of the files", spec->dataset);
     rl_run_files(run, listing, "binaryFile", "", glob);
@@ -125,7 +126,7 @@ static void count_files(rl_spark_run *run, const rl_source_spec *spec, const cha
 
 static const char *scan_batch(rl_spark_run *run, const rl_source_spec *spec, const batch *files,
                               const char *view) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     const char *glob = rl_sql(stage, files->paths.count > 1 ? "/{%s}" : "/%s",
                               rl_join(stage->arena, files->paths, ","));
     if (files->paths.count > 1)
@@ -156,7 +157,7 @@ static void note_doubts(rl_spark_run *run, const rl_source_spec *spec, const cha
  * Those come from a file's layout alone, so a task that is run again gives the same. */
 static bool scan(rl_spark_run *run, rl_placed *placed) {
     rl_session *session = &run->session;
-    rl_stage *stage = &session->stage;
+    rl_plan_stage *stage = &session->stage;
     rl_source_spec spec;
     if (!rl_session_check(session,
                           rl_describe_dataset(&spec, stage, placed->dataset, session->err)))
@@ -200,7 +201,7 @@ static const rl_placed *scanned(rl_spark_run *run, rl_plan_dataset *dataset) {
 }
 
 const char *rl_run_source(rl_spark_run *run, const rl_step *read) {
-    rl_stage *stage = &run->local->stage;
+    rl_plan_stage *stage = &run->local->stage;
     rl_plan_dataset *dataset = rl_plan_find_dataset(stage->plan, read->subject);
     const rl_placed *known = scanned(run, dataset);
     if (!rl_run_follow_local(run))

@@ -35,7 +35,7 @@ static void execute(rl_spark_run *run, const char *statement) {
 /* Views */
 
 void rl_run_view(rl_spark_run *run, const char *name, const char *query) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     if (run->client)
         RL_PUSH(stage->arena, &run->views, {name, query});
     else
@@ -76,20 +76,20 @@ const char *rl_run_with_views(rl_spark_run *run, const char *query) {
 
 /* The folder of a table's files. */
 static const char *folder_of(rl_spark_run *run, const char *name) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     if (run->answer_folder && rl_equal(name, rl_relation(stage, rl_last_step(stage->plan))))
         return run->answer_folder;
     return rl_sql(stage, "%s/%s", run->folder.path, name);
 }
 
 /* Without a scheme, a path would be in the cluster's default file system, which may be HDFS. */
-static const char *address_of(rl_stage *stage, const char *path) {
+static const char *address_of(rl_plan_stage *stage, const char *path) {
     return rl_string(stage, rl_sql(stage, "file:%s", path));
 }
 
 void rl_run_files(rl_spark_run *run, const char *name, const char *format, const char *columns,
                   const char *glob) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     /* The last option keeps folders with names such as day=1 from becoming columns. */
     execute(run, rl_sql(stage,
                         "CREATE OR REPLACE TEMPORARY VIEW %s %s\n"
@@ -98,7 +98,7 @@ void rl_run_files(rl_spark_run *run, const char *name, const char *format, const
 }
 
 /* In the order of their names, which is that of the rows. */
-static rl_strings files_in(rl_stage *stage, const char *folder) {
+static rl_strings files_in(rl_plan_stage *stage, const char *folder) {
     rl_strings files = {0};
     glob_t found = {0};
     if (glob(rl_sql(stage, "%s/part-*.parquet", folder), 0, NULL, &found) == 0)
@@ -109,7 +109,7 @@ static rl_strings files_in(rl_stage *stage, const char *folder) {
 }
 
 const char *rl_run_download(rl_spark_run *run, const char *name) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     rl_strings files = files_in(stage, folder_of(run, name));
     /* Even a table with no rows has a file. */
     if (!files.count && is_well(run)) {
@@ -124,7 +124,7 @@ const char *rl_run_download(rl_spark_run *run, const char *name) {
 
 /* Spark would run a job to find the columns, which one look at a file gives here. */
 static const char *columns_of(rl_spark_run *run, const char *name) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     const char *query = rl_sql(stage, "SELECT column_name, column_type FROM (DESCRIBE %s)",
                                rl_run_download(run, name));
     rl_strings pairs = rl_session_ask(&run->session, query);
@@ -141,7 +141,7 @@ static const char *columns_of(rl_spark_run *run, const char *name) {
 
 /* Tables */
 
-static bool is_tiny(rl_stage *stage, const char *folder) {
+static bool is_tiny(rl_plan_stage *stage, const char *folder) {
     enum { TINY_BYTES = 64 * 1024 };
     rl_strings files = files_in(stage, folder);
     off_t bytes = 0;
@@ -154,7 +154,7 @@ static bool is_tiny(rl_stage *stage, const char *folder) {
 /* A table that Spark knows to be one partition is grouped, sorted and joined with no shuffle, and
  * for the many tiny ones in a plan the shuffles would be nearly all the cost. */
 static void open_table(rl_spark_run *run, const char *name) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     const char *folder = folder_of(run, name);
     bool is_one_part = run->client && is_tiny(stage, folder);
     const char *files = is_one_part ? rl_sql(stage, "%s_files", name) : name;
@@ -171,7 +171,7 @@ static void open_table(rl_spark_run *run, const char *name) {
 }
 
 void rl_run_table(rl_spark_run *run, const char *name, const char *query) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     const char *path = folder_of(run, name);
     for (bool must_try = is_well(run); must_try;) {
         const char *statement = rl_sql(stage, "INSERT OVERWRITE DIRECTORY %s USING parquet\n%s",
@@ -183,7 +183,7 @@ void rl_run_table(rl_spark_run *run, const char *name, const char *query) {
 }
 
 void rl_run_export(rl_spark_run *run, const char *name, const char *query) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     const char *folder = folder_of(run, name);
     const char *file = rl_sql(stage, "%s/part-00000.parquet", folder);
     if (is_well(run) && mkdir(folder, ACCESSPERMS) != 0)

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static rl_spark_run *run_of(rl_stage *stage) {
+static rl_spark_run *run_of(rl_plan_stage *stage) {
     return (rl_spark_run *)stage;
 }
 
@@ -30,25 +30,25 @@ static bool is_idle(const rl_spark_run *run) {
     return run->client && run->session.is_dry;
 }
 
-static void keep(rl_stage *stage, const char *name, const char *query, rl_phrase how) {
+static void keep(rl_plan_stage *stage, const char *name, const char *query, rl_phrase how) {
     if (!is_idle(run_of(stage)))
         (how == RL_SQL_CREATE_TABLE ? rl_run_table : rl_run_view)(run_of(stage), name, query);
 }
 
-static const char *source(rl_stage *stage, const rl_step *read) {
+static const char *source(rl_plan_stage *stage, const rl_step *read) {
     return is_idle(run_of(stage)) ? "" : rl_run_source(run_of(stage), read);
 }
 
-static int64_t interval_us(rl_stage *stage, rl_plan_dataset *dataset) {
+static int64_t interval_us(rl_plan_stage *stage, rl_plan_dataset *dataset) {
     return rl_run_interval_us(run_of(stage), dataset);
 }
 
-static const char **ask(rl_stage *stage, size_t count, const char *query) {
+static const char **ask(rl_plan_stage *stage, size_t count, const char *query) {
     return rl_run_ask(run_of(stage), count, query);
 }
 
-static void note(rl_stage *stage, const char *sentence) {
-    rl_stage *local = &run_of(stage)->local->stage;
+static void note(rl_plan_stage *stage, const char *sentence) {
+    rl_plan_stage *local = &run_of(stage)->local->stage;
     if (!run_of(stage)->only_gathers)
         local->engine->note(local, sentence);
 }
@@ -65,7 +65,7 @@ static void fetch(rl_spark_run *run, const char *name, const char *limit) {
 /* A user's SQL is DuckDB's, so it runs here. Its input is an answer, and its rows are wanted here
  * too: as the answer, or as a dataset, which is then converted like any other. */
 static void run_users_sql(rl_spark_run *run, const rl_step *step) {
-    rl_stage *stage = &run->local->stage;
+    rl_plan_stage *stage = &run->local->stage;
     const rl_step *input = step->inputs.items[0];
     const char *rows = rl_input(stage, step, 0);
     if (!is_users_sql(input)) {
@@ -84,7 +84,7 @@ static void run_users_sql(rl_spark_run *run, const rl_step *step) {
 
 /* Java's expressions can do more than RE2's, and a catalog must mean one thing everywhere. */
 static void check_pattern(rl_spark_run *run, const rl_step *step) {
-    rl_stage *stage = &run->local->stage;
+    rl_plan_stage *stage = &run->local->stage;
     const char *pattern = rl_step_text(step, "pattern");
     if (!rl_step_is(step, "respell") || !pattern)
         return;
@@ -116,11 +116,11 @@ static rl_spark_run begin(rl_session *local) {
         .keep = keep, .source = source, .interval_us = interval_us, .ask = ask, .note = note};
     rl_spark_run run = {.session = rl_session_begin(local->answer, local->stage.plan, local->err),
                         .local = local};
-    run.session.stage = (rl_stage){.arena = local->stage.arena,
-                                   .plan = local->stage.plan,
-                                   .dialect = &rl_spark_sql,
-                                   .engine = &operations,
-                                   .bins = true};
+    run.session.stage = (rl_plan_stage){.arena = local->stage.arena,
+                                        .plan = local->stage.plan,
+                                        .dialect = &rl_spark_sql,
+                                        .engine = &operations,
+                                        .bins = true};
     run.session.make = make;
     return run;
 }
@@ -146,7 +146,7 @@ static void make_work_folder(rl_spark_run *run, bool is_on_this_machine) {
 
 /* Whoever may write in the work folder must be able to remove what Spark makes there. */
 static rl_strings settings_for(rl_spark_run *run) {
-    rl_stage *stage = &run->session.stage;
+    rl_plan_stage *stage = &run->session.stage;
     rl_strings settings = {0};
     RL_EACH (word, rl_spark_settings)
         RL_PUSH(stage->arena, &settings, *word);

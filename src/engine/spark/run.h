@@ -26,11 +26,11 @@ typedef struct rl_placed {
 } rl_placed;
 
 /* A query for one row, which is asked only once. */
-typedef struct rl_inquiry {
+typedef struct rl_row_query {
     const char *query;
     size_t count;
     const char **cells;
-} rl_inquiry;
+} rl_row_query;
 
 typedef struct rl_spark_run {
     rl_session session; /* first, so that an operation can find the run */
@@ -41,7 +41,7 @@ typedef struct rl_spark_run {
     RL_ARRAY(rl_view) views;
     RL_ARRAY(rl_placed) placed;
     rl_steps made;
-    RL_ARRAY(rl_inquiry) inquiries;
+    RL_ARRAY(rl_row_query) inquiries;
     size_t answered;   /* of those, from the first */
     bool only_gathers; /* inquiries wait to be asked together, and notes are dropped */
 } rl_spark_run;

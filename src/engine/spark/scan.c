@@ -7,7 +7,7 @@
 typedef enum kind { TEXT, WHOLE, DECIMAL, REAL, BOOLEAN, MOMENT, OTHER } kind;
 
 typedef struct cell {
-    rl_stage *stage;
+    rl_plan_stage *stage;
     const char *sql, *type; /* the type by DuckDB's name */
     kind kind;
     const char *refusal; /* an expression that fails */
@@ -27,7 +27,7 @@ static kind kind_of(const char *type) {
                                       : REAL;
 }
 
-static const char *refusal(rl_stage *stage, const rl_source_spec *spec, const char *what) {
+static const char *refusal(rl_plan_stage *stage, const rl_source_spec *spec, const char *what) {
     return rl_sql(stage, "raise_error(%s)",
                   rl_string(stage, rl_sql(stage,
                                           "%s: %s is faulty, or in a form that only racklens "
@@ -55,7 +55,7 @@ static const char *checked(const cell *c, const char *is_usual, const char *valu
 /* Names */
 
 static const char *as_name(const cell *c, bool is_label) {
-    rl_stage *stage = c->stage;
+    rl_plan_stage *stage = c->stage;
     if (c->kind == WHOLE || c->kind == BOOLEAN)
         return rl_sql(stage, "CAST(%s AS STRING)", c->sql);
     if (c->kind == REAL)
@@ -119,7 +119,7 @@ static const char *from_epoch(const cell *c, rl_epoch_unit unit, const char *who
 }
 
 static const char *number_as_time(const cell *c, rl_epoch_unit unit) {
-    rl_stage *stage = c->stage;
+    rl_plan_stage *stage = c->stage;
     const char *is_usual = rl_sql(stage, "%s BETWEEN 0 AND 9000000000000000000", c->sql);
     const char *whole = rl_sql(stage, "CAST(%s AS BIGINT)", c->sql);
     if (c->kind == WHOLE)
@@ -140,7 +140,7 @@ static const char *number_as_time(const cell *c, rl_epoch_unit unit) {
 
 /* A local time comes as if it were UTC. */
 static const char *text_as_time(const cell *c, rl_epoch_unit unit) {
-    rl_stage *stage = c->stage;
+    rl_plan_stage *stage = c->stage;
     const char *whole = rl_sql(stage, "CAST(substring_index(%s, '.', 1) AS BIGINT)", c->sql);
     const char *part = rl_sql(
         stage,
@@ -177,11 +177,11 @@ static const char *is_local(const cell *c) {
 }
 
 /* Java too takes a repeated time as the first, and gives a skipped one the earlier offset. */
-static const char *from_local(rl_stage *stage, const char *local, const char *zone) {
+static const char *from_local(rl_plan_stage *stage, const char *local, const char *zone) {
     return rl_sql(stage, "unix_micros(to_utc_timestamp(timestamp_micros(%s), %s))", local, zone);
 }
 
-static const char *to_local(rl_stage *stage, const char *time, const char *zone) {
+static const char *to_local(rl_plan_stage *stage, const char *time, const char *zone) {
     return rl_sql(stage, "unix_micros(from_utc_timestamp(timestamp_micros(%s), %s))", time, zone);
 }
 
@@ -209,7 +209,7 @@ static const char *read_cell(const cell *c, const rl_source_column *column) {
     }
 }
 
-const char *rl_scan_doubts(rl_stage *stage, const rl_source_spec *spec, const char *relation) {
+const char *rl_scan_doubts(rl_plan_stage *stage, const rl_source_spec *spec, const char *relation) {
     rl_strings locals = {0};
     for (size_t i = 0; has_zone(spec) && i < spec->columns.count; i++)
         if (is_time(&spec->columns.items[i]))
@@ -230,13 +230,13 @@ const char *rl_scan_doubts(rl_stage *stage, const rl_source_spec *spec, const ch
 
 /* Rows */
 
-static const char *trimmed(rl_stage *stage, const char *text) {
+static const char *trimmed(rl_plan_stage *stage, const char *text) {
     return rl_sql(stage, "btrim(%s, ' \\t\\r\\n')", text);
 }
 
 /* A query for each line's fields, as the list `f`. Spark's own CSV reader lets through much that
  * is not CSV, such as a quote that is never closed. */
-static const char *csv_fields(rl_stage *stage, const rl_source_spec *spec,
+static const char *csv_fields(rl_plan_stage *stage, const rl_source_spec *spec,
                               const rl_portable_file *file, const char *view) {
     const char *comma = rl_string(stage, (char[]){file->delimiter, '\0'});
     const char *field = rl_sql(stage, "(?:\"((?:[^\"]++|\"\")*+)\"|([^\"\\x%1$02X]*+))\\x%1$02X",
@@ -264,7 +264,7 @@ static const char *csv_fields(rl_stage *stage, const rl_source_spec *spec,
                   refusal(stage, spec, "a row"), parted, view, rl_string(stage, file->header_line));
 }
 
-const char *rl_scan_columns(rl_stage *stage, const rl_source_spec *spec,
+const char *rl_scan_columns(rl_plan_stage *stage, const rl_source_spec *spec,
                             const rl_portable_file *file) {
     rl_strings columns = {0};
     for (size_t i = 0; i < spec->columns.count; i++)
@@ -280,7 +280,7 @@ typedef struct lists {
 } lists;
 
 static void add_result(lists *out, const cell *c, const rl_source_spec *spec, size_t index) {
-    rl_stage *stage = c->stage;
+    rl_plan_stage *stage = c->stage;
     const rl_source_column *column = &spec->columns.items[index];
     const char *result = rl_sql(stage, "v%zu", index);
     if (is_time(column) && has_zone(spec)) {
@@ -295,8 +295,8 @@ static void add_result(lists *out, const cell *c, const rl_source_spec *spec, si
     RL_PUSH(stage->arena, &out->results, rl_sql(stage, "%s AS c%zu", result, index));
 }
 
-const char *rl_scan_query(rl_stage *stage, const rl_source_spec *spec, const rl_portable_file *file,
-                          const char *view) {
+const char *rl_scan_query(rl_plan_stage *stage, const rl_source_spec *spec,
+                          const rl_portable_file *file, const char *view) {
     bool is_csv = file->delimiter != '\0';
     lists all = {0};
     for (size_t i = 0; i < spec->columns.count; i++) {

@@ -12,13 +12,13 @@
 /* A query for the spec's columns as c0, c1..., from a view of files that are like `file`: of their
  * lines for CSV. A time that may be local also gives that reading, as l0, l1... NULL if a column's
  * type or reading rules it out. */
-const char *rl_scan_query(rl_stage *stage, const rl_source_spec *spec, const rl_portable_file *file,
-                          const char *view);
+const char *rl_scan_query(rl_plan_stage *stage, const rl_source_spec *spec,
+                          const rl_portable_file *file, const char *view);
 /* The columns that the view of Parquet files needs, in brackets. */
-const char *rl_scan_columns(rl_stage *stage, const rl_source_spec *spec,
+const char *rl_scan_columns(rl_plan_stage *stage, const rl_source_spec *spec,
                             const rl_portable_file *file);
 /* A query for one local time that the clocks repeat and one that they skip, among those in a
  * relation made by rl_scan_query; NULL if it can have none. */
-const char *rl_scan_doubts(rl_stage *stage, const rl_source_spec *spec, const char *relation);
+const char *rl_scan_doubts(rl_plan_stage *stage, const rl_source_spec *spec, const char *relation);
 
 #endif

@@ -28,7 +28,7 @@ static rl_status load_data(json_t **out, const char *path, rl_error *err) {
     return status;
 }
 
-static bool is_found(const rl_findings *findings, const char *metric) {
+static bool is_found(const rl_file_facts *findings, const char *metric) {
     RL_EACH (table, findings->tables)
         if (*(*table)->name && rl_found_field_named(*table, rl_slice_of(metric)))
             return true;
@@ -37,7 +37,7 @@ static bool is_found(const rl_findings *findings, const char *metric) {
 
 /* A job's samples are large, and its summary names their metrics. They are opened only if those
  * have not all been seen, or if the table that the dataset asks for has not. */
-static bool may_add_fields(const rl_findings *findings, const rl_cockpit_job *job,
+static bool may_add_fields(const rl_file_facts *findings, const rl_cockpit_job *job,
                            const char *wanted) {
     if (rl_equal(wanted, ""))
         return false;
@@ -53,7 +53,7 @@ static bool may_add_fields(const rl_findings *findings, const rl_cockpit_job *jo
     return !has_table;
 }
 
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     rl_cockpit_job job = {0};
     json_t *data = NULL;
     rl_status status = rl_cockpit_job_load(&job, input, err);

@@ -85,7 +85,7 @@ static bool cpuinfo_recognises(rl_slice head, const char *path) {
     return false;
 }
 
-static rl_status cpuinfo_survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status cpuinfo_survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return parse(rl_listing_of(findings, NULL, input, err));
 }
 

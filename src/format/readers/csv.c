@@ -2,10 +2,10 @@
  * give what this would or else fail: see source/csv_file.c. */
 #include "format/readers/csv/speller.h"
 
-static void add_metrics(rl_findings *findings, rl_found_table *found, rl_table *table) {
+static void add_metrics(rl_file_facts *findings, rl_found_table *found, rl_csv_table *table) {
     rl_error ignored; /* a fault is left for the reading to meet */
     for (size_t bytes = 0; bytes < RL_SURVEY_BYTES && found->fields.count < RL_MAX_FIELDS;) {
-        rl_row_outcome outcome = rl_table_next(table, &ignored);
+        rl_row_outcome outcome = rl_csv_table_next(table, &ignored);
         if (outcome == RL_ROW_END)
             return;
         bytes++;
@@ -15,29 +15,30 @@ static void add_metrics(rl_findings *findings, rl_found_table *found, rl_table *
             continue;
         rl_slice metric = rl_slice_trim(table->csv.fields[table->metric_position]);
         if (metric.length)
-            rl_findings_add(findings, found, metric, NULL);
+            rl_file_facts_add(findings, found, metric, NULL);
     }
 }
 
-static void add_fields(rl_findings *findings, rl_table *table, rl_arena *arena) {
-    rl_found_table *found = rl_findings_table(findings, "");
-    rl_strings fields = rl_csv_match_names(arena, rl_table_fields(table, arena), findings->sought);
+static void add_fields(rl_file_facts *findings, rl_csv_table *table, rl_arena *arena) {
+    rl_found_table *found = rl_file_facts_table(findings, "");
+    rl_strings fields =
+        rl_csv_match_names(arena, rl_csv_table_fields(table, arena), findings->sought);
     RL_EACH (field, fields)
-        rl_findings_add(findings, found, rl_slice_of(*field), NULL);
+        rl_file_facts_add(findings, found, rl_slice_of(*field), NULL);
     if (table->is_long)
         add_metrics(findings, found, table);
 }
 
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
-    rl_table table;
-    rl_status status = rl_table_open(&table, input, input->stream, findings->sought, err);
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
+    rl_csv_table table;
+    rl_status status = rl_csv_table_open(&table, input, input->stream, findings->sought, err);
     if (status == RL_OK)
         add_fields(findings, &table, input->arena);
-    rl_table_release(&table);
+    rl_csv_table_release(&table);
     return status;
 }
 
-static rl_status give_row(rl_speller *speller, rl_table *table, rl_row_outcome outcome,
+static rl_status give_row(rl_speller *speller, rl_csv_table *table, rl_row_outcome outcome,
                           rl_error *err) {
     rl_sink *sink = speller->sink;
     int64_t line = table->csv.line;
@@ -59,10 +60,10 @@ static rl_status give_row(rl_speller *speller, rl_table *table, rl_row_outcome o
     return RL_OK;
 }
 
-static rl_status give_rows(rl_speller *speller, rl_table *table, rl_error *err) {
+static rl_status give_rows(rl_speller *speller, rl_csv_table *table, rl_error *err) {
     rl_status status = RL_OK;
     while (status == RL_OK) {
-        rl_row_outcome outcome = rl_table_next(table, err);
+        rl_row_outcome outcome = rl_csv_table_next(table, err);
         if (outcome == RL_ROW_END)
             return table->status;
         if (outcome == RL_ROW_COMMENT)
@@ -78,8 +79,8 @@ static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) 
     RL_EACH (slot, sink->slots)
         RL_PUSH(input->arena, &fields, slot->field);
     rl_speller speller = rl_speller_of(input, sink, fields);
-    rl_table table;
-    rl_status status = rl_table_open(&table, input, input->stream, fields, err);
+    rl_csv_table table;
+    rl_status status = rl_csv_table_open(&table, input, input->stream, fields, err);
     if (status == RL_OK) {
         RL_EACH (line, table.header.title_lines)
             rl_sink_note(sink, *line, RL_NOTE_TITLE);
@@ -90,7 +91,7 @@ static rl_status read_rows(rl_sink *sink, const rl_input *input, rl_error *err) 
         rl_sink_note(sink, 0, rl_csv_open_note);
     for (size_t i = 0; i < fields.count; i++)
         sink->slots.items[i].is_found |= table.is_found[i];
-    rl_table_release(&table);
+    rl_csv_table_release(&table);
     rl_speller_release(&speller);
     return status;
 }

@@ -8,7 +8,7 @@ static bool recognises(rl_slice head, const char *path) {
     return tally.labelled || tally.timed;
 }
 
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return rl_points_survey(findings, &rl_influx_protocol, input, err);
 }
 

@@ -169,7 +169,7 @@ static bool ipmi_recognises(rl_slice head, const char *path) {
     return labels && !others;
 }
 
-static rl_status ipmi_survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status ipmi_survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return parse(rl_listing_of(findings, NULL, input, err));
 }
 

@@ -16,12 +16,12 @@ static bool recognises(rl_slice head, const char *path) {
 }
 
 /* Every history has the same fields, so that all can be one dataset, whatever their counters. */
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     (void)input, (void)err;
-    rl_found_table *table = rl_findings_table(findings, "");
+    rl_found_table *table = rl_file_facts_table(findings, "");
     for (size_t i = 0; i < RL_MR_FIELD_COUNT; i++)
-        rl_findings_add(findings, table, rl_slice_of(rl_mr_fields[i].name),
-                        rl_mr_fields[i].meaning);
+        rl_file_facts_add(findings, table, rl_slice_of(rl_mr_fields[i].name),
+                          rl_mr_fields[i].meaning);
     return RL_OK;
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct key_list {
-    rl_findings *findings;
+    rl_file_facts *findings;
     rl_found_table *table;
     rl_strings pair; /* of `long` */
 } key_list;
@@ -20,13 +20,13 @@ static bool add_key(void *context, rl_slice key, rl_slice cell) {
     if (list->pair.count && rl_slice_is(key, list->pair.items[0]))
         key = rl_slice_trim(cell);
     if (key.length && list->table->fields.count < RL_MAX_FIELDS)
-        rl_findings_add(list->findings, list->table, key, NULL);
+        rl_file_facts_add(list->findings, list->table, key, NULL);
     return true;
 }
 
 /* A faulty line is left for the reading to meet. */
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
-    key_list list = {findings, rl_findings_table(findings, ""),
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
+    key_list list = {findings, rl_file_facts_table(findings, ""),
                      rl_setting_list(input->settings, "long")};
     rl_jsonl jsonl = {.stream = input->stream};
     rl_status status = rl_refuse_foreign(rl_stream_window(input->stream), err);

@@ -19,7 +19,7 @@ static bool recognises(rl_slice head, const char *path) {
     return has_header;
 }
 
-static rl_status add_later_names(rl_findings *findings, rl_found_table *table,
+static rl_status add_later_names(rl_file_facts *findings, rl_found_table *table,
                                  const rl_input *input, rl_error *err) {
     rl_lines lines = {.stream = input->stream};
     rl_status status = RL_OK;
@@ -29,21 +29,21 @@ static rl_status add_later_names(rl_findings *findings, rl_found_table *table,
         if (rl_ldms_is_header(lines.text) && !lines.is_cut)
             status = rl_ldms_names(&names, &scratch, lines.text, err);
         RL_EACH (name, names)
-            rl_findings_add(findings, table, rl_slice_of(*name), NULL);
+            rl_file_facts_add(findings, table, rl_slice_of(*name), NULL);
         rl_arena_release(&scratch);
     }
     return status == RL_OK ? lines.status : status;
 }
 
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     rl_strings names;
     rl_status status = rl_ldms_first_names(&names, input->arena, input->path, input->stream, err);
-    rl_found_table *table = rl_findings_table(findings, "");
+    rl_found_table *table = rl_file_facts_table(findings, "");
     RL_EACH (name, names)
-        rl_findings_add(findings, table, rl_slice_of(*name), NULL);
+        rl_file_facts_add(findings, table, rl_slice_of(*name), NULL);
     RL_EACH (name, names)
-        rl_findings_add(findings, table, rl_slice_of(*name),
-                        rl_ldms_meaning(input->arena, *name, table))
+        rl_file_facts_add(findings, table, rl_slice_of(*name),
+                          rl_ldms_meaning(input->arena, *name, table))
             ->is_stand_in = rl_equal(*name, RL_LDMS_JOB);
     return status == RL_OK && findings->is_exhaustive ? add_later_names(findings, table, input, err)
                                                       : status;

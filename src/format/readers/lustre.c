@@ -276,7 +276,7 @@ static bool lustre_recognises(rl_slice head, const char *path) {
     return has_snapshot;
 }
 
-static rl_status lustre_survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status lustre_survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return parse(rl_listing_of(findings, NULL, input, err));
 }
 

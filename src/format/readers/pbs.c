@@ -371,7 +371,7 @@ static bool recognises(rl_slice head, const char *path) {
     return parse_start(&first, rl_slice_cut(&head, '\n'));
 }
 
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return walk(rl_job_log_to_survey(findings), input, err);
 }
 

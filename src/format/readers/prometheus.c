@@ -18,7 +18,7 @@ static bool recognises(rl_slice head, const char *path) {
            (tally.labelled || has_metadata(head) || rl_slice_strip_end(&name, ".prom"));
 }
 
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return rl_points_survey(findings, &rl_prometheus_protocol, input, err);
 }
 

@@ -68,7 +68,7 @@ static rl_status walk(rl_job_log log, const rl_input *input, rl_error *err) {
     return (is_json(head) ? rl_sacct_walk_json : rl_sacct_walk_text)(&log, input, err);
 }
 
-static rl_status survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return walk(rl_job_log_to_survey(findings), input, err);
 }
 

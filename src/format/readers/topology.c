@@ -164,7 +164,7 @@ static rl_status parse(rl_listing listing) {
         rl_listing_fault(&t.listing, "export with: scontrol show topology",
                          "no switch or block lists its nodes");
     if (t.listing.findings && t.listing.has_row)
-        rl_found_field_named(rl_findings_table(t.listing.findings, ""), rl_slice_of("rack"))
+        rl_found_field_named(rl_file_facts_table(t.listing.findings, ""), rl_slice_of("rack"))
             ->is_stand_in = true;
     return rl_listing_finish(&t.listing);
 }
@@ -181,7 +181,7 @@ static bool topology_recognises(rl_slice head, const char *path) {
     return false;
 }
 
-static rl_status topology_survey(rl_findings *findings, const rl_input *input, rl_error *err) {
+static rl_status topology_survey(rl_file_facts *findings, const rl_input *input, rl_error *err) {
     return parse(rl_listing_of(findings, NULL, input, err));
 }
 

@@ -42,7 +42,7 @@ static const rl_step *line_up(rl_builder *b, const rl_design *design) {
     /* These come first, since a dataset is opened once, for all that any value needs of it. */
     RL_EACH (decision, design->decisions)
         RL_EACH (choice, decision->choices)
-            rl_keep_to_spans(&(rl_request){0}, b, choice, question->where);
+            rl_keep_to_spans(&(rl_demand){0}, b, choice, question->where);
 
     rl_steps values = {0};
     json_t *settings = json_array();

@@ -1,11 +1,11 @@
 /* Joining a second value to a first one's rows, as a rule's operand or for a test. */
 #include "plan/build/builder.h"
 
-static rl_request operand_request(rl_builder *b, const rl_step *rows, const rl_attaching *how,
-                                  rl_keyset on) {
-    rl_request request = rl_request_beyond(b, how->request, how->attachment->way->origin);
+static rl_demand operand_request(rl_builder *b, const rl_step *rows, const rl_attaching *how,
+                                 rl_keyset on) {
+    rl_demand request = rl_demand_beyond(b, how->request, how->attachment->way->origin);
     request.keys = on;
-    request = rl_request_on(b, request, rl_keyset_and(on, how->attachment->way->shape->domains));
+    request = rl_demand_on(b, request, rl_keyset_and(on, how->attachment->way->shape->domains));
     request.for_instants = rl_step_has(rows, "_time");
     request.all_time = request.all_time || !rl_shape_is_sampled(how->attachment->way->shape);
     return request;
@@ -26,9 +26,9 @@ static rl_route way_back(rl_builder *b, const rl_attachment *attachment) {
     rl_route back = {0};
     rl_keyset on = attachment->on;
     for (size_t i = attachment->route.links.count; i-- > 0;) {
-        const rl_link *link = &attachment->route.links.items[i];
+        const rl_route_link *link = &attachment->route.links.items[i];
         RL_PUSH(b->arena, &back.links,
-                (rl_link){link->table, .on = rl_keyset_and(on, link->table->shape->keys)});
+                (rl_route_link){link->table, .on = rl_keyset_and(on, link->table->shape->keys)});
         on = link->on;
     }
     return back;
@@ -53,14 +53,14 @@ static const rl_step *open_operand(rl_builder *b, const rl_step *operand,
 static const rl_step *attach_series(rl_builder *b, const rl_step *rows, const rl_attaching *how,
                                     rl_keyset on) {
     const rl_way *way = how->attachment->way;
-    const rl_request request = operand_request(b, rows, how, on);
+    const rl_demand request = operand_request(b, rows, how, on);
     const rl_step *operand = rl_build_way(b, way, request);
     rl_keyset domains = rl_keyset_or(way->shape->domains, spread_over(b, how->attachment));
     operand = open_operand(b, operand, how->attachment, domains);
 
     rl_keyset finer = rl_keyset_minus(domains, on);
     /* An amount is divided among all the series, whenever they have samples. */
-    rl_request listed = request;
+    rl_demand listed = request;
     listed.all_time = listed.all_time || how->divides;
     if (!rl_keyset_is_empty(&finer))
         rows = rl_emit(b, "natural_join",
@@ -129,11 +129,11 @@ const rl_step *rl_attach_to(rl_builder *b, const rl_step *rows, rl_attaching how
     how.divides = how.divides && !is_summed;
 
     if (!attachment->same_row) {
-        rl_request request = {.keys = on,
-                              .clocks = how.request.clocks,
-                              .during = how.request.during,
-                              .all_time = how.request.all_time,
-                              .for_instants = rl_step_has(rows, "_time")};
+        rl_demand request = {.keys = on,
+                             .clocks = how.request.clocks,
+                             .during = how.request.during,
+                             .all_time = how.request.all_time,
+                             .for_instants = rl_step_has(rows, "_time")};
         rl_relating relating = {&attachment->route, request,
                                 .sharing = how.divides ? RL_SHARED : RL_UNSHARED};
         rows = rl_relate_series(b, rows, NULL, relating);

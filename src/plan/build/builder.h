@@ -31,7 +31,7 @@ typedef struct rl_builder {
 } rl_builder;
 
 /* What the rows are wanted for. */
-typedef struct rl_request {
+typedef struct rl_demand {
     rl_keyset keys;        /* to have, besides the domains */
     rl_tests tests;        /* on places and labels; those that the rows can answer are applied */
     rl_strings clocks;     /* whose windows later steps reach across, beyond the plan's range */
@@ -40,7 +40,7 @@ typedef struct rl_request {
     bool all_time;             /* neither those nor the range say which rows matter */
     bool for_instants;         /* spans are to hold instants, rather than to cut stretches */
     bool ignores_time;         /* a link relates whatever it ever does */
-} rl_request;
+} rl_demand;
 
 /* emit.c */
 
@@ -102,8 +102,8 @@ rl_keyset rl_merged_keys(rl_builder *b, rl_keyset keys);
 
 typedef struct rl_read {
     const rl_dataset *dataset;
-    rl_keyset keys;            /* those that it lacks are ignored */
-    const rl_request *request; /* NULL to read no times */
+    rl_keyset keys;           /* those that it lacks are ignored */
+    const rl_demand *request; /* NULL to read no times */
     bool numbered;
     json_t *columns; /* further ones, or NULL; taken */
 } rl_read;
@@ -114,22 +114,22 @@ json_t *rl_cell_json(const rl_column *column);
 /* As rl_emit_read, with `columns` as _value, or as the label that they hold. */
 const rl_step *rl_read_values(rl_builder *b, rl_read read, rl_columns columns);
 /* Whether reads for it skip the rows of some times. */
-bool rl_request_is_bounded(const rl_builder *b, const rl_request *request);
+bool rl_demand_is_bounded(const rl_builder *b, const rl_demand *request);
 /* The dataset's name if it has an interval, else NULL. */
 const char *rl_clock_of(const rl_dataset *dataset);
 /* For a step that looks one window of that dataset further. */
-rl_request rl_request_beyond(rl_builder *b, rl_request request, const rl_dataset *clock);
+rl_demand rl_demand_beyond(rl_builder *b, rl_demand request, const rl_dataset *clock);
 
 /* way.c, rule.c and attach.c. A measure is _value, in its quantity's units, and never missing. Rows
  * that are not sampled have a _row. */
 
-const rl_step *rl_build_way(rl_builder *b, const rl_way *way, rl_request request);
-const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request request);
+const rl_step *rl_build_way(rl_builder *b, const rl_way *way, rl_demand request);
+const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_demand request);
 
 typedef struct rl_attaching {
     const rl_attachment *attachment;
     const char *into;
-    rl_request request;
+    rl_demand request;
     bool divides; /* the rows hold an amount, to be divided if they are multiplied */
 } rl_attaching;
 
@@ -156,8 +156,8 @@ typedef RL_ARRAY(rl_gate) rl_gates;
 
 typedef struct rl_relating {
     const rl_route *route;
-    rl_request request; /* its keys are the ones to reach */
-    rl_tests applied;   /* tests that the rows have passed already */
+    rl_demand request; /* its keys are the ones to reach */
+    rl_tests applied;  /* tests that the rows have passed already */
     rl_gates gates;
     rl_sharing sharing;
     const char *expected;  /* names the rows in a note on the jobs that have none; or NULL */
@@ -167,17 +167,17 @@ typedef struct rl_relating {
 rl_sharing rl_sharing_of(rl_quantity quantity);
 /* One link of a route, about to be joined. */
 typedef struct rl_hop {
-    const rl_link *link;
+    const rl_route_link *link;
     rl_keyset take;
     bool divides;          /* rl_follow decides */
     bool is_over_all_time; /* rows with no time stand for all of it, rather than adopt the link's */
-    const rl_request *request;
+    const rl_demand *request;
 } rl_hop;
 
 const rl_step *rl_follow(rl_builder *b, const rl_step *rows, rl_hop h, rl_sharing sharing);
 /* The label, such as a job, whose members each hold a part of what the link is joined on; or NULL.
  */
-const rl_dimension *rl_holder_in(rl_builder *b, const rl_link *link);
+const rl_dimension *rl_holder_in(rl_builder *b, const rl_route_link *link);
 /* Gives each row, as `into`, the _value that `held` has for its `holders`. A job with a row for
  * each node holds an equal part on each. */
 const rl_step *rl_add_holdings(rl_builder *b, const rl_step *rows, rl_keyset holders,
@@ -194,7 +194,7 @@ const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way
                                 rl_relating how);
 /* The distinct combinations of `keys` in at least the rows that matter to the request. */
 const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way *way,
-                                rl_keyset keys, rl_request request);
+                                rl_keyset keys, rl_demand request);
 
 /* named.c */
 
@@ -208,9 +208,9 @@ const rl_step *rl_relate_named(rl_builder *b, const rl_step *rows, const rl_choi
 
 /* Sets the request's `during` and `among`, if the choice's samples must lie in some spans to pass.
  */
-void rl_keep_to_spans(rl_request *request, rl_builder *b, const rl_choice *choice, rl_tests tests);
+void rl_keep_to_spans(rl_demand *request, rl_builder *b, const rl_choice *choice, rl_tests tests);
 /* The request with only those of its tests, and its `among`, that are on one of `keys`. */
-rl_request rl_request_on(rl_builder *b, rl_request request, rl_keyset keys);
+rl_demand rl_demand_on(rl_builder *b, rl_demand request, rl_keyset keys);
 
 /* task.c and check.c: one choice for one value. */
 
@@ -224,7 +224,7 @@ typedef struct rl_task {
     const rl_step *times; /* if the value follows another: that one's keys and _time */
 } rl_task;
 
-rl_request rl_task_request(const rl_task *task);
+rl_demand rl_task_request(const rl_task *task);
 /* The rows that pass the tests on measures, but for gates. */
 const rl_step *rl_task_check(const rl_task *task, const rl_step *rows);
 /* The tests that wait until the route has been followed. Without `rows`, only those that do not
@@ -236,7 +236,7 @@ const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_shari
 const rl_step *rl_task_gather(const rl_task *task, const rl_step *rows, rl_sharing sharing);
 /* Each series of the rows that matter to `of`, for each stretch of time in which it reaches an
  * answer row. */
-const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_request of,
+const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_demand of,
                               rl_sharing sharing);
 /* In buckets, or at the times that the value follows. */
 const rl_step *rl_task_place(const rl_task *task, const rl_step *rows);

@@ -2,11 +2,12 @@
 #include "plan/build/builder.h"
 
 /* A job passes if any sample that it holds does. */
-static const rl_step *check_spans(const rl_task *task, const rl_step *rows, const rl_check *check) {
+static const rl_step *check_spans(const rl_task *task, const rl_step *rows,
+                                  const rl_measure_filter *check) {
     rl_builder *b = task->b;
     const rl_attachment *attachment = &check->attachment;
-    const rl_request request = {.keys = attachment->on};
-    rl_request held = request;
+    const rl_demand request = {.keys = attachment->on};
+    rl_demand held = request;
     if (rl_step_has(rows, "_start") && rl_task_request(task).tests.count)
         held.during = rl_emit_distinct(b, rows, RL_NAMES("_start", "_end"));
     const rl_step *passing =
@@ -20,36 +21,38 @@ static const rl_step *check_spans(const rl_task *task, const rl_step *rows, cons
                    rl_json_list(rl_task_identity(task)));
 }
 
-static const char *tested_column(rl_builder *b, const rl_check *check) {
+static const char *tested_column(rl_builder *b, const rl_measure_filter *check) {
     return rl_format(b->arena, "_tested_%s", check->test->quantity.dimension->name);
 }
 
 static const rl_step *keep_passing(const rl_task *task, const rl_step *rows,
-                                   const rl_check *check) {
+                                   const rl_measure_filter *check) {
     rl_builder *b = task->b;
     const char *column = tested_column(b, check);
-    rl_request request = rl_request_beyond(b, rl_task_request(task), task->choice->way->origin);
+    rl_demand request = rl_demand_beyond(b, rl_task_request(task), task->choice->way->origin);
     return rl_emit_check(
         b, rl_attach_to(b, rows, (rl_attaching){&check->attachment, column, request, false}),
         check->test, column);
 }
 
 /* The keys that the verdict on a row depends on. A step's is that at its own end. */
-static rl_keyset probed_keys(const rl_task *task, const rl_step *rows, const rl_check *check) {
+static rl_keyset probed_keys(const rl_task *task, const rl_step *rows,
+                             const rl_measure_filter *check) {
     rl_keyset keys = rl_attachment_keys(&check->attachment);
     return rl_keys_in(
         task->b, rows,
         rl_step_has(rows, "_time") ? keys : rl_keyset_or(keys, task->choice->shape->domains));
 }
 
-static rl_strings probed_columns(const rl_task *task, const rl_step *rows, const rl_check *check) {
+static rl_strings probed_columns(const rl_task *task, const rl_step *rows,
+                                 const rl_measure_filter *check) {
     return rl_union(task->b, rl_key_columns(task->b, rows, probed_keys(task, rows, check)),
                     rl_step_has(rows, "_time") ? RL_NAMES("_time") : RL_NAMES("_start", "_end"));
 }
 
 /* Where a row meets several of the other measure's series, it passes if any does, and only once. */
 static const rl_step *check_samples(const rl_task *task, const rl_step *rows,
-                                    const rl_check *check) {
+                                    const rl_measure_filter *check) {
     rl_builder *b = task->b;
     const rl_attachment *attachment = &check->attachment;
     const rl_shape *shape = attachment->way->shape;
@@ -69,7 +72,7 @@ static const rl_step *check_samples(const rl_task *task, const rl_step *rows,
 
 /* The other measure's domains that the choice's own route brings in. One job's samples then pass
  * that job, and not the others on its node. */
-static rl_keyset met_on_route(const rl_task *task, const rl_check *check) {
+static rl_keyset met_on_route(const rl_task *task, const rl_measure_filter *check) {
     const rl_choice *choice = task->choice;
     const rl_attachment *attachment = &check->attachment;
     if (check->kind != RL_CHECK_JOINED || task->times || !rl_shape_is_sampled(choice->shape))
@@ -91,13 +94,13 @@ const rl_step *rl_task_check(const rl_task *task, const rl_step *rows) {
 }
 
 /* The jobs, or places, that pass a test on a measure of their own. */
-static rl_gate gate_of_records(const rl_task *task, const rl_check *check) {
+static rl_gate gate_of_records(const rl_task *task, const rl_measure_filter *check) {
     rl_builder *b = task->b;
     const rl_attachment *attachment = &check->attachment;
     const rl_shape *shape = attachment->way->shape;
-    rl_request request = {.keys = attachment->on,
-                          .all_time = true,
-                          .for_instants = rl_task_request(task).for_instants};
+    rl_demand request = {.keys = attachment->on,
+                         .all_time = true,
+                         .for_instants = rl_task_request(task).for_instants};
     const rl_step *passing =
         rl_emit_check(b, rl_build_way(b, attachment->way, request), check->test, "_value");
     if (attachment->same_row)
@@ -109,7 +112,8 @@ static rl_gate gate_of_records(const rl_task *task, const rl_check *check) {
                      rl_has_stretch(passing) && rl_keyset_is_empty(&labels)};
 }
 
-static rl_gate gate_of_samples(const rl_task *task, const rl_step *rows, const rl_check *check) {
+static rl_gate gate_of_samples(const rl_task *task, const rl_step *rows,
+                               const rl_measure_filter *check) {
     rl_builder *b = task->b;
     rl_keyset keys = rl_keyset_or(probed_keys(task, rows, check), met_on_route(task, check));
     const rl_step *passing =

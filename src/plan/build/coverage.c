@@ -20,7 +20,7 @@ const rl_step *rl_summarise_coverage(const rl_task *task) {
     rl_builder *b = task->b;
     const rl_way *way = measured_way(task->choice);
     const rl_step *rows =
-        rl_build_way(b, way, rl_request_beyond(b, rl_task_request(task), way->origin));
+        rl_build_way(b, way, rl_demand_beyond(b, rl_task_request(task), way->origin));
     const rl_step *steps = rl_task_check(task, rows);
     if (way->shape->timing == RL_SAMPLES)
         steps = rl_emit(b, "integral", RL_IN(steps), "{s:o, s:s}", "series",
@@ -30,7 +30,7 @@ const rl_step *rl_summarise_coverage(const rl_task *task) {
         seconds(task, rl_task_relate(task, rl_emit_clip(b, steps), RL_UNSHARED));
 
     /* A series that is silent throughout the range is expected all the same. */
-    const rl_request ever = {.all_time = true};
+    const rl_demand ever = {.all_time = true};
     const rl_step *series = rl_task_series(task, rows, ever, RL_UNSHARED);
     const rl_step *times = rl_emit_read(b, (rl_read){.dataset = way->origin, .request = &ever});
     const rl_step *expected =

@@ -117,7 +117,7 @@ static void read_whole(rl_builder *b, const rl_dataset *dataset) {
                             rl_cell_json(column));
     rl_emit_read(b, (rl_read){.dataset = dataset,
                               .keys = hosts,
-                              .request = &(rl_request){.all_time = true},
+                              .request = &(rl_demand){.all_time = true},
                               .columns = columns});
     if (rl_clock_of(dataset) && !b->failed)
         b->failed = !rl_plan_need_clocks(b->plan, RL_NAMES(dataset->name), b->err);

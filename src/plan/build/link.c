@@ -26,7 +26,7 @@ const rl_step *rl_open_lists(rl_builder *b, const rl_step *rows, rl_keyset keys,
     return rows;
 }
 
-const rl_dimension *rl_holder_in(rl_builder *b, const rl_link *link) {
+const rl_dimension *rl_holder_in(rl_builder *b, const rl_route_link *link) {
     RL_EACH_MEMBER (key, link->table->shape->domains, b->dictionary)
         if (key->shares_by && !rl_keyset_has(&link->on, key))
             return key;
@@ -73,7 +73,7 @@ static const rl_step *read_link(rl_builder *b, const rl_hop *h) {
     json_t *weight = holdings ? rl_cell_json(rl_dataset_column(holdings, holder->shares_by)) : NULL;
     rl_keyset claimants = claimants_in(b, h);
 
-    rl_request request = rl_request_beyond(b, *h->request, table->dataset);
+    rl_demand request = rl_demand_beyond(b, *h->request, table->dataset);
     request.among = NULL;
     /* A job's holdings are divided among all its rows, which need not share a span. */
     if (holdings && holdings != table->dataset)

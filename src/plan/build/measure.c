@@ -38,10 +38,10 @@ static const rl_step *typical_total(const rl_task *task, const rl_step *rows) {
 }
 
 /* Each series that reaches an answer row is read at that row's time. */
-static const rl_step *at_leading_times(const rl_task *task, rl_request request) {
+static const rl_step *at_leading_times(const rl_task *task, rl_demand request) {
     rl_builder *b = task->b;
     const rl_way *way = task->choice->way;
-    request = rl_request_beyond(b, request, way->origin);
+    request = rl_demand_beyond(b, request, way->origin);
     const rl_step *samples = rl_build_way(b, way, request);
     rl_strings series = rl_key_columns(b, samples, way->shape->domains);
     bool totals = takes_totals(task);
@@ -147,7 +147,7 @@ static const rl_step *summarise_records(const rl_task *task, const rl_step *rows
 
 const rl_step *rl_summarise_measure(const rl_task *task) {
     const rl_choice *choice = task->choice;
-    rl_request request = rl_task_request(task);
+    rl_demand request = rl_task_request(task);
     if (task->times && rl_shape_is_sampled(choice->shape))
         return at_leading_times(task, request);
     const rl_step *rows = rl_build_way(task->b, choice->way, request);

@@ -12,13 +12,13 @@ static rl_keyset places_around(const rl_dimension *member, const rl_choice *choi
 static const rl_step *gather(const rl_task *task) {
     rl_builder *b = task->b;
     const rl_way *way = task->choice->way;
-    rl_request request = rl_task_request(task);
+    rl_demand request = rl_task_request(task);
     if (!task->times || !rl_shape_is_sampled(way->shape))
         return rl_task_place(task,
                              rl_task_gather(task, rl_build_way(b, way, request), RL_UNSHARED));
     /* At another value's times, a series has the members of its nearest sample. */
     const rl_step *rows =
-        rl_task_check(task, rl_build_way(b, way, rl_request_beyond(b, request, way->origin)));
+        rl_task_check(task, rl_build_way(b, way, rl_demand_beyond(b, request, way->origin)));
     rows = rl_emit_present(b, rows,
                            rl_key_columns(b, rows, rl_keyset_of(task->value->quantity.dimension)));
     rows = rl_emit_hold(b, rows, way->shape->domains, way->origin, true);

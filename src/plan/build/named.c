@@ -19,7 +19,7 @@ const rl_dimension *rl_naming_in(const rl_choice *choice) {
 static rl_route route_by_name(rl_builder *b, const rl_route *route, const rl_dimension *named) {
     rl_route by_name = {.shape = route->shape};
     RL_EACH (each, route->links) {
-        rl_link link = *each;
+        rl_route_link link = *each;
         if (rl_keyset_has(&link.table->shape->keys, named)) {
             link.on = rl_keyset_of(named);
             link.ignores_time = true;

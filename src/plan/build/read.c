@@ -7,7 +7,7 @@ const char *rl_clock_of(const rl_dataset *dataset) {
     return dataset->timing == RL_SAMPLES ? dataset->name : NULL;
 }
 
-bool rl_request_is_bounded(const rl_builder *b, const rl_request *request) {
+bool rl_demand_is_bounded(const rl_builder *b, const rl_demand *request) {
     return request && !request->all_time && b->is_bounded &&
            (request->during || rl_plan_has_range(b->plan));
 }
@@ -86,7 +86,7 @@ static rl_plan_dataset *need_dataset(rl_builder *b, const rl_dataset *dataset) {
     return found;
 }
 
-rl_request rl_request_beyond(rl_builder *b, rl_request request, const rl_dataset *clock) {
+rl_demand rl_demand_beyond(rl_builder *b, rl_demand request, const rl_dataset *clock) {
     if (rl_clock_of(clock)) {
         need_dataset(b, clock);
         request.clocks = rl_strings_concat(b->arena, request.clocks, RL_NAMES(clock->name));
@@ -193,7 +193,7 @@ static const rl_step *respell(rl_builder *b, const rl_step *rows, const rl_dimen
 }
 
 /* The column, among `columns`, by which a store can look up the rows that matter; or NULL. */
-static const char *near_members(const rl_dataset *dataset, const rl_request *request,
+static const char *near_members(const rl_dataset *dataset, const rl_demand *request,
                                 const json_t *columns) {
     const rl_column *column = request->among ? rl_dataset_column(dataset, request->among) : NULL;
     return column && column->is_domain && dataset->timing != RL_SPANS && !dataset->node_names &&
@@ -205,7 +205,7 @@ static const char *near_members(const rl_dataset *dataset, const rl_request *req
 
 const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
     const rl_dataset *dataset = read.dataset;
-    const rl_request *request = read.request;
+    const rl_demand *request = read.request;
     const rl_plan_dataset *entry = need_dataset(b, dataset);
     const rl_step *rule = !dataset->sql || !entry ? NULL
                           : entry->made_by        ? entry->made_by
@@ -218,7 +218,7 @@ const rl_step *rl_emit_read(rl_builder *b, rl_read read) {
         json_object_update_new(columns, read.columns);
     if (entry)
         record_lines(entry, dataset, columns);
-    bool is_near = rl_request_is_bounded(b, request) && dataset->timing != RL_TIMELESS;
+    bool is_near = rl_demand_is_bounded(b, request) && dataset->timing != RL_TIMELESS;
     const rl_step *spans = is_near ? request->during : NULL;
     const rl_step *inputs[] = {rule ? rule : spans, spans};
 

@@ -39,7 +39,7 @@ const rl_step *rl_relate_rows(rl_builder *b, const rl_step *rows, rl_relating ho
 
 /* The file has them without any of the work that derives the rows. */
 const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way *way,
-                                rl_keyset keys, rl_request request) {
+                                rl_keyset keys, rl_demand request) {
     bool are_in_file = way != NULL;
     RL_EACH_MEMBER (key, keys, b->dictionary) {
         const rl_column *column = are_in_file ? rl_dataset_column(way->origin, key) : NULL;
@@ -48,10 +48,10 @@ const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way
     }
     if (are_in_file) {
         rl_keyset own = rl_keyset_minus(keys, way->shape->lists);
-        bool is_bounded = rl_shape_is_sampled(way->shape) && rl_request_is_bounded(b, &request);
+        bool is_bounded = rl_shape_is_sampled(way->shape) && rl_demand_is_bounded(b, &request);
         /* An instant is some sample's own, and a stretch lies within a window of one. */
         if (is_bounded && !rl_step_has(rows, "_time"))
-            request = rl_request_beyond(b, request, way->origin);
+            request = rl_demand_beyond(b, request, way->origin);
         rl_read read = {way->origin, keys, .request = is_bounded ? &request : NULL};
         rows = rl_emit_tests(b, rl_emit_read(b, read), rl_tests_on(b, request.tests, own, true));
     }
@@ -59,9 +59,9 @@ const rl_step *rl_distinct_keys(rl_builder *b, const rl_step *rows, const rl_way
 }
 
 /* The last link that has spans of jobs, if the rows should be found in each. */
-static const rl_link *expecting_link(rl_builder *b, const rl_relating *how) {
+static const rl_route_link *expecting_link(rl_builder *b, const rl_relating *how) {
     for (size_t i = how->route->links.count; how->expected && i-- > 0;) {
-        const rl_link *link = &how->route->links.items[i];
+        const rl_route_link *link = &how->route->links.items[i];
         if (link->table->shape->timing == RL_SPANS && rl_holder_in(b, link))
             return link;
     }
@@ -70,7 +70,8 @@ static const rl_link *expecting_link(rl_builder *b, const rl_relating *how) {
 
 /* The context knows only of jobs at the rows' places. The log's others are wanted for the note too,
  * if it can tell by itself which of them pass. */
-static const rl_step *all_expected(rl_builder *b, const rl_link *link, const rl_relating *how) {
+static const rl_step *all_expected(rl_builder *b, const rl_route_link *link,
+                                   const rl_relating *how) {
     rl_keyset tested = rl_tested_keys(how->request.tests);
     rl_keyset own = rl_plain_keys(link->table->shape);
     if (how->applied.count || how->gates.count || !rl_keyset_covers(&own, &tested))
@@ -85,7 +86,7 @@ static const rl_step *all_expected(rl_builder *b, const rl_link *link, const rl_
 
 /* Where the route only lets samples through, the log's passing spans are all that it needs. A store
  * has been asked for just those spans' places, so there is nothing to learn of the others. */
-static const rl_step *passing_spans(rl_builder *b, const rl_step *rows, const rl_link *log,
+static const rl_step *passing_spans(rl_builder *b, const rl_step *rows, const rl_route_link *log,
                                     const rl_relating *how) {
     rl_keyset tested = rl_tested_keys(how->request.tests);
     rl_keyset own = rl_plain_keys(log->table->shape);
@@ -94,7 +95,7 @@ static const rl_step *passing_spans(rl_builder *b, const rl_step *rows, const rl
         !rl_keyset_covers(&own, &tested) ||
         rl_columns_in(b, rows, rl_key_names(b, log->on)).count != rl_key_names(b, log->on).count)
         return NULL;
-    rl_request request = how->request;
+    rl_demand request = how->request;
     request.during = NULL;
     rl_read read = {log->table->dataset,
                     rl_keyset_or(rl_keyset_or(log->on, tested), rl_keyset_of(rl_holder_in(b, log))),
@@ -117,10 +118,10 @@ const rl_step *rl_relate_series(rl_builder *b, const rl_step *rows, const rl_way
 
     rl_keyset seeds =
         rl_keys_in(b, rows, rl_keyset_or(wanted_keys(&how), rl_route_keys(how.route)));
-    const rl_link *log = expecting_link(b, &how);
+    const rl_route_link *log = expecting_link(b, &how);
     if (log)
         rl_keyset_add(&how.request.keys, rl_holder_in(b, log));
-    rl_request seeded = how.request;
+    rl_demand seeded = how.request;
     seeded.tests = how.applied;
     const rl_step *passing =
         log && rl_keyset_is_empty(&lacking) ? passing_spans(b, rows, log, &how) : NULL;

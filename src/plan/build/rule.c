@@ -16,14 +16,14 @@ static rl_keyset driver_keys(const rl_way *way) {
                            way->driver_summed);
 }
 
-static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_request request,
+static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_demand request,
                                    bool carries_amount) {
     const rl_way *from = way->from;
     rl_keyset keys = driver_keys(way);
     RL_EACH (operand, way->operands)
         request.keys = rl_keyset_or(request.keys, rl_attachment_keys(operand));
     request.keys = rl_keyset_and(request.keys, keys);
-    request = rl_request_on(b, request, keys);
+    request = rl_demand_on(b, request, keys);
     const rl_step *rows = rl_build_way(b, from, request);
 
     rl_strings series = rl_key_columns(b, rows, keys);
@@ -46,7 +46,7 @@ static json_t *expected_operands(rl_builder *b, const rl_way *way) {
     return names;
 }
 
-const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request request) {
+const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_demand request) {
     const rl_dimension *dimension = way->quantity.dimension;
     bool is_amount = dimension->kind == RL_KIND_AMOUNT;
     bool adds = rl_quantity_adds(way->quantity) && rl_quantity_adds(way->from->quantity);
@@ -56,7 +56,7 @@ const rl_step *rl_build_rule(rl_builder *b, const rl_way *way, rl_request reques
     const rl_step *rows = build_driver(b, way, request, is_amount && adds);
     /* A derived driver has rows just outside `during`, which notes would take to lack operands. */
     bool overhangs = has_steps || (request.during && unbound(way->from)->kind != RL_WAY_STORED);
-    rl_request beside = overhangs ? rl_request_beyond(b, request, way->origin) : request;
+    rl_demand beside = overhangs ? rl_demand_beyond(b, request, way->origin) : request;
     RL_EACH (operand, way->operands) {
         bool is_steps = operand->way->shape->timing == RL_STEPS;
         if (becomes_samples && !is_steps)

@@ -4,7 +4,7 @@ static rl_keyset keys_to_reach(const rl_task *task) {
     return rl_keyset_or(task->by, task->also);
 }
 
-rl_request rl_task_request(const rl_task *task) {
+rl_demand rl_task_request(const rl_task *task) {
     const rl_choice *choice = task->choice;
     rl_keyset keys =
         rl_keyset_or(rl_keyset_or(keys_to_reach(task), rl_tested_keys(task->question->where)),
@@ -20,7 +20,7 @@ rl_request rl_task_request(const rl_task *task) {
                            ? value->summary != NULL
                            : value->type == RL_ANSWER_NUMBER && rl_quantity_adds(value->quantity);
     bool are_instants = task->times || timing == RL_SAMPLES || timing == RL_EVENTS || !weighs_time;
-    rl_request request = {
+    rl_demand request = {
         .keys = rl_keyset_and(keys, choice->shape->keys),
         .tests = rl_tests_on(task->b, task->question->where, rl_plain_keys(choice->shape), true),
         .for_instants = are_instants && !rl_equal(value->summary, "coverage")};
@@ -51,7 +51,7 @@ const rl_step *rl_task_relate(const rl_task *task, const rl_step *rows, rl_shari
     return rl_relate_series(task->b, rows, task->choice->way, how);
 }
 
-const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_request of,
+const rl_step *rl_task_series(const rl_task *task, const rl_step *rows, rl_demand of,
                               rl_sharing sharing) {
     const rl_choice *choice = task->choice;
     rl_relating how = relating(task, NULL, sharing);

@@ -25,7 +25,7 @@ static const rl_step *increase(rl_builder *b, const rl_step *samples, const rl_w
                    series_of(b, samples, way), "clock", way->origin->name, "wraps_at", wraps_at);
 }
 
-static rl_read read_for(const rl_way *way, const rl_request *request) {
+static rl_read read_for(const rl_way *way, const rl_demand *request) {
     return (rl_read){way->origin, request->keys, request,
                      .numbered = !rl_shape_is_sampled(way->shape)};
 }
@@ -34,7 +34,7 @@ static bool are_alike(const rl_column *a, const rl_column *b) {
     return rl_unit_equal(a->unit, b->unit) && rl_equal(a->wraps_at, b->wraps_at);
 }
 
-static const rl_step *read_alike(rl_builder *b, const rl_way *way, const rl_request *request,
+static const rl_step *read_alike(rl_builder *b, const rl_way *way, const rl_demand *request,
                                  const rl_column *like) {
     rl_columns columns = {0};
     RL_EACH (column, way->table->columns)
@@ -49,12 +49,12 @@ static const rl_step *read_alike(rl_builder *b, const rl_way *way, const rl_requ
 }
 
 /* Wide columns may each have their own units and modulus. */
-static const rl_step *stored(rl_builder *b, const rl_way *way, rl_request request) {
+static const rl_step *stored(rl_builder *b, const rl_way *way, rl_demand request) {
     rl_columns columns = way->table->columns;
     if (!rl_is_measure(way->quantity.dimension))
         return rl_emit_tests(b, rl_read_values(b, read_for(way, &request), columns), request.tests);
     if (way->kind == RL_WAY_INCREASE)
-        request = rl_request_beyond(b, request, way->origin);
+        request = rl_demand_beyond(b, request, way->origin);
     rl_steps parts = {0};
     RL_EACH (column, columns) {
         const rl_column **first = columns.items;
@@ -66,14 +66,14 @@ static const rl_step *stored(rl_builder *b, const rl_way *way, rl_request reques
     return rl_emit_append(b, parts);
 }
 
-static const rl_step *held_on_spans(rl_builder *b, const rl_way *way, rl_request request) {
+static const rl_step *held_on_spans(rl_builder *b, const rl_way *way, rl_demand request) {
     rl_keyset holders = rl_plain_domains(way->shape);
     const rl_step *spans = rl_emit_read(b, read_for(way, &request));
-    const rl_step *held = rl_build_way(b, way->from, (rl_request){.all_time = true});
+    const rl_step *held = rl_build_way(b, way->from, (rl_demand){.all_time = true});
     return rl_emit_tests(b, rl_add_holdings(b, spans, holders, held, "_value"), request.tests);
 }
 
-static const rl_step *from_span(rl_builder *b, const rl_way *way, rl_request request) {
+static const rl_step *from_span(rl_builder *b, const rl_way *way, rl_demand request) {
     const rl_dimension *dimension = way->quantity.dimension;
     request.for_instants = false;
     if (way->from) {
@@ -99,11 +99,11 @@ static const rl_step *from_span(rl_builder *b, const rl_way *way, rl_request req
     return convert_derived(b, rows, way, 1);
 }
 
-static const rl_step *rate(rl_builder *b, const rl_way *way, rl_request request) {
+static const rl_step *rate(rl_builder *b, const rl_way *way, rl_demand request) {
     rl_timing timing = way->from->shape->timing;
     request.for_instants = false;
     const rl_step *rows = rl_build_way(
-        b, way->from, timing == RL_SAMPLES ? rl_request_beyond(b, request, way->origin) : request);
+        b, way->from, timing == RL_SAMPLES ? rl_demand_beyond(b, request, way->origin) : request);
     if (timing == RL_SAMPLES)
         rows = increase(b, rows, way, NULL);
     return convert_derived(
@@ -111,14 +111,14 @@ static const rl_step *rate(rl_builder *b, const rl_way *way, rl_request request)
         -1);
 }
 
-static const rl_step *integral(rl_builder *b, const rl_way *way, rl_request request) {
-    const rl_step *samples = rl_build_way(b, way->from, rl_request_beyond(b, request, way->origin));
+static const rl_step *integral(rl_builder *b, const rl_way *way, rl_demand request) {
+    const rl_step *samples = rl_build_way(b, way->from, rl_demand_beyond(b, request, way->origin));
     const rl_step *steps = rl_emit(b, "integral", RL_IN(samples), "{s:o, s:s}", "series",
                                    series_of(b, samples, way), "clock", way->origin->name);
     return convert_derived(b, steps, way, 1);
 }
 
-static const rl_step *bound(rl_builder *b, const rl_way *way, rl_request request) {
+static const rl_step *bound(rl_builder *b, const rl_way *way, rl_demand request) {
     rl_tests tests = {0};
     RL_EACH (test, request.tests)
         RL_PUSH(b->arena, &tests, *test);
@@ -144,9 +144,9 @@ static const rl_step *bound(rl_builder *b, const rl_way *way, rl_request request
     return rl_emit_drop(b, rows, spent);
 }
 
-const rl_step *rl_build_way(rl_builder *b, const rl_way *way, rl_request request) {
+const rl_step *rl_build_way(rl_builder *b, const rl_way *way, rl_demand request) {
     const rl_shape *shape = way->shape;
-    request = rl_request_on(b, request, rl_plain_keys(shape));
+    request = rl_demand_on(b, request, rl_plain_keys(shape));
     request.keys = rl_keyset_or(
         rl_keyset_and(rl_keyset_or(request.keys, rl_tested_keys(request.tests)), shape->keys),
         rl_shape_is_sampled(shape) ? shape->domains : rl_plain_domains(shape));

@@ -80,7 +80,7 @@ static rl_routes with_spans(contest *c, const rl_choice *choice, rl_routes route
             RL_EACH (link, route->links)
                 RL_PUSH(search->arena, &longer.links, *link);
             rl_keyset on = rl_keyset_and(choice->shape->domains, (*table)->shape->keys);
-            RL_PUSH(search->arena, &longer.links, (rl_link){*table, .on = on});
+            RL_PUSH(search->arena, &longer.links, (rl_route_link){*table, .on = on});
             longer.shape =
                 rl_shape_intern(search, rl_shape_joined(route->shape, (*table)->shape, &on));
             RL_PUSH(search->arena, &timed, longer);
@@ -140,7 +140,7 @@ static rl_checks checks_for(contest *c, const rl_choice *choice, const rl_test *
     if (own->quantity.dimension == test->quantity.dimension &&
         own->quantity.is_rate == test->quantity.is_rate && own->shape->timing != RL_STEPS &&
         (!test->quantity.dataset || test->quantity.dataset == own->origin)) {
-        RL_PUSH(search->arena, &best, (rl_check){.kind = RL_CHECK_OWN, .test = test});
+        RL_PUSH(search->arena, &best, (rl_measure_filter){.kind = RL_CHECK_OWN, .test = test});
         return best;
     }
     rl_cost least = {0};
@@ -152,11 +152,11 @@ static rl_checks checks_for(contest *c, const rl_choice *choice, const rl_test *
             !rl_search_spend(search, 1))
             continue;
         rl_keyset summed = rl_summed_beside(way, choice->shape);
-        rl_check check = {rl_shape_is_sampled(way->shape) || !rl_keyset_is_empty(&summed)
-                              ? RL_CHECK_JOINED
-                              : RL_CHECK_GATE,
-                          test,
-                          {0}};
+        rl_measure_filter check = {rl_shape_is_sampled(way->shape) || !rl_keyset_is_empty(&summed)
+                                       ? RL_CHECK_JOINED
+                                       : RL_CHECK_GATE,
+                                   test,
+                                   {0}};
         rl_attachments attachments =
             check.kind == RL_CHECK_GATE
                 ? gates_to(c, choice, way)
@@ -182,7 +182,8 @@ static rl_checks checks_for(contest *c, const rl_choice *choice, const rl_test *
 }
 
 /* A test on what a job measures picks out that job's share, so the route must lead to the job. */
-static rl_keyset keys_to_reach(const contest *c, const rl_choice *choice, const rl_check *check) {
+static rl_keyset keys_to_reach(const contest *c, const rl_choice *choice,
+                               const rl_measure_filter *check) {
     const rl_attachment *attachment = &check->attachment;
     if (check->kind == RL_CHECK_GATE)
         return attachment->on;

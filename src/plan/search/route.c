@@ -62,7 +62,7 @@ typedef struct position {
 } position;
 
 /* Writes out the path with each choice among its classes' tables. */
-static void record_from(walk *w, const position *end, rl_link *links, size_t depth) {
+static void record_from(walk *w, const position *end, rl_route_link *links, size_t depth) {
     rl_arena *arena = w->search->arena;
     if (depth == end->length) {
         rl_route route = {.shape = rl_shape_intern(w->search, end->shape)};
@@ -72,7 +72,7 @@ static void record_from(walk *w, const position *end, rl_link *links, size_t dep
         return;
     }
     RL_EACH (table, w->path[depth].tables) {
-        links[depth] = (rl_link){*table, .on = w->path[depth].on};
+        links[depth] = (rl_route_link){*table, .on = w->path[depth].on};
         if (w->found.count < MOST_ROUTES)
             record_from(w, end, links, depth + 1);
     }
@@ -84,7 +84,7 @@ static void record(walk *w, const position *end) {
     if (end->interpolations < w->found_interpolations)
         w->found = (rl_routes){0};
     w->found_interpolations = end->interpolations;
-    rl_link links[LONGEST_ROUTE];
+    rl_route_link links[LONGEST_ROUTE];
     record_from(w, end, links, 0);
 }
 

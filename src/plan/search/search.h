@@ -34,14 +34,14 @@ typedef struct rl_table {
 
 typedef RL_ARRAY(const rl_table *) rl_tables;
 
-typedef struct rl_link {
+typedef struct rl_route_link {
     const rl_table *table;
     rl_keyset on;
     bool ignores_time; /* it relates whatever it ever does */
-} rl_link;
+} rl_route_link;
 
 typedef struct rl_route {
-    RL_ARRAY(rl_link) links;
+    RL_ARRAY(rl_route_link) links;
     const rl_shape *shape; /* of everything joined */
 } rl_route;
 
@@ -94,13 +94,13 @@ typedef enum rl_check_kind {
 } rl_check_kind;
 
 /* A --where on a measure. */
-typedef struct rl_check {
+typedef struct rl_measure_filter {
     rl_check_kind kind;
     const rl_test *test;
     rl_attachment attachment;
-} rl_check;
+} rl_measure_filter;
 
-typedef RL_ARRAY(rl_check) rl_checks;
+typedef RL_ARRAY(rl_measure_filter) rl_checks;
 
 typedef struct rl_choice {
     const rl_way *way;

@@ -7,7 +7,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_format(arena, "keep rows with no %s", rl_step_text(step, "column"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "SELECT * FROM %s WHERE %s IS NULL", rl_input(stage, step, 0),
                   rl_name(stage, rl_step_text(step, "column")));
 }

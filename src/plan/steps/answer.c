@@ -56,11 +56,11 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                            : "");
 }
 
-static const char *source_of(rl_stage *stage, const json_t *column) {
+static const char *source_of(rl_plan_stage *stage, const json_t *column) {
     return rl_sql(stage, "r.%s", rl_name(stage, rl_json_text(column, "from")));
 }
 
-static const char *order_by(rl_stage *stage, const rl_step *step) {
+static const char *order_by(rl_plan_stage *stage, const rl_step *step) {
     rl_strings sort = rl_step_list(stage->arena, step, "sort");
     rl_strings terms = {0};
     RL_EACH (order, sort) {
@@ -77,7 +77,7 @@ static const char *order_by(rl_stage *stage, const rl_step *step) {
     return terms.count ? rl_sql(stage, "\nORDER BY %s", rl_join(stage->arena, terms, ", ")) : "";
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings computed = {0};
     RL_EACH_JSON (column, json_object_get(step->json, "columns")) {
         const char *source = source_of(stage, column);

@@ -15,7 +15,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return "put the rows together";
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings parts = {0};
     RL_EACH (input, step->inputs) {
         rl_strings absent = {0};

@@ -45,7 +45,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_join_words(arena, keys, "and"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     json_t *columns = json_object_get(step->json, "columns");
     rl_strings parts = {0};
     RL_EACH_KEY (column, columns) {

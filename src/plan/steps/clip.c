@@ -17,7 +17,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return "keep what lies in the plan's range";
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     if (rl_plan_has_range(stage->plan))
         rl_held_then(stage, &rows, (rl_op){.kind = rows.of_steps ? RL_OP_TOUCH : RL_OP_CLIP});
@@ -34,7 +34,7 @@ static bool is_stored(const rl_step *step) {
     return rl_step_is(step, "read");
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *from = rl_integer(stage, stage->plan->from_us);
     const char *to = rl_integer(stage, stage->plan->to_us);
     if (rl_step_has(step, "_time") && !rl_plan_has_range(stage->plan) && is_stored(step))

@@ -25,7 +25,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_text(step, "to"));
 }
 
-static const char *apply(rl_stage *stage, const rl_step *step, const char *value, char sign,
+static const char *apply(rl_plan_stage *stage, const rl_step *step, const char *value, char sign,
                          const char *parameter) {
     const json_t *number = json_object_get(step->json, parameter);
     return number ? rl_sql(stage, "(%s %c %s)", value, sign,
@@ -33,11 +33,11 @@ static const char *apply(rl_stage *stage, const rl_step *step, const char *value
                   : value;
 }
 
-static const char *scale(rl_stage *stage, const rl_step *step, const char *value) {
+static const char *scale(rl_plan_stage *stage, const rl_step *step, const char *value) {
     return apply(stage, step, apply(stage, step, value, '*', "multiply"), '/', "divide");
 }
 
-static void add_instructions(rl_stage *stage, rl_calculation *calculation, const rl_step *step,
+static void add_instructions(rl_plan_stage *stage, rl_calculation *calculation, const rl_step *step,
                              rl_code code, const char *parameter) {
     const json_t *number = json_object_get(step->json, parameter);
     if (!number)
@@ -46,7 +46,8 @@ static void add_instructions(rl_stage *stage, rl_calculation *calculation, const
     RL_PUSH(stage->arena, calculation, {.code = code});
 }
 
-static void hold_column(rl_stage *stage, rl_held *rows, const rl_step *step, const char *column) {
+static void hold_column(rl_plan_stage *stage, rl_held *rows, const rl_step *step,
+                        const char *column) {
     bool has_offsets = rl_equal(column, "_value");
     rl_op op = {RL_OP_CALCULATE, .slot = rl_held_slot(rows, column)};
     RL_PUSH(stage->arena, &op.calculation, {RL_CODE_SLOT, .slot = op.slot});
@@ -59,7 +60,7 @@ static void hold_column(rl_stage *stage, rl_held *rows, const rl_step *step, con
     rl_held_then(stage, rows, op);
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     hold_column(stage, &rows, step, "_value");
     if (rl_step_has(step, "_tilt"))
@@ -67,7 +68,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *value = scale(stage, step, apply(stage, step, "_value", '+', "before"));
     return rl_map(stage, step,
                   RL_NAMES("_value", apply(stage, step, value, '+', "after"), "_tilt",

@@ -25,7 +25,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_format(arena, "count each distinct %s", rl_step_text(step, "of"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings by = rl_step_list(stage->arena, step, "by");
     rl_strings around = rl_step_list(stage->arena, step, "around");
     const char *lead = rl_leading(stage, "", by);

@@ -15,7 +15,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return "divide the time covered by the time expected";
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(
         stage, "%s LEFT JOIN %s c ON %s WHERE r._value > 0",
         rl_map(stage, step, RL_NAMES("_value", "least(coalesce(c._value, 0) / r._value, 1e0)")),

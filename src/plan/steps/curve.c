@@ -12,12 +12,12 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "series", "dataset"));
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     return rl_held_curve(stage, step->inputs.items[0], rl_step_list(stage->arena, step, "series"),
                          false);
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *held = rl_held_query(stage, step);
     if (held)
         return held;

@@ -24,7 +24,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                : rl_format(arena, "list each %s", rl_step_words(arena, step, "columns", "row"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings of = rl_step_list(stage->arena, step, "of");
     const char *query =
         rl_sql(stage, "SELECT DISTINCT %s FROM %s", rl_output(stage, step, "", (rl_strings){0}),

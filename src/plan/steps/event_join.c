@@ -15,7 +15,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 }
 
 /* A query for each distinct stretch of the rows, with what it takes and its _share of that. */
-static const char *members(rl_stage *stage, const rl_step *step) {
+static const char *members(rl_plan_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     const char *lead = rl_leading(stage, "", keys);
     const char *link = rl_input(stage, step, 1);
@@ -34,7 +34,7 @@ static const char *members(rl_stage *stage, const rl_step *step) {
                   rl_leading(stage, "l.", rl_step_list(stage->arena, step, "take")), pairs);
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_stretch stretch = rl_stretch_of(stage, step->inputs.items[0], "r.");
     rl_strings computed = rl_join_columns(stage, step);
     if (!rl_step_flag(step, "divide")) {

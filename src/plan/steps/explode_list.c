@@ -20,7 +20,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_list(arena, step, "divide").count ? ", dividing equally" : "");
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings divided = rl_step_list(stage->arena, step, "divide");
     rl_strings computed = {0};
     RL_PUSH(stage->arena, &computed, rl_step_text(step, "into"));

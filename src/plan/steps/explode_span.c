@@ -38,7 +38,7 @@ static rl_ruler ruler_of(const rl_plan *plan, const rl_step *step) {
     return ruler;
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     rows.is_ruled_in_range = rl_step_flag(step, "in_range");
     if (rows.ruler || rows.is_averaged || (rows.of_steps && rows.is_portioned) ||
@@ -52,7 +52,8 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
 
 /* Buckets are numbered in order. RL_SQL_PERIOD goes from a time to its bucket's number, and
  * RL_SQL_PERIOD_START back. */
-static const char *translate(rl_stage *stage, const rl_step *step, rl_phrase way, const char *x) {
+static const char *translate(rl_plan_stage *stage, const rl_step *step, rl_phrase way,
+                             const char *x) {
     int64_t width_us = ruler_of(stage->plan, step).width;
     if (!width_us)
         return rl_say(stage, way, x, rl_string(stage, rl_step_text(step, "every")),
@@ -62,7 +63,7 @@ static const char *translate(rl_stage *stage, const rl_step *step, rl_phrase way
                                 : rl_sql(stage, "(%s) * %s", x, width);
 }
 
-static const char *write_instants(rl_stage *stage, const rl_step *step) {
+static const char *write_instants(rl_plan_stage *stage, const rl_step *step) {
     const char *time = "_time";
     if (rl_step_flag(step, "in_range") && rl_plan_has_range(stage->plan))
         time =
@@ -73,8 +74,8 @@ static const char *write_instants(rl_stage *stage, const rl_step *step) {
                   RL_NAMES("_bucket", translate(stage, step, RL_SQL_PERIOD_START, index)));
 }
 
-static const char *with_each(rl_stage *stage, const char *from, const char *first, const char *last,
-                             const char *name) {
+static const char *with_each(rl_plan_stage *stage, const char *from, const char *first,
+                             const char *last, const char *name) {
     return rl_sql(stage, "(SELECT *, %s AS %s FROM %s)",
                   rl_say(stage, RL_SQL_EACH_NUMBER, first, last), name, from);
 }
@@ -84,8 +85,8 @@ static const char *with_each(rl_stage *stage, const char *from, const char *firs
 enum { RUNS_IN_RUN = 1024 };
 
 /* The rows of `from`, with each number of a bucket of that width that their stretch touches. */
-static const char *numbered(rl_stage *stage, const char *from, rl_stretch stretch, int64_t width_us,
-                            const char *name) {
+static const char *numbered(rl_plan_stage *stage, const char *from, rl_stretch stretch,
+                            int64_t width_us, const char *name) {
     const char *width = rl_integer(stage, width_us);
     const char *first = rl_say(stage, RL_SQL_FLOOR_DIVIDE, stretch.from, width);
     const char *last = rl_say(stage, RL_SQL_FLOOR_DIVIDE, rl_last_instant(stage, stretch), width);
@@ -98,7 +99,7 @@ static const char *numbered(rl_stage *stage, const char *from, rl_stretch stretc
     return with_each(stage, from, first, last, name);
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     if (rl_step_has(step, "_time"))
         return write_instants(stage, step);
     rl_stretch stretch = rl_stretch_of(stage, step->inputs.items[0], "");

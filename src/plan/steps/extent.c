@@ -15,7 +15,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return "end open stretches at the first and last sample";
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const rl_step *samples = step->inputs.items[1];
     const rl_plan *plan = stage->plan;
     rl_stretch own = rl_stretch_of(stage, step->inputs.items[0], "r.");

@@ -68,14 +68,14 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_format(arena, "keep rows with %s", rl_join_words(arena, phrases, "and"));
 }
 
-static const char *literal(rl_stage *stage, const json_t *value) {
+static const char *literal(rl_plan_stage *stage, const json_t *value) {
     if (json_is_string(value))
         return rl_string(stage, json_string_value(value));
     return json_is_integer(value) ? rl_integer(stage, json_integer_value(value))
                                   : rl_number(stage, json_real_value(value));
 }
 
-static const char *condition(rl_stage *stage, const json_t *test) {
+static const char *condition(rl_plan_stage *stage, const json_t *test) {
     const char *column = rl_name(stage, rl_json_text(test, "column"));
     const char *relation = rl_json_text(test, "is");
     const json_t *values = json_object_get(test, "values");
@@ -95,7 +95,7 @@ static const char *condition(rl_stage *stage, const json_t *test) {
 }
 
 /* Tests on keys choose among the series, and need not see their rows. */
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     rl_strings present = rl_step_list(stage->arena, step, "present");
     rl_strings conditions = {0};
@@ -115,7 +115,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings present = rl_step_list(stage->arena, step, "present");
     rl_strings conditions = {0};
     RL_EACH_JSON (test, json_object_get(step->json, "tests"))

@@ -48,7 +48,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 
 /* Nothing here may raise an error, or differ between engines, at the edge of a function's domain.
  */
-static const char *spell(rl_stage *stage, const rl_term *term, rl_strings operands) {
+static const char *spell(rl_plan_stage *stage, const rl_term *term, rl_strings operands) {
     const char *left = term->left ? spell(stage, term->left, operands) : NULL;
     const char *right = term->right ? spell(stage, term->right, operands) : NULL;
     switch (term->kind) {
@@ -84,7 +84,7 @@ static const char *spell(rl_stage *stage, const rl_term *term, rl_strings operan
 
 /* The formula with each operand that has a tilt moved by it: `sign` is '-' for the pace at the
  * step's start, '+' for that at its end, and 0 for the operands as they are. */
-static const char *evaluate(rl_stage *stage, const rl_step *step, const rl_formula *formula,
+static const char *evaluate(rl_plan_stage *stage, const rl_step *step, const rl_formula *formula,
                             char sign) {
     rl_strings operands = operand_columns(stage->arena, formula, "");
     RL_EACH (operand, operands) {
@@ -96,7 +96,7 @@ static const char *evaluate(rl_stage *stage, const rl_step *step, const rl_formu
     return spell(stage, formula->root, operands);
 }
 
-static rl_formula formula_of(rl_stage *stage, const rl_step *step) {
+static rl_formula formula_of(rl_plan_stage *stage, const rl_step *step) {
     rl_formula formula;
     rl_status checked_by_derive =
         rl_formula_parse(&formula, stage->arena, rl_step_text(step, "formula"), NULL);
@@ -104,11 +104,12 @@ static rl_formula formula_of(rl_stage *stage, const rl_step *step) {
     return formula;
 }
 
-static const char *has_operands(rl_stage *stage, const rl_formula *formula) {
+static const char *has_operands(rl_plan_stage *stage, const rl_formula *formula) {
     return rl_present(stage, "", operand_columns(stage->arena, formula, ""));
 }
 
-static void compile(rl_stage *stage, rl_calculation *out, const rl_term *term, rl_positions slots) {
+static void compile(rl_plan_stage *stage, rl_calculation *out, const rl_term *term,
+                    rl_positions slots) {
     static const rl_code codes[] = {[RL_TERM_NUMBER] = RL_CODE_NUMBER,
                                     [RL_TERM_OPERAND] = RL_CODE_SLOT,
                                     [RL_TERM_NEGATE] = RL_CODE_NEGATE,
@@ -133,7 +134,7 @@ static void compile(rl_stage *stage, rl_calculation *out, const rl_term *term, r
              term->kind == RL_TERM_OPERAND ? slots.items[term->operand] : 0});
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_step_has(step, "_tilt") ? (rl_held){0} : rl_held_input(stage, step);
     rl_formula formula = formula_of(stage, step);
     rl_strings operands = operand_columns(stage->arena, &formula, "");
@@ -150,7 +151,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_formula formula = formula_of(stage, step);
     const char *tilt =
         rl_sql(stage, "coalesce((%s - %s) / 2, 0)", evaluate(stage, step, &formula, '+'),
@@ -169,7 +170,7 @@ static bool can_fail(const rl_term *term) {
     return is_partial || can_fail(term->left) || can_fail(term->right);
 }
 
-static void review_operand(rl_stage *stage, const rl_step *step, const char *column,
+static void review_operand(rl_plan_stage *stage, const rl_step *step, const char *column,
                            const char *name) {
     double lacking = *rl_ask_numbers(stage, 1,
                                      rl_sql(stage, "SELECT count(*) - count(%s) FROM %s",
@@ -179,7 +180,7 @@ static void review_operand(rl_stage *stage, const rl_step *step, const char *col
                 rl_counted(stage, lacking, "row"), step->subject, name);
 }
 
-static void review(rl_stage *stage, const rl_step *step) {
+static void review(rl_plan_stage *stage, const rl_step *step) {
     json_t *expected = json_object_get(step->json, "expect");
     RL_EACH_KEY (column, expected)
         review_operand(stage, step, column, rl_json_text(expected, column));

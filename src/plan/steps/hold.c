@@ -22,7 +22,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "series", "dataset"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings series = rl_step_list(stage->arena, step, "series");
     const char *lead = rl_leading(stage, "", series);
     const char *window = rl_integer(stage, rl_window_us(stage, rl_step_text(step, "clock")));

@@ -29,7 +29,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "series", "series"));
 }
 
-static const char *are_neighbours(rl_stage *stage, const rl_step *step) {
+static const char *are_neighbours(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "_end - _start < %s",
                   rl_integer(stage, rl_window_us(stage, rl_step_text(step, "clock"))));
 }
@@ -41,13 +41,13 @@ static rl_count modulus_of(const rl_step *step) {
     return (rl_count){rl_number_parse(&number, digits) ? number : 0, rl_number_residue(digits)};
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     return rl_held_steps(
         stage, step,
         (rl_op){is_counter(step) ? RL_OP_INCREASE : RL_OP_LATER, .modulus = modulus_of(step)});
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *held = rl_held_query(stage, step);
     if (held)
         return held;
@@ -60,7 +60,7 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                   are_neighbours(stage, step), value);
 }
 
-static rl_op_tally count_falls(rl_stage *stage, const rl_step *step) {
+static rl_op_tally count_falls(rl_plan_stage *stage, const rl_step *step) {
     const rl_flow *flow = rl_held_of(stage, step).flow;
     if (flow)
         return rl_flow_tally(flow);
@@ -72,7 +72,7 @@ static rl_op_tally count_falls(rl_stage *stage, const rl_step *step) {
     return (rl_op_tally){.resets = falls[0] - falls[1], .wraps = falls[1]};
 }
 
-static void review(rl_stage *stage, const rl_step *step) {
+static void review(rl_plan_stage *stage, const rl_step *step) {
     rl_review_gaps(stage, step);
     if (!is_counter(step))
         return;

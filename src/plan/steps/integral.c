@@ -17,11 +17,11 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "series", "series"));
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     return rl_held_steps(stage, step, (rl_op){.kind = RL_OP_INTEGRAL});
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *held = rl_held_query(stage, step);
     if (held)
         return held;

@@ -26,7 +26,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_text(step, "of"), rl_step_words(arena, step, "on", "time alone"));
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     rl_strings on = rl_step_list(stage->arena, step, "on");
     rl_positions parts = rl_held_parts(stage, &rows, on);
@@ -44,20 +44,20 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *held = rl_held_query(stage, step);
     if (held)
         return held;
     rl_series_input series = {step, rl_input(stage, step, 1),
                               rl_step_list(stage->arena, step, "on")};
-    rl_probe probe = rl_series_probe(stage, series, step->inputs.items[0], time_column(step),
-                                     rl_window_us(stage, rl_step_text(step, "clock")));
+    rl_sql_probe probe = rl_series_probe(stage, series, step->inputs.items[0], time_column(step),
+                                         rl_window_us(stage, rl_step_text(step, "clock")));
     return rl_sql(stage, "SELECT %s\nFROM %s",
                   rl_output(stage, step, "r.", RL_NAMES(rl_step_text(step, "into"), probe.value)),
                   probe.from);
 }
 
-static rl_op_tally count_misses(rl_stage *stage, const rl_step *step) {
+static rl_op_tally count_misses(rl_plan_stage *stage, const rl_step *step) {
     const rl_flow *flow = rl_held_of(stage, step).flow;
     if (flow)
         return rl_flow_tally(flow);
@@ -70,7 +70,7 @@ static rl_op_tally count_misses(rl_stage *stage, const rl_step *step) {
     return (rl_op_tally){.rows = found[0], .lost_rows = found[0] - found[1]};
 }
 
-static void review(rl_stage *stage, const rl_step *step) {
+static void review(rl_plan_stage *stage, const rl_step *step) {
     const char *time = time_column(step);
     rl_op_tally misses = count_misses(stage, step);
     if (misses.lost_rows == 0)

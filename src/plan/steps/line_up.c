@@ -42,7 +42,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "keys", "one row"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "keys");
     rl_strings rows = {0};
     rl_strings computed = {0};

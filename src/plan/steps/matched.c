@@ -19,12 +19,12 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_join_words(arena, rl_step_list(arena, step, "keys"), "or"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "SELECT * FROM %s WHERE %s", rl_input(stage, step, 0),
                   rl_present(stage, "", rl_step_list(stage->arena, step, "keys")));
 }
 
-static void review(rl_stage *stage, const rl_step *step) {
+static void review(rl_plan_stage *stage, const rl_step *step) {
     if (!rl_step_has(step, "_rows"))
         return;
     rl_strings keys = rl_step_list(stage->arena, step, "keys");

@@ -10,7 +10,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
     return rl_join_describe(arena, step, "");
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_to_join(stage, step);
     rl_stretch always = {rl_integer(stage, -RL_FOREVER), rl_integer(stage, RL_FOREVER)};
     if (rows.flow)
@@ -18,7 +18,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rl_held_joined(stage, step, rows);
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     const char *members = rl_join_members(stage, step, rl_input(stage, step, 1), keys);
     rl_keep_subtotals(stage, step, members);
@@ -28,7 +28,7 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                   rl_same(stage, "r", "m", keys));
 }
 
-static void review(rl_stage *stage, const rl_step *step) {
+static void review(rl_plan_stage *stage, const rl_step *step) {
     if (rl_step_flag(step, "review"))
         rl_review_keys(stage, step, rl_step_list(stage->arena, step, "on"));
 }

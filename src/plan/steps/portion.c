@@ -33,7 +33,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 }
 
 /* An allocation is a level: it counts by how much of the `of` it is held for. */
-static const char *time_held(rl_stage *stage, rl_strings of, rl_stretch part) {
+static const char *time_held(rl_plan_stage *stage, rl_strings of, rl_stretch part) {
     rl_strings starts = {0};
     rl_strings ends = {0};
     RL_EACH (whole, of) {
@@ -53,7 +53,7 @@ static const char *time_held(rl_stage *stage, rl_strings of, rl_stretch part) {
         part.to, part.from, rl_join(stage->arena, ends, ", "), rl_join(stage->arena, starts, ", "));
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     rl_strings of = rl_step_list(stage->arena, step, "of");
     if (rows.is_portioned || rows.tick_us || rl_step_flag(step, "shorten") || of.count > 1 ||
@@ -67,7 +67,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const rl_step *input = step->inputs.items[0];
     rl_strings of = rl_step_list(stage->arena, step, "of");
     rl_stretch part = rl_stretch_of(stage, input, "r.");

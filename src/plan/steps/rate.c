@@ -21,14 +21,14 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                                         : "divide by the span's seconds";
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     rl_held_then(stage, &rows, (rl_op){RL_OP_RATE, .slot = rl_held_slot(&rows, "_value")});
     rows.of_steps = !rl_step_flag(step, "at_end");
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "%s WHERE _end > _start",
                   rl_map(stage, step,
                          RL_NAMES("_time", "_end", "_value", "_value / ((_end - _start) / 1e6)")));

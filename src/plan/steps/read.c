@@ -91,16 +91,16 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_read_spans(step) ? " near those spans" : "", rl_join(arena, names, ", "));
 }
 
-static rl_plan_dataset *dataset_of(rl_stage *stage, const rl_step *step) {
+static rl_plan_dataset *dataset_of(rl_plan_stage *stage, const rl_step *step) {
     return rl_plan_find_dataset(stage->plan, step->subject);
 }
 
-const char *rl_read_cell_name(rl_stage *stage, const rl_step *read, const char *column) {
+const char *rl_read_cell_name(rl_plan_stage *stage, const rl_step *read, const char *column) {
     return rl_sql(stage, "c%zu",
                   rl_plan_find_cell(dataset_of(stage, read), rl_read_cell(read, column)));
 }
 
-static const char *cell(rl_stage *stage, const rl_step *step, const char *column) {
+static const char *cell(rl_plan_stage *stage, const rl_step *step, const char *column) {
     const rl_plan_dataset *dataset = dataset_of(stage, step);
     const char *name = rl_read_cell_name(stage, step, column);
     bool is_time = rl_strings_has(RL_NAMES("time", "edge", "span_start", "span_end"),
@@ -110,16 +110,16 @@ static const char *cell(rl_stage *stage, const rl_step *step, const char *column
                : name;
 }
 
-static const char *span_end(rl_stage *stage, const rl_step *step) {
+static const char *span_end(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "coalesce(%s, %s)", cell(stage, step, "_end"),
                   rl_integer(stage, stage->plan->now_us));
 }
 
-static const char *has_span(rl_stage *stage, const rl_step *step) {
+static const char *has_span(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "%s <= %s", cell(stage, step, "_start"), span_end(stage, step));
 }
 
-static const char *expression(rl_stage *stage, const rl_step *step, const char *column) {
+static const char *expression(rl_plan_stage *stage, const rl_step *step, const char *column) {
     if (rl_equal(column, "_start"))
         return rl_sql(stage, "CASE WHEN %s THEN %s END", has_span(stage, step),
                       cell(stage, step, column));
@@ -135,7 +135,7 @@ static int64_t time_in(const char *cell) {
 }
 
 /* With the last instant, which a span may include. No spans leave only the first of 1970. */
-static rl_bounds extent_of(rl_stage *stage, const rl_step *spans) {
+static rl_bounds extent_of(rl_plan_stage *stage, const rl_step *spans) {
     rl_holding *known = stage->kernels ? &stage->kernels->steps[spans->index] : &(rl_holding){0};
     if (!known->has_extent) {
         const char **edges = stage->engine->ask(
@@ -148,11 +148,11 @@ static rl_bounds extent_of(rl_stage *stage, const rl_step *spans) {
     return (rl_bounds){known->from_us, known->to_us + 1};
 }
 
-static int64_t margin_us(rl_stage *stage, const rl_step *step) {
+static int64_t margin_us(rl_plan_stage *stage, const rl_step *step) {
     return rl_windows_us(stage, rl_step_list(stage->arena, step, "near_range"));
 }
 
-rl_bounds rl_read_bounds_near(rl_stage *stage, const rl_step *read, const rl_step *spans) {
+rl_bounds rl_read_bounds_near(rl_plan_stage *stage, const rl_step *read, const rl_step *spans) {
     rl_bounds b = {stage->plan->from_us, stage->plan->to_us};
     if (!json_object_get(read->json, "near_range") || !rl_has_time(read) ||
         !(spans || rl_plan_has_range(stage->plan)))
@@ -165,11 +165,12 @@ rl_bounds rl_read_bounds_near(rl_stage *stage, const rl_step *read, const rl_ste
     return (rl_bounds){b.from_us - margin_us(stage, read), b.to_us + margin_us(stage, read)};
 }
 
-rl_bounds rl_read_bounds(rl_stage *stage, const rl_step *read) {
+rl_bounds rl_read_bounds(rl_plan_stage *stage, const rl_step *read) {
     return rl_read_bounds_near(stage, read, rl_read_spans(read));
 }
 
-static const char *reaches(rl_stage *stage, const rl_step *step, const char *from, const char *to) {
+static const char *reaches(rl_plan_stage *stage, const rl_step *step, const char *from,
+                           const char *to) {
     bool is_span = rl_step_has(step, "_start");
     return rl_sql(stage, "%s >= %s AND %s < %s",
                   is_span ? span_end(stage, step) : cell(stage, step, "_time"), from,
@@ -177,7 +178,7 @@ static const char *reaches(rl_stage *stage, const rl_step *step, const char *fro
 }
 
 /* For a script, which has to find the spans' extent as it runs. */
-static const char *near_spans(rl_stage *stage, const rl_step *step) {
+static const char *near_spans(rl_plan_stage *stage, const rl_step *step) {
     if (!stage->cannot_ask || !rl_read_spans(step) || !rl_has_time(step))
         return "";
     const char *spans = rl_relation(stage, rl_read_spans(step));
@@ -188,7 +189,7 @@ static const char *near_spans(rl_stage *stage, const rl_step *step) {
                           rl_sql(stage, "(SELECT max(_end) + 1 + %s FROM %s)", margin, spans)));
 }
 
-static const char *near_range(rl_stage *stage, const rl_step *step) {
+static const char *near_range(rl_plan_stage *stage, const rl_step *step) {
     rl_bounds bounds = rl_read_bounds(stage, step);
     if (bounds.from_us <= -RL_FOREVER && bounds.to_us >= RL_FOREVER)
         return "TRUE";
@@ -196,12 +197,12 @@ static const char *near_range(rl_stage *stage, const rl_step *step) {
 }
 
 /* To be asked once the source is open. Testing the times would mean decoding them. */
-static bool may_lack_time(rl_stage *stage, const rl_step *step) {
+static bool may_lack_time(rl_plan_stage *stage, const rl_step *step) {
     return rl_step_has(step, "_time") && !(dataset_of(stage, step)->has_every_time &&
                                            rl_equal(rl_read_cell(step, "_time").reading, "time"));
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = stage->kernels->dataset(stage, step);
     rl_strings key = {RL_NEW_ARRAY(stage->arena, const char *, rows.key.count), rows.key.count};
     rl_strings values = {0};
@@ -222,7 +223,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
                      .key = key, .values = values};
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *source = stage->engine->source(stage, step);
     rl_strings computed = {0};
     RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
@@ -236,32 +237,33 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                       : "");
 }
 
-static double count_where(rl_stage *stage, const rl_step *step, const char *condition) {
+static double count_where(rl_plan_stage *stage, const rl_step *step, const char *condition) {
     const char *source = stage->engine->source(stage, step);
     return *rl_ask_numbers(stage, 1,
                            rl_sql(stage, "SELECT count(*) FROM %s WHERE %s", source, condition));
 }
 
-static double count_untimed(rl_stage *stage, const rl_step *step) {
+static double count_untimed(rl_plan_stage *stage, const rl_step *step) {
     const rl_flow *held = stage->kernels ? stage->kernels->dataset(stage, step).flow : NULL;
     held = stage->kernels && !held ? stage->kernels->totals(stage, step).flow : held;
     return held ? (double)held->stock->untimed_rows
                 : count_where(stage, step, rl_sql(stage, "%s IS NULL", cell(stage, step, "_time")));
 }
 
-static void review_count(rl_stage *stage, const rl_step *step, double count,
+static void review_count(rl_plan_stage *stage, const rl_step *step, double count,
                          const char *consequence) {
     if (count > 0)
         rl_note(stage, "%s: %s with %s", step->subject, rl_counted(stage, count, "row"),
                 consequence);
 }
 
-void rl_read_note_spans(rl_stage *stage, const rl_step *read, double spanless, double running) {
+void rl_read_note_spans(rl_plan_stage *stage, const rl_step *read, double spanless,
+                        double running) {
     review_count(stage, read, spanless, "no start, or an end before it, given no span");
     review_count(stage, read, running, "no end taken to run until now");
 }
 
-static void review_namesakes(rl_stage *stage, const rl_step *step, const char *name,
+static void review_namesakes(rl_plan_stage *stage, const rl_step *step, const char *name,
                              const char *place) {
     const char *member = rl_name(stage, name);
     if (rl_equal(rl_read_cell(step, name).reading, "list"))
@@ -279,7 +281,7 @@ static void review_namesakes(rl_stage *stage, const rl_step *step, const char *n
                 step->subject, found[0], found[1], place);
 }
 
-static void review_repeats(rl_stage *stage, const rl_step *step, rl_strings unique) {
+static void review_repeats(rl_plan_stage *stage, const rl_step *step, rl_strings unique) {
     double repeats = *rl_ask_numbers(
         stage, 1,
         rl_sql(stage, "SELECT sum(n - 1) FROM (SELECT count(*) AS n FROM %s WHERE %s%s)",
@@ -292,7 +294,7 @@ static void review_repeats(rl_stage *stage, const rl_step *step, rl_strings uniq
                 rl_step_words(stage->arena, step, "unique", ""));
 }
 
-static void review(rl_stage *stage, const rl_step *step) {
+static void review(rl_plan_stage *stage, const rl_step *step) {
     rl_strings unique = rl_step_list(stage->arena, step, "unique");
     if (unique.count)
         review_repeats(stage, step, unique);

@@ -24,7 +24,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
         json_object_size(json_object_get(step->json, "patterns")) ? ", through the patterns" : "");
 }
 
-static const char *label_of(rl_stage *stage, const rl_step *step) {
+static const char *label_of(rl_plan_stage *stage, const rl_step *step) {
     json_t *patterns = json_object_get(step->json, "patterns");
     const char *from = rl_name(stage, rl_step_text(step, "from"));
     rl_text cases = {.arena = stage->arena};
@@ -37,7 +37,7 @@ static const char *label_of(rl_stage *stage, const rl_step *step) {
     return cases.length ? rl_sql(stage, "CASE%s ELSE %s END", rl_text_get(&cases), from) : from;
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     rl_held_parts(stage, &rows, RL_NAMES(rl_step_text(step, "from")));
     rl_held_rekey(stage, &rows, step, RL_NAMES(rl_step_text(step, "into"), label_of(stage, step)),
@@ -45,7 +45,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     return rl_map(stage, step, RL_NAMES(rl_step_text(step, "into"), label_of(stage, step)));
 }
 

@@ -32,7 +32,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 }
 
 /* A name that is taken over is lost, and so is a column that is given several. */
-static rl_strings renamed(rl_stage *stage, const rl_step *step, rl_strings names) {
+static rl_strings renamed(rl_plan_stage *stage, const rl_step *step, rl_strings names) {
     json_t *columns = json_object_get(step->json, "columns");
     rl_strings result = {0};
     RL_EACH (old, names) {
@@ -44,7 +44,7 @@ static rl_strings renamed(rl_stage *stage, const rl_step *step, rl_strings names
     return result;
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     json_t *columns = json_object_get(step->json, "columns");
     rows.key = renamed(stage, step, rows.key);
@@ -55,7 +55,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     json_t *columns = json_object_get(step->json, "columns");
     rl_strings computed = {0};
     RL_EACH_KEY (name, columns) {

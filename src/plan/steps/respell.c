@@ -43,7 +43,7 @@ static rl_users_part users_part(rl_arena *arena, const rl_step *step) {
                            step->subject};
 }
 
-static const char *respelled(rl_stage *stage, const rl_step *step) {
+static const char *respelled(rl_plan_stage *stage, const rl_step *step) {
     const char *name = "_name";
     if (rl_step_flag(step, "drop_port"))
         name = rl_replace_all(stage, name, "^([^:]*|\\[.*\\]):[0-9]+$", "\\1");
@@ -62,7 +62,7 @@ static const char *respelled(rl_stage *stage, const rl_step *step) {
                           "\\1\\2");
 }
 
-static const char *with_aliases(rl_stage *stage, const rl_step *step, const char *names) {
+static const char *with_aliases(rl_plan_stage *stage, const rl_step *step, const char *names) {
     json_t *aliases = json_object_get(step->json, "aliases");
     rl_strings pairs = {0};
     RL_EACH_KEY (name, aliases)
@@ -77,12 +77,12 @@ static const char *with_aliases(rl_stage *stage, const rl_step *step, const char
                   names, rl_join(stage->arena, pairs, ", "));
 }
 
-static const char *join_names(rl_stage *stage, const rl_step *step) {
+static const char *join_names(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "LEFT JOIN %s n ON n._cell = r.%s", rl_helper(stage, step, "names"),
                   rl_name(stage, rl_step_text(step, "column")));
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     const char *column = rl_step_text(step, "column");
     rl_held_parts(stage, &rows, RL_NAMES(column));
@@ -90,7 +90,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *column = rl_name(stage, rl_step_text(step, "column"));
     bool is_list = rl_step_flag(step, "list");
     const char *names =

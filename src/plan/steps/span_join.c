@@ -49,7 +49,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 }
 
 /* The link's columns but its times. */
-static rl_strings link_columns(rl_stage *stage, const rl_step *step) {
+static rl_strings link_columns(rl_plan_stage *stage, const rl_step *step) {
     rl_strings columns = {0};
     RL_EACH (column, step->inputs.items[1]->columns)
         if (!rl_strings_has(RL_NAMES("_start", "_end", "_from", "_to"), *column))
@@ -58,21 +58,22 @@ static rl_strings link_columns(rl_stage *stage, const rl_step *step) {
 }
 
 /* Makes the helper "held", with the link's rows for each segment, and gives their members. */
-static const char *members_in_sql(rl_grid *grid, rl_stage *stage, const rl_step *step) {
+static const char *members_in_sql(rl_time_grid *grid, rl_plan_stage *stage, const rl_step *step) {
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     rl_strings columns = link_columns(stage, step);
     rl_stretch span = rl_stretch_of(stage, step->inputs.items[1], "l.");
     const char *spans =
         rl_sql(stage, "(SELECT %1$s%2$s AS _from, %3$s AS _to FROM %4$s l WHERE %2$s < %3$s)",
                rl_leading(stage, "", columns), span.from, span.to, rl_input(stage, step, 1));
-    *grid = rl_grid_create(stage, step, spans, keys);
-    const char *held = rl_keep(
-        stage, step, "held", rl_grid_spread(stage, *grid, rl_leading(stage, "l.", columns), spans));
+    *grid = rl_time_grid_create(stage, step, spans, keys);
+    const char *held =
+        rl_keep(stage, step, "held",
+                rl_time_grid_spread(stage, *grid, rl_leading(stage, "l.", columns), spans));
     return rl_sql(stage, "(%s)", rl_join_members(stage, step, held, RL_NAMES("_segment")));
 }
 
 /* The step's columns, with the rows cut to the segment that has the alias `segment`. */
-static const char *output(rl_stage *stage, const rl_step *step, const char *segment) {
+static const char *output(rl_plan_stage *stage, const rl_step *step, const char *segment) {
     rl_strings computed = rl_join_columns(stage, step);
     rl_stretch own = rl_stretch_of(stage, step->inputs.items[0], "r.");
     if (!rl_step_has(step, "_time"))
@@ -83,7 +84,7 @@ static const char *output(rl_stage *stage, const rl_step *step, const char *segm
     return rl_output(stage, step, "r.", computed);
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const rl_step *rows = step->inputs.items[0];
     const json_t *expect = json_object_get(step->json, "expect");
     bool has_overlay = rl_join_overlay(stage, step, rl_stretch_of(stage, step->inputs.items[1], ""),
@@ -96,11 +97,11 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                       rl_same(stage, "r", "m", rl_step_list(stage->arena, step, "on")));
     }
 
-    rl_grid grid = has_overlay ? rl_grid_of_overlay(stage, step) : (rl_grid){0};
+    rl_time_grid grid = has_overlay ? rl_time_grid_of_overlay(stage, step) : (rl_time_grid){0};
     const char *members =
         has_overlay ? rl_overlay_link(stage, step) : members_in_sql(&grid, stage, step);
     const char *placed = rl_helper(stage, step, "placed");
-    stage->engine->keep(stage, placed, rl_grid_place(stage, grid, rows), RL_SQL_CREATE_VIEW);
+    stage->engine->keep(stage, placed, rl_time_grid_place(stage, grid, rows), RL_SQL_CREATE_VIEW);
     bool needs_edges = !has_overlay && !rl_step_has(rows, "_time");
     return rl_sql(
         stage, "SELECT %s\nFROM %s r%s\n%s %s m ON m._segment = r._segment",
@@ -109,18 +110,18 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         rl_join_keyword(step), members);
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     return rl_held_joined(stage, step, rl_held_to_join(stage, step));
 }
 
-static const char *held_in_range(rl_stage *stage, const rl_step *step) {
+static const char *held_in_range(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "%s h JOIN %s g ON g._segment = h._segment AND %s",
                   rl_helper(stage, step, "held"), rl_helper(stage, step, "grid"),
                   rl_in_range(stage, (rl_stretch){"g._from", "g._to"}));
 }
 
 /* A query for the keys of the segments in range that have several claims. */
-static const char *crowded(rl_stage *stage, const rl_step *step, rl_strings keys) {
+static const char *crowded(rl_plan_stage *stage, const rl_step *step, rl_strings keys) {
     const char *lead = rl_leading(stage, "", keys);
     if (rl_overlay_of(stage, step))
         return rl_sql(stage, "SELECT %s_segment FROM %s WHERE _claims > 1 AND %s", lead,
@@ -132,7 +133,7 @@ static const char *crowded(rl_stage *stage, const rl_step *step, rl_strings keys
                   lead, held_in_range(stage, step));
 }
 
-static void review_sharing(rl_stage *stage, const rl_step *step) {
+static void review_sharing(rl_plan_stage *stage, const rl_step *step) {
     const rl_step *link = step->inputs.items[1];
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     double shared = *rl_ask_numbers(
@@ -147,7 +148,7 @@ static void review_sharing(rl_stage *stage, const rl_step *step) {
 }
 
 /* Gives the number of members in range, and notes those at places that the rows never reach. */
-static double review_all(rl_stage *stage, const rl_step *step, const json_t *expect) {
+static double review_all(rl_plan_stage *stage, const rl_step *step, const json_t *expect) {
     const char *label = rl_json_text(expect, "label");
     const char *place = rl_json_text(expect, "place");
     const char *all = rl_sql(stage, "(SELECT * FROM %s WHERE %s) a", rl_input(stage, step, 2),
@@ -173,7 +174,7 @@ static double review_all(rl_stage *stage, const rl_step *step, const json_t *exp
 }
 
 /* A fold has marked the segments that it reached. Otherwise the rows are placed once more. */
-static rl_label_counts count_members(rl_stage *stage, const rl_step *step, const char *name) {
+static rl_label_counts count_members(rl_plan_stage *stage, const rl_step *step, const char *name) {
     const char *reached =
         rl_sql(stage, "SELECT DISTINCT _segment FROM %s", rl_helper(stage, step, "placed"));
     rl_overlay *overlay = rl_overlay_of(stage, step);
@@ -191,7 +192,7 @@ static rl_label_counts count_members(rl_stage *stage, const rl_step *step, const
     return (rl_label_counts){(size_t)found[0], (size_t)found[1]};
 }
 
-static void review_expected(rl_stage *stage, const rl_step *step, const json_t *expect) {
+static void review_expected(rl_plan_stage *stage, const rl_step *step, const json_t *expect) {
     const char *label = rl_json_text(expect, "label");
     const char *dataset = rl_json_text(expect, "dataset");
     const char *name = rl_name(stage, label);
@@ -216,7 +217,7 @@ static void review_expected(rl_stage *stage, const rl_step *step, const json_t *
                            spans.from, spans.to, rl_input(stage, step, 1), name));
 }
 
-static void review(rl_stage *stage, const rl_step *step) {
+static void review(rl_plan_stage *stage, const rl_step *step) {
     const json_t *expect = json_object_get(step->json, "expect");
     if (rl_step_flag(step, "review"))
         rl_review_keys(stage, step, rl_step_list(stage->arena, step, "on"));

@@ -26,7 +26,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                                                            : "");
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     for (const rl_parameter *parameter = parameters; parameter->name; parameter++)
         if (rl_step_text(step, parameter->name))
@@ -37,7 +37,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *since = rl_step_text(step, "since");
     const char *times = rl_step_text(step, "times");
     const char *list = rl_step_text(step, "times_members");

@@ -24,7 +24,7 @@ static rl_users_part users_part(rl_arena *arena, const rl_step *step) {
     return (rl_users_part){rule ? rl_format(arena, "SQL rule %s", rule) : "--sql", rule};
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(stage, "WITH %s AS (SELECT * FROM %s)\nSELECT * FROM (%s)",
                   rl_name(stage, rl_step_text(step, "table")), rl_input(stage, step, 0),
                   stage->engine->subquery(stage, rl_step_text(step, "sql")));

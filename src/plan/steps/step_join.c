@@ -23,7 +23,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_words(arena, step, "on", "time alone"));
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const rl_step *amounts = step->inputs.items[1];
     rl_strings keys = rl_step_list(stage->arena, step, "on");
     const char *lead = rl_leading(stage, "", keys);
@@ -31,8 +31,8 @@ static const char *write(rl_stage *stage, const rl_step *step) {
         rl_keep(stage, step, "steps",
                 rl_sql(stage, "SELECT DISTINCT %s_start AS _from, _end AS _to FROM %s", lead,
                        rl_input(stage, step, 0)));
-    rl_grid grid = rl_grid_create(stage, step, steps, keys);
-    const char *segments = rl_grid_spread(stage, grid, "l.*, ", steps);
+    rl_time_grid grid = rl_time_grid_create(stage, step, steps, keys);
+    const char *segments = rl_time_grid_spread(stage, grid, "l.*, ", steps);
 
     rl_stretch piece = {"greatest(o._start, g._from)", "least(o._end, g._to)"};
     rl_amount part = rl_amount_within(stage, amounts, "o.", piece);
@@ -46,8 +46,8 @@ static const char *write(rl_stage *stage, const rl_step *step) {
                "FROM (%4$s) o JOIN %5$s g ON g._segment = o._segment JOIN (%6$s) s ON s._segment = "
                "o._segment\n"
                "GROUP BY %1$ss._from, s._to",
-               rl_leading(stage, "s.", keys), part.value, tilt, rl_grid_place(stage, grid, amounts),
-               grid.table, segments);
+               rl_leading(stage, "s.", keys), part.value, tilt,
+               rl_time_grid_place(stage, grid, amounts), grid.table, segments);
     return rl_sql(
         stage,
         "SELECT %s FROM %s r\nLEFT JOIN (%s) m ON %s AND m._from = r._start AND m._to = r._end",

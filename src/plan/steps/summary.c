@@ -56,7 +56,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      words.count ? "for each " : "of all", rl_join_words(arena, words, "and"));
 }
 
-static const char *aggregate(rl_stage *stage, const rl_step *step) {
+static const char *aggregate(rl_plan_stage *stage, const rl_step *step) {
     const char *summary = rl_step_text(step, "summary");
     const char *of = rl_name(stage, column_for(step, "of"));
     double percent = 0;
@@ -70,7 +70,7 @@ static const char *aggregate(rl_stage *stage, const rl_step *step) {
 }
 
 /* Those of `by` that must be in the flow's key. */
-static rl_strings own_columns(rl_stage *stage, rl_held rows, rl_strings by) {
+static rl_strings own_columns(rl_plan_stage *stage, rl_held rows, rl_strings by) {
     rl_strings own = {0};
     RL_EACH (column, by)
         if (!rl_strings_has(rows.taken, *column) && !(rows.tick_us && rl_equal(*column, "_time")) &&
@@ -88,7 +88,7 @@ static bool has_all(rl_strings by, rl_strings columns) {
 
 /* The mean of each series in each tick is left to the fold. So is a sum over no more than one
  * series, which changes nothing. */
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_strings by = rl_step_list(stage->arena, step, "by");
     if (!rl_strings_has(by, "_time") || rl_step_text(step, "of") || rl_step_text(step, "into"))
         return (rl_held){0};
@@ -114,7 +114,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
 }
 
 /* A relation with the kernels' partial totals, or NULL if they cannot make them. */
-static const char *fold(rl_stage *stage, const rl_step *step, rl_strings by) {
+static const char *fold(rl_plan_stage *stage, const rl_step *step, rl_strings by) {
     const char *of = column_for(step, "of");
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     rl_strings own = own_columns(stage, rows, by);
@@ -157,7 +157,7 @@ static const char *of_totals(const char *summary) {
     return NULL;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_strings by = rl_step_list(stage->arena, step, "by");
     const char *combined = of_totals(rl_step_text(step, "summary"));
     const char *totals = rl_subtotals_of(stage, step->inputs.items[0]);

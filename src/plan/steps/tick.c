@@ -14,13 +14,13 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
                      rl_step_text(step, "clock"));
 }
 
-static int64_t tick_us(rl_stage *stage, const rl_step *step) {
+static int64_t tick_us(rl_plan_stage *stage, const rl_step *step) {
     rl_plan_dataset *clock = rl_plan_find_dataset(stage->plan, rl_step_text(step, "clock"));
     int64_t interval_us = stage->engine->interval_us(stage, clock);
     return interval_us ? interval_us : 1;
 }
 
-static rl_held hold(rl_stage *stage, const rl_step *step) {
+static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_of(stage, step->inputs.items[0]);
     if (rl_held_is_placed(rows))
         return (rl_held){0};
@@ -28,7 +28,7 @@ static rl_held hold(rl_stage *stage, const rl_step *step) {
     return rows;
 }
 
-static const char *write(rl_stage *stage, const rl_step *step) {
+static const char *write(rl_plan_stage *stage, const rl_step *step) {
     int64_t interval_us = tick_us(stage, step);
     const char *interval = rl_integer(stage, interval_us);
     const char *shifted = rl_sql(stage, "r._time + %s", rl_integer(stage, interval_us / 2));

@@ -102,16 +102,16 @@ static bool is_cell(const json_t *value) {
     return json_is_string(value) || json_is_number(value);
 }
 
-void rl_cockpit_job_survey(rl_findings *findings, const rl_cockpit_job *job) {
-    rl_found_table *table = rl_findings_table(findings, "");
+void rl_cockpit_job_survey(rl_file_facts *findings, const rl_cockpit_job *job) {
+    rl_found_table *table = rl_file_facts_table(findings, "");
     for (size_t i = 0; i < RL_COUNT_OF(fields); i++)
         if (is_cell(json_object_get(job->meta, fields[i].name)))
-            rl_findings_add(findings, table, rl_slice_of(fields[i].name), fields[i].meaning);
+            rl_file_facts_add(findings, table, rl_slice_of(fields[i].name), fields[i].meaning);
     const char *key;
     json_t *value;
     json_object_foreach (job->meta, key, value) {
         if (is_cell(value))
-            rl_findings_add(findings, table, rl_slice_of(key), NULL);
+            rl_file_facts_add(findings, table, rl_slice_of(key), NULL);
     }
 }
 

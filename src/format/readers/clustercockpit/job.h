@@ -15,7 +15,7 @@ typedef struct rl_cockpit_job {
 /* Reads the input. The caller releases `out->meta`, whether or not this fails. */
 RL_MUST_CHECK rl_status rl_cockpit_job_load(rl_cockpit_job *out, const rl_input *input,
                                             rl_error *err);
-void rl_cockpit_job_survey(rl_findings *findings, const rl_cockpit_job *job);
+void rl_cockpit_job_survey(rl_file_facts *findings, const rl_cockpit_job *job);
 RL_MUST_CHECK rl_status rl_cockpit_job_read(rl_sink *sink, const rl_cockpit_job *job,
                                             rl_error *err);
 

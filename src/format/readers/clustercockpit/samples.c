@@ -79,27 +79,27 @@ static const char *meaning_at(const rl_found_table *table, const metric *m) {
 }
 
 /* The job is a domain, since jobs that share a node each have their own series on it. */
-static void add_domains(rl_findings *findings, rl_found_table *table, const rl_cockpit_job *job,
+static void add_domains(rl_file_facts *findings, rl_found_table *table, const rl_cockpit_job *job,
                         const scope *at) {
-    rl_findings_add(findings, table, rl_slice_of("time"), "{domain: time, units: s}");
-    rl_findings_add(findings, table, rl_slice_of("jobId"), "{domain: job}");
+    rl_file_facts_add(findings, table, rl_slice_of("time"), "{domain: time, units: s}");
+    rl_file_facts_add(findings, table, rl_slice_of("jobId"), "{domain: job}");
     if (rl_cockpit_text(job->meta, "cluster").length)
-        rl_findings_add(findings, table, rl_slice_of("cluster"), "{domain: cluster}");
-    rl_findings_add(findings, table, rl_slice_of("hostname"), "{domain: node}");
+        rl_file_facts_add(findings, table, rl_slice_of("cluster"), "{domain: cluster}");
+    rl_file_facts_add(findings, table, rl_slice_of("hostname"), "{domain: node}");
     if (at->id_meaning)
-        rl_findings_add(findings, table, rl_slice_of("id"), at->id_meaning);
+        rl_file_facts_add(findings, table, rl_slice_of("id"), at->id_meaning);
 }
 
-void rl_cockpit_samples_survey(rl_findings *findings, const rl_cockpit_job *job, json_t *data) {
+void rl_cockpit_samples_survey(rl_file_facts *findings, const rl_cockpit_job *job, json_t *data) {
     rl_arena arena = {0};
     for (const scope *at = scopes; at != scopes + RL_COUNT_OF(scopes); at++) {
         metrics found = metrics_at(&arena, data, at->name);
         if (!found.count)
             continue;
-        rl_found_table *table = rl_findings_table(findings, at->name);
+        rl_found_table *table = rl_file_facts_table(findings, at->name);
         add_domains(findings, table, job, at);
         RL_EACH (m, found)
-            rl_findings_add(findings, table, rl_slice_of(m->name), meaning_at(table, m));
+            rl_file_facts_add(findings, table, rl_slice_of(m->name), meaning_at(table, m));
     }
     rl_arena_release(&arena);
 }

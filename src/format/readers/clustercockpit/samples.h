@@ -5,7 +5,7 @@
 
 #include "format/readers/clustercockpit/job.h"
 
-void rl_cockpit_samples_survey(rl_findings *findings, const rl_cockpit_job *job, json_t *data);
+void rl_cockpit_samples_survey(rl_file_facts *findings, const rl_cockpit_job *job, json_t *data);
 RL_MUST_CHECK rl_status rl_cockpit_samples_read(rl_sink *sink, const rl_cockpit_job *job,
                                                 json_t *data, const char *scope_name,
                                                 rl_arena *arena, rl_error *err);

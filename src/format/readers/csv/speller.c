@@ -39,7 +39,7 @@ rl_speller rl_speller_of(const rl_input *input, rl_sink *sink, rl_strings fields
 }
 
 void rl_speller_release(rl_speller *speller) {
-    rl_table_release(&speller->ahead);
+    rl_csv_table_release(&speller->ahead);
     rl_stream_close(speller->ahead_stream);
 }
 
@@ -77,7 +77,7 @@ static void examine_time(cell *c) {
 }
 
 /* The first cell to show a convention sets it. */
-static cell examine(rl_speller *speller, const rl_table *table, size_t field) {
+static cell examine(rl_speller *speller, const rl_csv_table *table, size_t field) {
     cell c = {.slot = &speller->sink->slots.items[field],
               .text = table->cells[field],
               .habit = &speller->decimals[field],
@@ -133,17 +133,17 @@ static rl_status refuse_ambiguity(const cell *c, rl_error *err) {
 /* Settling. The reading ahead never starts again, so it costs one pass at most. */
 
 static rl_status read_ahead(rl_speller *speller, const rl_habit *habit, rl_error *err) {
-    rl_table *ahead = &speller->ahead;
+    rl_csv_table *ahead = &speller->ahead;
     if (!speller->ahead_stream) {
         rl_status status = rl_input_open(&speller->ahead_stream, speller->input, err);
         if (status == RL_OK)
-            status =
-                rl_table_open(ahead, speller->input, speller->ahead_stream, speller->fields, err);
+            status = rl_csv_table_open(ahead, speller->input, speller->ahead_stream,
+                                       speller->fields, err);
         if (status != RL_OK)
             return status;
     }
     while (!habit->convention && !speller->has_read_all) {
-        rl_row_outcome outcome = rl_table_next(ahead, err);
+        rl_row_outcome outcome = rl_csv_table_next(ahead, err);
         speller->has_read_all = outcome == RL_ROW_END;
         for (size_t field = 0; outcome == RL_ROW_READ && field < speller->fields.count; field++)
             examine(speller, ahead, field);
@@ -155,14 +155,14 @@ static rl_status take_sample(rl_speller *speller, rl_error *err) {
     if (speller->sample.columns)
         return RL_OK;
     rl_stream *stream = NULL;
-    rl_table table = {0};
+    rl_csv_table table = {0};
     rl_status status = rl_input_open(&stream, speller->input, err);
     if (status == RL_OK)
-        status = rl_table_open(&table, speller->input, stream, speller->fields, err);
+        status = rl_csv_table_open(&table, speller->input, stream, speller->fields, err);
     if (status == RL_OK)
         speller->sample = rl_csv_take_sample(speller->input->arena, &table.csv, &table.header);
     speller->sample_width = table.header.names.count;
-    rl_table_release(&table);
+    rl_csv_table_release(&table);
     rl_stream_close(stream);
     return status;
 }
@@ -244,7 +244,7 @@ static rl_status respell_number(const rl_speller *speller, const cell *c, rl_err
     return RL_OK;
 }
 
-static rl_status fill(rl_speller *speller, const rl_table *table, size_t field, rl_error *err) {
+static rl_status fill(rl_speller *speller, const rl_csv_table *table, size_t field, rl_error *err) {
     cell c = examine(speller, table, field);
     bool is_absent = c.slot->kind != RL_CELL_TEXT && rl_slice_is(c.text, "#N/A");
     c.slot->cell = is_absent ? (rl_slice){0} : c.text;
@@ -263,7 +263,7 @@ static rl_status fill(rl_speller *speller, const rl_table *table, size_t field, 
     return c.is_date ? respell_date(speller, &c, err) : respell_number(speller, &c, err);
 }
 
-rl_status rl_speller_fill(rl_speller *speller, const rl_table *table, rl_error *err) {
+rl_status rl_speller_fill(rl_speller *speller, const rl_csv_table *table, rl_error *err) {
     rl_status status = RL_OK;
     for (size_t field = 0; field < speller->fields.count && status == RL_OK; field++)
         status = fill(speller, table, field, err);

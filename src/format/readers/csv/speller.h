@@ -31,7 +31,7 @@ typedef struct rl_speller {
     bool is_undecided; /* the latest failure is of the whole file, and not of one row */
 
     rl_stream *ahead_stream; /* NULL until there is a need to read ahead */
-    rl_table ahead;
+    rl_csv_table ahead;
     bool has_read_all;
     rl_csv_sample sample; /* taken when first needed */
     size_t sample_width;
@@ -43,6 +43,7 @@ void rl_speller_release(rl_speller *speller);
 
 /* Sets the sink's cells to those of the table's latest row. One that is no number or date in any
  * spelling is left for the sink to refuse. */
-RL_MUST_CHECK rl_status rl_speller_fill(rl_speller *speller, const rl_table *table, rl_error *err);
+RL_MUST_CHECK rl_status rl_speller_fill(rl_speller *speller, const rl_csv_table *table,
+                                        rl_error *err);
 
 #endif

@@ -7,18 +7,19 @@
 
 /* Opening */
 
-static size_t field_named(const rl_table *table, rl_slice name) {
+static size_t field_named(const rl_csv_table *table, rl_slice name) {
     size_t field = rl_index_find(&table->fields, name);
     return field < table->fields.names.count ? field : RL_UNWANTED;
 }
 
-static rl_status refuse_twins(const rl_table *table, size_t first, size_t second, rl_error *err) {
+static rl_status refuse_twins(const rl_csv_table *table, size_t first, size_t second,
+                              rl_error *err) {
     char shown[RL_EXCERPT_SIZE];
     return rl_fail(err, RL_ERR_INPUT, NULL, "columns %zu and %zu are both called '%s'", first + 1,
                    second + 1, rl_excerpt(shown, rl_slice_of(table->header.names.items[first])));
 }
 
-static rl_status place_fields(rl_table *table, rl_strings names, rl_error *err) {
+static rl_status place_fields(rl_csv_table *table, rl_strings names, rl_error *err) {
     for (size_t i = 0; i < table->header.named_count; i++) {
         size_t field = field_named(table, rl_slice_of(names.items[i]));
         if (field == RL_UNWANTED)
@@ -31,7 +32,7 @@ static rl_status place_fields(rl_table *table, rl_strings names, rl_error *err) 
     return RL_OK;
 }
 
-static rl_status place_long_column(size_t *out, const rl_table *table, rl_strings names,
+static rl_status place_long_column(size_t *out, const rl_csv_table *table, rl_strings names,
                                    const char *name, rl_error *err) {
     *out = RL_UNWANTED;
     for (size_t i = 0; i < table->header.named_count; i++) {
@@ -48,7 +49,7 @@ static rl_status place_long_column(size_t *out, const rl_table *table, rl_string
     return RL_ERR_INPUT;
 }
 
-static rl_status open_long(rl_table *table, rl_strings names, rl_strings pair, rl_error *err) {
+static rl_status open_long(rl_csv_table *table, rl_strings names, rl_strings pair, rl_error *err) {
     table->is_long = true;
     bool wants_metrics = false;
     for (size_t field = 0; field < table->fields.names.count; field++)
@@ -61,7 +62,7 @@ static rl_status open_long(rl_table *table, rl_strings names, rl_strings pair, r
     return status;
 }
 
-static rl_status check_members(const rl_table *table, rl_arena *arena, rl_error *err) {
+static rl_status check_members(const rl_csv_table *table, rl_arena *arena, rl_error *err) {
     const rl_wide_column **latest =
         RL_NEW_ARRAY(arena, const rl_wide_column *, table->wide.metrics.names.count);
     RL_EACH (columns, table->wide.columns) {
@@ -76,7 +77,7 @@ static rl_status check_members(const rl_table *table, rl_arena *arena, rl_error 
     return RL_OK;
 }
 
-static rl_status claim(size_t *out, rl_table *table, rl_slice name, rl_error *err) {
+static rl_status claim(size_t *out, rl_csv_table *table, rl_slice name, rl_error *err) {
     *out = field_named(table, name);
     if (*out == RL_UNWANTED)
         return RL_OK;
@@ -87,8 +88,8 @@ static rl_status claim(size_t *out, rl_table *table, rl_slice name, rl_error *er
     return RL_OK;
 }
 
-static rl_status open_wide(rl_table *table, rl_arena *arena, rl_strings names, const char *pattern,
-                           rl_error *err) {
+static rl_status open_wide(rl_csv_table *table, rl_arena *arena, rl_strings names,
+                           const char *pattern, rl_error *err) {
     rl_wide *wide = &table->wide;
     rl_status status = rl_wide_split(wide, arena, pattern, names, &table->fields, err);
     if (status != RL_OK)
@@ -103,7 +104,7 @@ static rl_status open_wide(rl_table *table, rl_arena *arena, rl_strings names, c
     return status == RL_OK ? check_members(table, arena, err) : status;
 }
 
-rl_strings rl_table_fields(const rl_table *table, rl_arena *arena) {
+rl_strings rl_csv_table_fields(const rl_csv_table *table, rl_arena *arena) {
     const rl_wide *wide = &table->wide;
     rl_strings fields = {0};
     for (size_t i = 0; i < table->header.names.count; i++) {
@@ -120,7 +121,7 @@ rl_strings rl_table_fields(const rl_table *table, rl_arena *arena) {
 }
 
 /* Only a long table may lack a field: its other files may have that metric. */
-static rl_status check_found(const rl_table *table, rl_arena *arena, rl_error *err) {
+static rl_status check_found(const rl_csv_table *table, rl_arena *arena, rl_error *err) {
     size_t field = 0;
     size_t count = table->fields.names.count;
     while (field < count && (table->is_found[field] || table->is_in_name[field]))
@@ -128,7 +129,7 @@ static rl_status check_found(const rl_table *table, rl_arena *arena, rl_error *e
     if (field == count || table->is_long)
         return RL_OK;
     const char *name = table->fields.names.items[field].data;
-    rl_strings names = rl_table_fields(table, arena);
+    rl_strings names = rl_csv_table_fields(table, arena);
     char shown[RL_EXCERPT_SIZE];
     rl_error_set(err, RL_ERR_INPUT, NULL, "the header has no column '%s'", name);
     if (!rl_hint_nearest(err, name, names))
@@ -137,7 +138,7 @@ static rl_status check_found(const rl_table *table, rl_arena *arena, rl_error *e
     return RL_ERR_INPUT;
 }
 
-static rl_status open_shape(rl_table *table, const rl_input *input, rl_strings sought,
+static rl_status open_shape(rl_csv_table *table, const rl_input *input, rl_strings sought,
                             rl_error *err) {
     rl_strings pair = rl_setting_list(input->settings, "long");
     const char *pattern = rl_setting_text(input->settings, "wide");
@@ -155,7 +156,7 @@ static rl_status open_shape(rl_table *table, const rl_input *input, rl_strings s
     return status;
 }
 
-static rl_status take_settings(rl_table *table, const rl_input *input, rl_error *err) {
+static rl_status take_settings(rl_csv_table *table, const rl_input *input, rl_error *err) {
     const char *delimiter = rl_setting_text(input->settings, "delimiter");
     if (delimiter && (strlen(delimiter) != 1 || strchr("\"\r\n", *delimiter)))
         return rl_fail(err, RL_ERR_INPUT, NULL, "a delimiter is one character, and not a quote");
@@ -172,14 +173,14 @@ static rl_status take_settings(rl_table *table, const rl_input *input, rl_error 
     return status;
 }
 
-rl_status rl_table_open(rl_table *out, const rl_input *input, rl_stream *stream, rl_strings fields,
-                        rl_error *err) {
+rl_status rl_csv_table_open(rl_csv_table *out, const rl_input *input, rl_stream *stream,
+                            rl_strings fields, rl_error *err) {
     rl_arena *arena = input->arena;
-    *out = (rl_table){.csv.stream = stream,
-                      .is_found = RL_NEW_ARRAY(arena, bool, fields.count),
-                      .is_in_name = RL_NEW_ARRAY(arena, bool, fields.count),
-                      .cells = RL_NEW_ARRAY(arena, rl_slice, fields.count),
-                      .positions = RL_NEW_ARRAY(arena, size_t, fields.count)};
+    *out = (rl_csv_table){.csv.stream = stream,
+                          .is_found = RL_NEW_ARRAY(arena, bool, fields.count),
+                          .is_in_name = RL_NEW_ARRAY(arena, bool, fields.count),
+                          .cells = RL_NEW_ARRAY(arena, rl_slice, fields.count),
+                          .positions = RL_NEW_ARRAY(arena, size_t, fields.count)};
     rl_strings sought = {0};
     RL_EACH (field, fields) {
         out->positions[rl_index_add(&out->fields, arena, rl_slice_of(*field))] = RL_UNWANTED;
@@ -197,13 +198,13 @@ rl_status rl_table_open(rl_table *out, const rl_input *input, rl_stream *stream,
     return status;
 }
 
-void rl_table_release(rl_table *table) {
+void rl_csv_table_release(rl_csv_table *table) {
     rl_csv_release(&table->csv);
 }
 
 /* Reading */
 
-static rl_row_outcome refuse_width(const rl_table *table, rl_error *err) {
+static rl_row_outcome refuse_width(const rl_csv_table *table, rl_error *err) {
     const rl_csv *csv = &table->csv;
     size_t count = csv->field_count;
     size_t expected = table->header.names.count;
@@ -220,7 +221,7 @@ static rl_row_outcome refuse_width(const rl_table *table, rl_error *err) {
     return RL_ROW_FAULTY;
 }
 
-static rl_row_outcome next_record(rl_table *table, rl_error *err) {
+static rl_row_outcome next_record(rl_csv_table *table, rl_error *err) {
     rl_csv *csv = &table->csv;
     do {
         rl_status status = rl_csv_next(csv, err);
@@ -236,14 +237,14 @@ static rl_row_outcome next_record(rl_table *table, rl_error *err) {
     return is_comment ? RL_ROW_COMMENT : refuse_width(table, err);
 }
 
-static rl_slice cell_at(const rl_table *table, size_t position) {
+static rl_slice cell_at(const rl_csv_table *table, size_t position) {
     const rl_csv *csv = &table->csv;
     return position < csv->field_count ? rl_slice_trim(csv->fields[position]) : (rl_slice){0};
 }
 
 /* These two say whether the row has a wanted metric. */
 
-static bool fill_long(rl_table *table) {
+static bool fill_long(rl_csv_table *table) {
     size_t field = field_named(table, cell_at(table, table->metric_position));
     if (field == RL_UNWANTED || table->positions[field] != RL_UNWANTED)
         return false;
@@ -252,7 +253,7 @@ static bool fill_long(rl_table *table) {
     return true;
 }
 
-static bool fill_wide(rl_table *table) {
+static bool fill_wide(rl_csv_table *table) {
     size_t member = table->wide.columns.count - table->members_left--;
     if (table->member_field != RL_UNWANTED)
         table->cells[table->member_field] = table->wide.members.names.items[member];
@@ -267,7 +268,7 @@ static bool fill_wide(rl_table *table) {
 }
 
 /* A long table's metric is used even if it is not wanted: it may be the start of one that is. */
-static bool uses(const rl_table *table, size_t position) {
+static bool uses(const rl_csv_table *table, size_t position) {
     if (table->is_long) {
         size_t field = field_named(table, cell_at(table, table->metric_position));
         bool is_wanted = field != RL_UNWANTED && table->positions[field] == RL_UNWANTED;
@@ -286,7 +287,7 @@ static bool uses(const rl_table *table, size_t position) {
     return false;
 }
 
-rl_row_outcome rl_table_next(rl_table *table, rl_error *err) {
+rl_row_outcome rl_csv_table_next(rl_csv_table *table, rl_error *err) {
     for (;;) {
         if (!table->members_left) {
             rl_row_outcome outcome = next_record(table, err);

@@ -13,7 +13,7 @@ typedef enum rl_row_outcome {
     RL_ROW_END,     /* `status` says why */
 } rl_row_outcome;
 
-typedef struct rl_table {
+typedef struct rl_csv_table {
     rl_csv csv;
     rl_csv_header header;
     rl_status status;
@@ -31,17 +31,17 @@ typedef struct rl_table {
     rl_wide wide;
     size_t member_field, *metric_fields;
     size_t members_left; /* of the latest record */
-} rl_table;
+} rl_csv_table;
 
 /* Reads the header from `stream`, which is borrowed. `fields` are distinct. Release the table even
  * after a failure. */
-RL_MUST_CHECK rl_status rl_table_open(rl_table *out, const rl_input *input, rl_stream *stream,
-                                      rl_strings fields, rl_error *err);
-void rl_table_release(rl_table *table);
+RL_MUST_CHECK rl_status rl_csv_table_open(rl_csv_table *out, const rl_input *input,
+                                          rl_stream *stream, rl_strings fields, rl_error *err);
+void rl_csv_table_release(rl_csv_table *table);
 
 /* All that the header offers, wanted or not. */
-rl_strings rl_table_fields(const rl_table *table, rl_arena *arena);
+rl_strings rl_csv_table_fields(const rl_csv_table *table, rl_arena *arena);
 
-rl_row_outcome rl_table_next(rl_table *table, rl_error *err);
+rl_row_outcome rl_csv_table_next(rl_csv_table *table, rl_error *err);
 
 #endif
