@@ -15,7 +15,7 @@ class Schedule:
     kills_s: tuple[float, ...]
     steps_a_day: int
     kept_days: int
-    sealing: tuple[str, str]
+    seal_age: str
     agent_options: tuple[str, ...]
 
     @classmethod
@@ -28,8 +28,8 @@ class Schedule:
         kills_s = tuple(sorted(60 * minutes * share for share in shares))
         agent_options = ("--interval", "1s", "--spool-size", "1MB")
         kept_days = max(1, round(0.4 * minutes))
-        return cls(seed, 60 * minutes, kills_s, 144, kept_days, ("--seal-age", "5s"), agent_options)
+        return cls(seed, 60 * minutes, kills_s, 144, kept_days, "5s", agent_options)
 
     @classmethod
     def brief(cls, seed: int) -> "Schedule":
-        return cls(seed, 5, (1.5, 3), 8, 1, ("--seal-size", "16kB"), ("--interval", "100ms"))
+        return cls(seed, 5, (1.5, 3), 8, 1, "100ms", ("--interval", "100ms"))

@@ -125,7 +125,8 @@ class Site(ExitStack):
             options += ["--spool", self.spool, "--without", "ipmi,nvidia", *schedule.agent_options]
             self.agent = started.enter_context(closing(Agent(folder, *options, node="head")))
             flags = ["--catalog", self.catalog, "--hadoop", folder / "hadoop.yaml"]
-            flags += ["--events", self.agent.socket, "--max", "query-time=10m", *schedule.sealing]
+            flags += ["--events", self.agent.socket, "--max", "query-time=10m"]
+            flags += ["--seal-age", schedule.seal_age]
             self.server = started.enter_context(MortalServer(racklens.path, folder, port, *flags))
             self.push(started.pop_all())
 
