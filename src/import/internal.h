@@ -47,8 +47,8 @@ RL_MUST_CHECK rl_status rl_import_announce(const rl_import *import, rl_error *er
 bool rl_import_waits_out(rl_import *import, rl_refusal why);
 
 /* marks.c. `family` is NULL for line protocol. The first gives NULL for a source that has no mark,
- * and fails for one that was read with another `timezone` or `clock_offset`. */
-RL_MUST_CHECK rl_status rl_import_mark(const char **out, rl_arena *arena, const rl_import *import,
+ * and notes, once, that it was read with another `timezone` or `clock_offset`. */
+RL_MUST_CHECK rl_status rl_import_mark(const char **out, rl_arena *arena, rl_import *import,
                                        const rl_family *family, const char *source, rl_error *err);
 RL_MUST_CHECK rl_status rl_import_set_mark(const rl_import *import, const rl_family *family,
                                            const char *source, const char *mark, rl_error *err);

@@ -1,5 +1,6 @@
 /* How far each source has come. A mark ends with the clock that the source was read by, since
- * reading it by another would leave the stored rows at their old times, or store each twice. */
+ * reading it by another leaves the stored rows at their old times. That is noted and not refused:
+ * the path may now hold other rows, for which the new clock is right. */
 #include "import/internal.h"
 
 #include <stdlib.h>
@@ -22,19 +23,25 @@ static const char *clock_of(rl_arena *arena, const rl_family *family) {
                      rl_duration_format(offset, llabs(model->clock_offset_us)));
 }
 
-rl_status rl_import_mark(const char **out, rl_arena *arena, const rl_import *import,
+rl_status rl_import_mark(const char **out, rl_arena *arena, rl_import *import,
                          const rl_family *family, const char *source, rl_error *err) {
     *out = NULL;
     rl_status status =
         rl_store_mark(out, arena, import->options->store, name_of(family), source, err);
-    /* The marks of earlier releases have none. */
-    const char *clock = *out && family ? strstr(*out, CLOCK_START) : NULL;
-    if (!clock || rl_equal(clock, clock_of(arena, family)))
+    if (!*out || !family)
         return status;
-    rl_error_set(err, RL_ERR_INPUT, &family->model->where, "'%s' was imported with %s",
-                 family->name, clock);
-    rl_error_hint(err, "put those back, or remove each of its tables with 'racklens store drop'");
-    return RL_ERR_INPUT;
+    const char *clock = strstr(*out, CLOCK_START); /* which a mark need not have */
+    if (clock && rl_equal(clock, clock_of(arena, family)))
+        return status;
+    if (clock) {
+        const char *what = rl_format(arena,
+                                     "source{s} with a new clock: rows that were stored with %s "
+                                     "stay as they are, so any that is read again counts twice",
+                                     clock);
+        rl_tallies_add(&import->round_arena, &import->tallies, (rl_tally){what, source, 1});
+        *out = rl_copy(arena, (rl_slice){*out, (size_t)(clock - *out)});
+    }
+    return rl_import_set_mark(import, family, source, *out, err);
 }
 
 rl_status rl_import_set_mark(const rl_import *import, const rl_family *family, const char *source,

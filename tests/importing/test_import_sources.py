@@ -159,7 +159,7 @@ def test_a_name_that_yaml_must_escape_is_kept(store, tmp_path):
 @pytest.mark.parametrize(
     ("name", "change"), [("bmc.csv", {"timezone": "+02:00"}), ("bmc.db", {"clock_offset": "-2h"})]
 )
-def test_a_clock_that_would_move_stored_rows_is_refused(
+def test_a_new_clock_for_stored_rows_is_noted(
     store, write_catalog, tmp_path, name, change
 ):
     if name == "bmc.csv":
@@ -173,16 +173,20 @@ def test_a_clock_that_would_move_stored_rows_is_refused(
     write_catalog({"datasets": {"bmc": bmc}})
     store.ok("import")
     write_catalog({"datasets": {"bmc": bmc | change}})
-    assert "imported with 'timezone: UTC' and 'clock_offset: 0s'" in store.refused("import")
-    assert store.rows("power", "--by", "time") == [["2024-03-01T12:00:00Z", "5"]]
+    first, second = store.run("import"), store.run("import")
+    assert (first.returncode, second.returncode) == (0, 0)
+    assert "stored with 'timezone: UTC' and 'clock_offset: 0s' stay as they are" in first.stderr
+    assert "new clock" not in second.stderr
+    assert store.rows("power", "--by", "time")[-1] == ["2024-03-01T12:00:00Z", "5"]
     store.ok("store", "drop", "bmc")
     store.ok("import")
     assert store.rows("power", "--by", "time") == [["2024-03-01T10:00:00Z", "5"]]
 
 
-def test_further_files_may_have_another_clock(store, write_catalog, tmp_path):
-    for name, zone in [("a.csv", "+01:00"), ("b.csv", "+02:00")]:
-        (tmp_path / name).write_text(as_csv([("2024-03-01T12:00:00", "n1", 5, 0)]))
+@pytest.mark.parametrize("second", ["a.csv", "b.csv"])
+def test_a_later_export_may_have_another_clock(store, write_catalog, tmp_path, second):
+    for name, month, zone, power in [("a.csv", 3, "+01:00", 5), (second, 4, "+02:00", 50)]:
+        (tmp_path / name).write_text(as_csv([(f"2024-0{month}-01T12:00:00", "n1", power, 0)]))
         write_catalog({"datasets": {"bmc": {"path": name, "columns": SAMPLES, "timezone": zone}}})
         store.ok("import")
-    assert [time[11:13] for time, _ in store.rows("power", "--by", "time")] == ["10", "11"]
+    assert [time[11:13] for time, _ in store.rows("power", "--by", "time")] == ["11", "10"]
