@@ -63,7 +63,7 @@ static rl_status check_measure(const char **value, rl_report *report, const char
                        "'%s' takes a measure, such as power or rate(bytes_read):MB/s, not '%s'",
                        name, *value);
     rl_question question;
-    rl_status status = parse(&question, report, RL_NAMES(bare), err);
+    rl_status status = parse(&question, report, RL_STRINGS(bare), err);
     if (status != RL_OK)
         return status;
     const rl_value *column = question.columns.items[0];
@@ -71,7 +71,7 @@ static rl_status check_measure(const char **value, rl_report *report, const char
         return rl_fail(err, RL_ERR_USAGE, NULL, "'%s' takes a measure, and %s is none", name, bare);
     if (rl_quantity_is_amount(column->quantity))
         *value = rl_format(arena, "rate(%s)%s", bare, *value + strlen(bare));
-    return parse(&question, report, RL_NAMES(*value), err);
+    return parse(&question, report, RL_STRINGS(*value), err);
 }
 
 static rl_status settle(rl_report *report, const rl_analysis_parameter *parameter, rl_error *err) {

@@ -49,7 +49,7 @@ rl_status rl_find_extent(rl_report *report, rl_error *err) {
     RL_EACH (parameter, report->order.analysis->parameters)
         if (!rl_equal(parameter->name, "job") && !rl_equal(parameter->name, "cluster"))
             RL_PUSH(&report->arena, &others, parameter->name);
-    rl_strings words = rl_strings_concat(&report->arena, RL_NAMES("min(time)", "max(time)"),
+    rl_strings words = rl_strings_concat(&report->arena, RL_STRINGS("min(time)", "max(time)"),
                                          rl_filter_words(report, others, report->range));
     rl_plan *plan = NULL;
     rl_status status =
@@ -82,7 +82,7 @@ static rl_status find_interval(int64_t *out_us, rl_report *report, rl_plan *plan
             continue;
         if (known) {
             rl_plan_set_interval(dataset, known->us);
-        } else if (!rl_plan_need_clocks(plan, RL_NAMES(dataset->name), err)) {
+        } else if (!rl_plan_need_clocks(plan, RL_STRINGS(dataset->name), err)) {
             return RL_ERR_INPUT;
         }
         must_measure |= !known;

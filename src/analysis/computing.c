@@ -41,7 +41,7 @@ static rl_status check_question(const question *q, const rl_report *report, rl_e
 
 static rl_strings words_of(const question *q, rl_arena *arena) {
     rl_strings own =
-        q->every ? rl_strings_concat(arena, q->words, RL_NAMES("--every", q->every)) : q->words;
+        q->every ? rl_strings_concat(arena, q->words, RL_STRINGS("--every", q->every)) : q->words;
     return rl_strings_concat(arena, own, q->filters);
 }
 

@@ -35,6 +35,10 @@ void rl_arena_clear(rl_arena *arena);
 
 typedef RL_ARRAY(const char *) rl_strings;
 
+/* Lasts to the end of the block. */
+#define RL_STRINGS(...)                                                                            \
+    ((rl_strings){(const char *[]){__VA_ARGS__}, RL_COUNT_OF(((const char *[]){__VA_ARGS__}))})
+
 /* Evaluates `array` more than once; `...` is the new item. */
 #define RL_PUSH(arena, array, ...)                                                                 \
     do {                                                                                           \

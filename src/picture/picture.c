@@ -1,5 +1,6 @@
 #include "picture/picture.h"
 
+#include "base/sort.h"
 #include "train/flip.h"
 
 #include <math.h>
@@ -21,11 +22,6 @@ static int64_t open_out(rl_box *box, const rl_grid *grid, int axis, int64_t most
     return length;
 }
 
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* The extremes are left out, or a corrupt value would leave one colour for all the others. */
 static void choose_range(rl_picture *picture, rl_arena *arena, const double *values, size_t count) {
     double *sorted = RL_NEW_ARRAY(arena, double, count);
@@ -33,7 +29,7 @@ static void choose_range(rl_picture *picture, rl_arena *arena, const double *val
     for (size_t i = 0; i < count; i++)
         if (isfinite(values[i]))
             sorted[used++] = values[i];
-    qsort(sorted, used, sizeof *sorted, by_value);
+    rl_sort_numbers(sorted, used);
     size_t skipped = used > 2 ? 1 + used / 500 : 0;
     picture->low = used ? sorted[skipped] : 0;
     picture->high = used ? sorted[used - 1 - skipped] : 0;

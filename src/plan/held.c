@@ -18,7 +18,7 @@ static rl_strings still_there(rl_plan_stage *stage, const rl_step *step, rl_stri
 /* An edited plan may drop its times, or give their names to other columns. */
 static bool has_usual_roles(const rl_step *step, rl_held rows) {
     rl_strings roles =
-        RL_NAMES("_time", "_start", "_end", "_from", "_to", "_share", "_rows", "_bucket");
+        RL_STRINGS("_time", "_start", "_end", "_from", "_to", "_share", "_rows", "_bucket");
     RL_EACH (role, roles)
         if (rl_strings_has(rows.key, *role) || rl_strings_has(rows.values, *role) ||
             rl_strings_has(rows.taken, *role))
@@ -37,7 +37,7 @@ static rl_held if_plain(rl_held rows) {
 static bool has_all_columns(const rl_step *step, rl_held rows) {
     RL_EACH (column, step->columns)
         if (!rl_strings_has(rows.key, *column) && !rl_strings_has(rows.values, *column) &&
-            !rl_strings_has(RL_NAMES("_time", "_start", "_end"), *column))
+            !rl_strings_has(RL_STRINGS("_time", "_start", "_end"), *column))
             return false;
     return true;
 }
@@ -73,7 +73,7 @@ size_t rl_held_slot_for(rl_plan_stage *stage, rl_held *rows, const char *column)
     if (rl_strings_has(rows->key, column))
         rows->flow = NULL;
     if (slot == rows->values.count)
-        rows->values = rl_strings_concat(stage->arena, rows->values, RL_NAMES(column));
+        rows->values = rl_strings_concat(stage->arena, rows->values, RL_STRINGS(column));
     return slot;
 }
 
@@ -144,7 +144,7 @@ static const char *call(rl_plan_stage *stage, rl_phrase function, rl_offer_kind 
 }
 
 const char *rl_held_rows(rl_plan_stage *stage, rl_held rows, const char *time) {
-    rl_strings times = rows.of_steps ? RL_NAMES("_start", "_end") : RL_NAMES(NULL, time);
+    rl_strings times = rows.of_steps ? RL_STRINGS("_start", "_end") : RL_STRINGS(NULL, time);
     return call(stage, RL_SQL_FLOW, RL_OFFER_FLOW, rows.flow,
                 rl_strings_concat(stage->arena, rl_strings_concat(stage->arena, rows.key, times),
                                   rows.values));
@@ -155,8 +155,9 @@ const char *rl_held_results(rl_plan_stage *stage, const rl_results *results, rl_
 }
 
 static const char *list(rl_plan_stage *stage, rl_held rows, bool skips_empty) {
-    return rl_held_results(stage, rl_flow_list(rows.flow, skips_empty),
-                           rl_strings_concat(stage->arena, rows.key, RL_NAMES("_series", "_rows")));
+    return rl_held_results(
+        stage, rl_flow_list(rows.flow, skips_empty),
+        rl_strings_concat(stage->arena, rows.key, RL_STRINGS("_series", "_rows")));
 }
 
 const char *rl_held_series(rl_plan_stage *stage, rl_held rows) {

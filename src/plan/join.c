@@ -13,7 +13,7 @@ bool rl_join_derive(rl_step *step, rl_plan *plan, rl_error *err) {
             return rl_step_fault(err, "the rows already have '%s'", *column);
     rl_step_add(step, plan, take);
     if (link_has_shares(step))
-        rl_step_add(step, plan, RL_NAMES("_share"));
+        rl_step_add(step, plan, RL_STRINGS("_share"));
     return true;
 }
 

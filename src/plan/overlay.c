@@ -10,7 +10,7 @@ static rl_strings claim_columns(rl_plan_stage *stage, const rl_step *step, rl_st
     rl_strings columns = {0};
     RL_EACH (column, step->inputs.items[1]->columns)
         if (!rl_strings_has(on, *column) &&
-            !(is_timed && rl_strings_has(RL_NAMES("_start", "_end", "_from", "_to"), *column)))
+            !(is_timed && rl_strings_has(RL_STRINGS("_start", "_end", "_from", "_to"), *column)))
             RL_PUSH(stage->arena, &columns, *column);
     return columns;
 }
@@ -68,7 +68,7 @@ rl_overlay *rl_join_overlay(rl_plan_stage *stage, const rl_step *step, rl_stretc
 
 static rl_strings segment_columns(rl_plan_stage *stage, const rl_step *step) {
     return rl_strings_concat(stage->arena, rl_step_list(stage->arena, step, "on"),
-                             RL_NAMES("_segment", "_from", "_to", "_claims"));
+                             RL_STRINGS("_segment", "_from", "_to", "_claims"));
 }
 
 const char *rl_link_members(rl_plan_stage *stage, const rl_step *step, const char *column) {
@@ -76,7 +76,7 @@ const char *rl_link_members(rl_plan_stage *stage, const rl_step *step, const cha
     rl_strings on = rl_step_list(stage->arena, step, "on");
     return overlay && rl_strings_has(on, column)
                ? rl_held_results(stage, rl_overlay_keys(overlay), on)
-               : rl_members_of(stage, step->inputs.items[1], RL_NAMES(column));
+               : rl_members_of(stage, step->inputs.items[1], RL_STRINGS(column));
 }
 
 const char *rl_overlay_grid(rl_plan_stage *stage, const rl_step *step) {

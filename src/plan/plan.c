@@ -121,7 +121,7 @@ static bool check_dataset(rl_plan_dataset *dataset, rl_plan *plan, rl_error *err
     }
     json_t *series = json_object_get(dataset->json, "series");
     RL_EACH_KEY (column, series)
-        if (!rl_strings_has(RL_NAMES("name", "list"), rl_json_text(series, column)))
+        if (!rl_strings_has(RL_STRINGS("name", "list"), rl_json_text(series, column)))
             return rl_step_fault(err, "each column of 'series' is read as \"name\" or \"list\"");
     json_t *units = json_object_get(dataset->json, "epoch_units");
     rl_epoch_unit unit;
@@ -151,7 +151,7 @@ bool rl_same_cell(rl_plan_cell a, rl_plan_cell b) {
 }
 
 bool rl_is_text_cell(rl_plan_cell cell) {
-    return rl_strings_has(RL_NAMES("name", "label", "list"), cell.reading);
+    return rl_strings_has(RL_STRINGS("name", "label", "list"), cell.reading);
 }
 
 size_t rl_plan_find_cell(const rl_plan_dataset *dataset, rl_plan_cell cell) {

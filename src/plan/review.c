@@ -98,7 +98,7 @@ static void review_key(rl_plan_stage *stage, const rl_step *step, const char *ke
         names[side] = rl_sql(stage, "SELECT DISTINCT %1$s AS k FROM %2$s WHERE %1$s IS NOT NULL",
                              rl_name(stage, key),
                              side ? rl_link_members(stage, step, key)
-                                  : rl_members_of(stage, step->inputs.items[0], RL_NAMES(key)));
+                                  : rl_members_of(stage, step->inputs.items[0], RL_STRINGS(key)));
     const char **found = stage->engine->ask(
         stage, 4,
         rl_sql(stage,

@@ -11,7 +11,7 @@ rl_series_input rl_series_of(rl_plan_stage *stage, const rl_step *step) {
 bool rl_derive_series(rl_step *step, rl_plan *plan, rl_strings columns, rl_error *err) {
     step->columns = rl_step_list(&plan->arena, step, "series");
     rl_step_add(step, plan, columns);
-    return rl_step_needs(step->inputs.items[0], RL_NAMES("_time", "_value"), err);
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS("_time", "_value"), err);
 }
 
 /* The number, as SQL, of a set for the kernels to probe; NULL if there is none. */
@@ -63,7 +63,7 @@ const char *rl_series_pairs(rl_plan_stage *stage, rl_series_input series) {
                              "_value_before AS _first, _value AS _last\n"
                              "FROM (%s) WHERE _before IS NOT NULL",
                              rl_leading(stage, "", series.key),
-                             rl_series_neighbours(stage, series, RL_NAMES("_value"))));
+                             rl_series_neighbours(stage, series, RL_STRINGS("_value"))));
 }
 
 static const char *plain_increases(rl_plan_stage *stage, rl_series_input series,
@@ -74,13 +74,14 @@ static const char *plain_increases(rl_plan_stage *stage, rl_series_input series,
                          "ORDER BY _value DESC, _residue DESC) AS _rank\n"
                          "FROM %s WHERE _time IS NOT NULL AND _value IS NOT NULL) WHERE _rank = 1)",
                          key, series.from);
-    const char *steps = rl_sql(
-        stage,
-        "SELECT %s_before AS _start, _time AS _end,\n"
-        "(_value - _value_before) + (_residue - _residue_before) AS _rise,\n"
-        "(_value + (%s - _value_before)) + (_residue - _residue_before + %s) AS _wrapped\n"
-        "FROM (%s)",
-        key, modulus, residue, rl_series_neighbours(stage, series, RL_NAMES("_value", "_residue")));
+    const char *steps =
+        rl_sql(stage,
+               "SELECT %s_before AS _start, _time AS _end,\n"
+               "(_value - _value_before) + (_residue - _residue_before) AS _rise,\n"
+               "(_value + (%s - _value_before)) + (_residue - _residue_before + %s) AS _wrapped\n"
+               "FROM (%s)",
+               key, modulus, residue,
+               rl_series_neighbours(stage, series, RL_STRINGS("_value", "_residue")));
     return rl_sql(stage,
                   "SELECT %s_start, _end, CASE WHEN _rise >= 0 THEN _rise\n"
                   "WHEN _wrapped >= 0 AND _wrapped < %s / 2 THEN _wrapped END AS _value,\n"
@@ -174,7 +175,7 @@ rl_time_grid rl_time_grid_create(rl_plan_stage *stage, const rl_step *step, cons
                                      lead, all, lead));
     if (stage->kernels) {
         const rl_flow *starts = stage->kernels->load(stage, grid.table, "_from",
-                                                     RL_NAMES("_segment"), rl_names(stage, key));
+                                                     RL_STRINGS("_segment"), rl_names(stage, key));
         grid.set = offer(stage, rl_series_set_of(starts, 0));
     }
     return grid;

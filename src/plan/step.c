@@ -157,7 +157,7 @@ bool rl_check_parameters(const json_t *object, const rl_parameter *parameters, c
     rl_strings known = {0};
     if (step && object == step->json)
         RL_EACH_KEY (key, step->json)
-            if (rl_strings_has(RL_NAMES("id", "op", "in"), key))
+            if (rl_strings_has(RL_STRINGS("id", "op", "in"), key))
                 RL_PUSH(&plan->arena, &known, key);
     for (const rl_parameter *parameter = parameters; parameter->name; parameter++)
         RL_PUSH(&plan->arena, &known, parameter->name);

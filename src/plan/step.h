@@ -190,7 +190,4 @@ bool rl_step_needs(const rl_step *input, rl_strings columns, rl_error *err);
 void rl_step_add(rl_step *step, rl_plan *plan, rl_strings columns);
 void rl_step_drop(rl_step *step, rl_plan *plan, rl_strings columns);
 
-#define RL_NAMES(...)                                                                              \
-    ((rl_strings){(const char *[]){__VA_ARGS__}, RL_COUNT_OF(((const char *[]){__VA_ARGS__}))})
-
 #endif

@@ -63,7 +63,7 @@ const char *rl_stored_totals(rl_plan_stage *stage, const rl_step *rows) {
     size_t slots[] = {first + RL_TOTAL_COUNT, first + RL_TOTAL_SUM, first + RL_TOTAL_MIN,
                       first + RL_TOTAL_MAX};
     totals.flow = rl_flow_select(totals.flow, (rl_positions){slots, RL_COUNT_OF(slots)});
-    totals.values = RL_NAMES("_count", "_sum", "_min", "_max");
+    totals.values = RL_STRINGS("_count", "_sum", "_min", "_max");
     rl_text names = {.arena = stage->arena};
     RL_EACH (column, read->columns)
         if (**column != '_')

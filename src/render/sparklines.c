@@ -1,6 +1,7 @@
 /* One line per series, all on one time axis and one scale. Rows may come in any order: each falls
  * into a bin, one per column of the line, so memory grows with the series and not with the rows. */
 #include "base/index.h"
+#include "base/sort.h"
 #include "render/display.h"
 #include "render/plot.h"
 
@@ -160,10 +161,6 @@ static rl_status fill_bins(spark_chart *chart, size_t measure, rl_error *err) {
     return status;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The median time from one bin's last row to the next row of its series. */
 static double usual_step_us(const spark_chart *chart) {
     rl_arena scratch = {0};
@@ -177,7 +174,7 @@ static double usual_step_us(const spark_chart *chart) {
             previous = at->has_rows ? at : previous;
         }
     }
-    qsort(steps, count, sizeof *steps, compare_doubles);
+    rl_sort_numbers(steps, count);
     double median = count ? steps[(count - 1) / 2] : 0;
     rl_arena_release(&scratch);
     return median;

@@ -104,10 +104,6 @@ static cells ask(transaction *t, rl_arena *arena, const rl_heading *fields, cons
     return found;
 }
 
-#define ARGUMENTS(...)                                                                             \
-    ((rl_strings){(const char *[]){__VA_ARGS__},                                                   \
-                  sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *)})
-
 static int64_t ask_number(transaction *t, const char *sql, rl_strings arguments) {
     cells found = ask(t, &t->scratch, &(rl_heading){.type = RL_TYPE_INTEGER}, sql, arguments);
     return found.count ? found.items[0].integer : 0;
@@ -190,7 +186,7 @@ const char *rl_local_actor(rl_arena *arena) {
 
 static void note(transaction *t, const char *actor, const char *action, const char *detail) {
     change(t, "INSERT INTO audit VALUES (?, ?, ?, ?)",
-           ARGUMENTS(from_now(t, 0), actor, action, detail));
+           RL_STRINGS(from_now(t, 0), actor, action, detail));
 }
 
 rl_status rl_ledger_note(rl_ledger *ledger, const char *actor, const char *action,
@@ -202,7 +198,7 @@ rl_status rl_ledger_note(rl_ledger *ledger, const char *actor, const char *actio
 
 static bool has_token(transaction *t, const char *name) {
     return ask_number(t, "SELECT 1 FROM tokens WHERE name = ? AND revoked_us IS NULL",
-                      ARGUMENTS(name));
+                      RL_STRINGS(name));
 }
 
 static const char *new_secret(rl_arena *arena) {
@@ -229,8 +225,8 @@ rl_status rl_ledger_add(const char **secret, rl_arena *arena, rl_ledger *ledger,
         rl_error_hint(err, "revoke it first, or choose another name");
     }
     change(&t, "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, NULL)",
-           ARGUMENTS(name, rl_token_hash(hash, *secret), scope, from_now(&t, 0),
-                     lifetime_us ? from_now(&t, lifetime_us) : NULL));
+           RL_STRINGS(name, rl_token_hash(hash, *secret), scope, from_now(&t, 0),
+                      lifetime_us ? from_now(&t, lifetime_us) : NULL));
     note(&t, actor, "add token",
          rl_format(arena, "%s: %s, for %s", name, scope,
                    lifetime_us ? rl_duration_format(lifetime, lifetime_us) : "ever"));
@@ -242,7 +238,7 @@ rl_status rl_ledger_revoke(rl_ledger *ledger, const char *actor, const char *nam
     if (!has_token(&t, name) && t.status == RL_OK)
         t.status = rl_fail(err, RL_ERR_INPUT, NULL, "there is no token named '%s'", name);
     change(&t, "UPDATE tokens SET revoked_us = ? WHERE name = ? AND revoked_us IS NULL",
-           ARGUMENTS(from_now(&t, 0), name));
+           RL_STRINGS(from_now(&t, 0), name));
     note(&t, actor, "revoke token", name);
     return finish(&t);
 }
@@ -276,7 +272,7 @@ rl_status rl_ledger_tokens(rl_tokens *out, int64_t *version, rl_arena *arena, rl
 
 rl_status rl_ledger_has_had(bool *out, rl_ledger *ledger, const char *scope, rl_error *err) {
     transaction t = begin(ledger, "BEGIN", err);
-    *out = ask_number(&t, "SELECT count(*) FROM tokens WHERE scope = ?", ARGUMENTS(scope));
+    *out = ask_number(&t, "SELECT count(*) FROM tokens WHERE scope = ?", RL_STRINGS(scope));
     return finish(&t);
 }
 

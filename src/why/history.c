@@ -30,7 +30,7 @@ static bool is_generic(const char *application) {
     const char *name = strrchr(application, '/') ? strrchr(application, '/') + 1 : application;
     const char *suffix = name + strcspn(name, ".");
     bool is_script = rl_strings_has(
-        RL_WORDS("", ".sh", ".bash", ".slurm", ".sbatch", ".pbs", ".job", ".sub"), suffix);
+        RL_STRINGS("", ".sh", ".bash", ".slurm", ".sbatch", ".pbs", ".job", ".sub"), suffix);
     size_t length = (size_t)(suffix - name);
     for (size_t i = 0; i < RL_COUNT_OF(generic_names) && is_script; i++)
         if (strlen(generic_names[i]) == length && strncasecmp(name, generic_names[i], length) == 0)
@@ -89,8 +89,8 @@ static const rl_why_table *ask_for_runs(rl_subject *subject, const char *applica
     add_test(arena, &options, "--sort", "-start");
     add_test(arena, &options, "--limit", rl_format(arena, "%d", MOST_RUNS));
     return rl_ask_of_cluster(subject, range,
-                             RL_WORDS("start=min(time)", "end=max(time)", "seconds=elapsed:s",
-                                      "nodes=count(node)", "held=cores"),
+                             RL_STRINGS("start=min(time)", "end=max(time)", "seconds=elapsed:s",
+                                        "nodes=count(node)", "held=cores"),
                              options);
 }
 

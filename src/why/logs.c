@@ -21,7 +21,7 @@ rl_datasets rl_subject_logs(const rl_subject *subject, const char *name) {
 const rl_why_table *rl_ask_of_events(rl_subject *subject, rl_strings values, rl_strings options) {
     rl_arena *arena = subject->asker.arena;
     rl_strings of_job =
-        RL_WORDS("--unmatched", "--where", rl_member_test(arena, "job", subject->job));
+        RL_STRINGS("--unmatched", "--where", rl_member_test(arena, "job", subject->job));
     return rl_ask_of_cluster(
         subject, (rl_why_range){subject->span.from_us, subject->span.to_us + aftermath_us}, values,
         rl_strings_concat(arena, options, of_job));

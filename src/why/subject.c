@@ -27,16 +27,17 @@ double rl_range_seconds(rl_why_range range) {
 
 static rl_strings where(rl_arena *arena, rl_strings options, const char *dimension,
                         const char *member) {
-    return member ? rl_strings_concat(arena, options,
-                                      RL_WORDS("--where", rl_member_test(arena, dimension, member)))
-                  : options;
+    return member
+               ? rl_strings_concat(arena, options,
+                                   RL_STRINGS("--where", rl_member_test(arena, dimension, member)))
+               : options;
 }
 
 const rl_why_table *rl_ask_of_centre(rl_subject *subject, rl_why_range range, rl_strings values,
                                      rl_strings options) {
     rl_arena *arena = subject->asker.arena;
-    rl_strings times = RL_WORDS("--from", rl_moment_word(arena, range.from_us), "--to",
-                                rl_moment_word(arena, range.to_us));
+    rl_strings times = RL_STRINGS("--from", rl_moment_word(arena, range.from_us), "--to",
+                                  rl_moment_word(arena, range.to_us));
     return rl_ask_table(&subject->asker, values, rl_strings_concat(arena, options, times));
 }
 
@@ -71,7 +72,7 @@ const rl_why_table *rl_ask_of_earlier(rl_subject *subject, rl_strings values, rl
         return RL_NEW(arena, rl_why_table);
     const char *test = rl_format(arena, "job=%s", rl_join(arena, jobs, ","));
     return rl_ask_of_cluster(subject, range, values,
-                             rl_strings_concat(arena, options, RL_WORDS("--where", test)));
+                             rl_strings_concat(arena, options, RL_STRINGS("--where", test)));
 }
 
 rl_why_rows rl_subject_company(rl_subject *subject) {
@@ -79,8 +80,8 @@ rl_why_rows rl_subject_company(rl_subject *subject) {
     const char *nodes = rl_format(arena, "node=%s", rl_hostlist_word(arena, subject->nodes));
     if (!subject->company)
         subject->company = rl_ask_of_cluster(subject, subject->window,
-                                             RL_WORDS("start=min(time)", "end=max(time)"),
-                                             RL_WORDS("--by", "node,job", "--where", nodes));
+                                             RL_STRINGS("start=min(time)", "end=max(time)"),
+                                             RL_STRINGS("--by", "node,job", "--where", nodes));
     double least_us = least_overlap * (double)(subject->window.to_us - subject->window.from_us);
     rl_why_rows others = {0};
     RL_EACH (row, subject->company->rows)
@@ -112,8 +113,8 @@ static rl_status find_facts(rl_subject *subject, rl_error *err) {
     rl_asker *asker = &subject->asker;
     rl_strings tests = where(asker->arena, (rl_strings){0}, "job", subject->job);
     tests = where(asker->arena, tests, "cluster", subject->cluster);
-    rl_strings times = RL_WORDS("start=min(time)", "end=max(time)");
-    rl_strings by_cluster = rl_strings_concat(asker->arena, RL_WORDS("--by", "cluster"), tests);
+    rl_strings times = RL_STRINGS("start=min(time)", "end=max(time)");
+    rl_strings by_cluster = rl_strings_concat(asker->arena, RL_STRINGS("--by", "cluster"), tests);
     rl_why_rows clusters =
         subject->cluster ? (rl_why_rows){0} : rl_ask_table(asker, times, by_cluster)->rows;
     if (clusters.count > 1)
@@ -124,10 +125,10 @@ static rl_status find_facts(rl_subject *subject, rl_error *err) {
     }
 
     rl_strings values =
-        RL_WORDS("start=min(time)", "end=max(time)", "seconds=elapsed:s", "held=cores",
-                 "program=last(application)", "owner=last(user)", "state=last(job_state)");
+        RL_STRINGS("start=min(time)", "end=max(time)", "seconds=elapsed:s", "held=cores",
+                   "program=last(application)", "owner=last(user)", "state=last(job_state)");
     const rl_why_table *facts = rl_ask_table(
-        asker, values, rl_strings_concat(asker->arena, RL_WORDS("--by", "job"), tests));
+        asker, values, rl_strings_concat(asker->arena, RL_STRINGS("--by", "job"), tests));
     subject->facts = facts->rows.count ? facts->rows.items[0] : NULL;
     if (!rl_strings_has(facts->columns, "start")) {
         *err = facts->refusal;
@@ -149,7 +150,7 @@ static void find_span(rl_subject *subject, int64_t asked_us) {
 
 static void find_nodes(rl_subject *subject) {
     const rl_why_table *table =
-        rl_ask_of_job(subject, RL_WORDS("start=min(time)"), RL_WORDS("--by", "node"));
+        rl_ask_of_job(subject, RL_STRINGS("start=min(time)"), RL_STRINGS("--by", "node"));
     RL_EACH (row, table->rows)
         RL_PUSH(subject->asker.arena, &subject->nodes, rl_text_at(*row, "node"));
     double most_s = 3600 * ceil(most_node_hours / fmax(1, (double)subject->nodes.count));

@@ -28,7 +28,7 @@ static bool can_ask(rl_asker *asker, const char *value, rl_strings options, rl_e
         else
             RL_PUSH(asker->arena, &alone, options.items[i]);
     }
-    rl_plan *plan = plan_of(asker, RL_WORDS(value), alone, refusal);
+    rl_plan *plan = plan_of(asker, RL_STRINGS(value), alone, refusal);
     bool can = plan != NULL;
     rl_plan_destroy(plan);
     return can;

@@ -4,9 +4,6 @@
 
 #include "why/why.h"
 
-#define RL_WORDS(...)                                                                              \
-    ((rl_strings){(const char *[]){__VA_ARGS__}, RL_COUNT_OF(((const char *[]){__VA_ARGS__}))})
-
 /* After a failure every answer is empty, so that a check need only reason about rows. */
 typedef struct rl_asker {
     rl_arena *arena;

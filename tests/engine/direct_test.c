@@ -132,29 +132,31 @@ static void expect(rl_strings words, bool is_direct, size_t rows, double last) {
 
 static void usual_questions_need_no_sql(void **state) {
     (void)state;
-    expect(RL_NAMES("min(power)", "power", "max(power)", "--by=time", "--every=1h"), true, 10,
+    expect(RL_STRINGS("min(power)", "power", "max(power)", "--by=time", "--every=1h"), true, 10,
            NODES - 1);
-    expect(RL_NAMES("r=rate(bytes_sent)", "--by=node", "--sort=-r", "--limit=3"), true, 3,
+    expect(RL_STRINGS("r=rate(bytes_sent)", "--by=node", "--sort=-r", "--limit=3"), true, 3,
            NODES - 1);
-    expect(RL_NAMES("power", "--by=node,time", "--where=job=7"), true, (size_t)2 * JOB_MINUTES, 14);
-    expect(RL_NAMES("power:kW", "--where=node=n010,n020"), true, 1, 0.015);
+    expect(RL_STRINGS("power", "--by=node,time", "--where=job=7"), true, (size_t)2 * JOB_MINUTES,
+           14);
+    expect(RL_STRINGS("power:kW", "--where=node=n010,n020"), true, 1, 0.015);
 }
 
 static void others_fall_back(void **state) {
     (void)state;
-    expect(RL_NAMES("p50(power)", "--where=node=n010"), false, 1, 10);
-    expect(RL_NAMES("power", "--where=node~n19*"), false, 1, 194.5);
-    expect(RL_NAMES("power", "--by=job"), false, JOBS, 0.5);
+    expect(RL_STRINGS("p50(power)", "--where=node=n010"), false, 1, 10);
+    expect(RL_STRINGS("power", "--where=node~n19*"), false, 1, 194.5);
+    expect(RL_STRINGS("power", "--by=job"), false, JOBS, 0.5);
 }
 
 static void a_look_up_reads_one_row_group(void **state) {
     (void)state;
     size_t group = 2 * (size_t)RL_GROUP_ROWS;
-    assert_int_equal(ask(RL_NAMES("power")).rows_read, NODES * MINUTES);
-    assert_in_range(ask(RL_NAMES("power", "--where=node=n010")).rows_read, MINUTES, group);
-    assert_in_range(ask(RL_NAMES("power", "--where=job=7")).rows_read, MINUTES, group);
-    assert_in_range(ask(RL_NAMES("energy", "--by=job", "--where=job=7")).rows_read, MINUTES, group);
-    assert_int_equal(ask(RL_NAMES("power", "--from=2024-03-02")).rows_read, 0);
+    assert_int_equal(ask(RL_STRINGS("power")).rows_read, NODES * MINUTES);
+    assert_in_range(ask(RL_STRINGS("power", "--where=node=n010")).rows_read, MINUTES, group);
+    assert_in_range(ask(RL_STRINGS("power", "--where=job=7")).rows_read, MINUTES, group);
+    assert_in_range(ask(RL_STRINGS("energy", "--by=job", "--where=job=7")).rows_read, MINUTES,
+                    group);
+    assert_int_equal(ask(RL_STRINGS("power", "--from=2024-03-02")).rows_read, 0);
 }
 
 int main(void) {

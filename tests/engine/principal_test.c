@@ -80,28 +80,28 @@ static const rl_principal ann = {"ann", {own_jobs, 1}};
 
 static void sees_only_her_own_share(void **state) {
     (void)state;
-    assert_float_equal(ask(NULL, RL_NAMES("energy")).number, 800, 0);
-    assert_float_equal(ask(&ann, RL_NAMES("energy")).number, 50, 0);
-    assert_float_equal(ask(&ann, RL_NAMES("energy", "--unmatched")).number, 50, 0);
-    assert_float_equal(ask(&ann, RL_NAMES("energy", "--where=user=bob")).number, -1, 0);
+    assert_float_equal(ask(NULL, RL_STRINGS("energy")).number, 800, 0);
+    assert_float_equal(ask(&ann, RL_STRINGS("energy")).number, 50, 0);
+    assert_float_equal(ask(&ann, RL_STRINGS("energy", "--unmatched")).number, 50, 0);
+    assert_float_equal(ask(&ann, RL_STRINGS("energy", "--where=user=bob")).number, -1, 0);
 }
 
 static void a_sql_rule_is_given_only_her_rows(void **state) {
     (void)state;
-    assert_float_equal(ask(NULL, RL_NAMES("gpu_power")).number, 80, 0);
-    assert_float_equal(ask(&ann, RL_NAMES("gpu_power")).number, 10, 0);
+    assert_float_equal(ask(NULL, RL_STRINGS("gpu_power")).number, 80, 0);
+    assert_float_equal(ask(&ann, RL_STRINGS("gpu_power")).number, 10, 0);
 }
 
 static void notes_do_not_describe_hidden_rows(void **state) {
     (void)state;
-    assert_true(ask(NULL, RL_NAMES("energy", "--where=user=ann")).has_notes);
-    assert_false(ask(&ann, RL_NAMES("energy")).has_notes);
+    assert_true(ask(NULL, RL_STRINGS("energy", "--where=user=ann")).has_notes);
+    assert_false(ask(&ann, RL_STRINGS("energy")).has_notes);
 }
 
 static void what_her_tests_cannot_reach_is_refused(void **state) {
     (void)state;
     rl_plan *plan = NULL;
-    assert_int_equal(rl_plan_create(&plan, catalog, RL_NAMES("humidity"), &ann, &err),
+    assert_int_equal(rl_plan_create(&plan, catalog, RL_STRINGS("humidity"), &ann, &err),
                      RL_ERR_NO_ANSWER);
     assert_non_null(strstr(err.message, "user"));
 }

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     }
     rl_plan *plan = NULL;
-    require(rl_plan_create(&plan, catalog, RL_NAMES("energy", "heat", "--by=job,rack"), NULL,
+    require(rl_plan_create(&plan, catalog, RL_STRINGS("energy", "heat", "--by=job,rack"), NULL,
                            &err) == RL_OK ||
             strncmp(err.message, "step ", 5) != 0);
     rl_plan_destroy(plan);

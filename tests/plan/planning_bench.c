@@ -89,13 +89,13 @@ int main(void) {
     }
     printf("%7.2f ms to load the catalog and the unit database\n",
            (double)(rl_time_now() - began_us) / 1000);
-    measure(catalog, RL_NAMES("heat", "--by=application,rack"));
+    measure(catalog, RL_STRINGS("heat", "--by=application,rack"));
     measure(catalog,
-            RL_NAMES("power", "energy", "active_frequency", "core_time", "--by=user,rack"));
-    measure(catalog, RL_NAMES("d120.m1500", "--by=application,label0", "--where=power>100"));
-    measure(catalog, RL_NAMES("energy", "--by=label9,label19,label34"));
-    measure(catalog, RL_NAMES("count(node)", "--by=user"));
-    measure(catalog, RL_NAMES("power", "--by=filesystem"));
+            RL_STRINGS("power", "energy", "active_frequency", "core_time", "--by=user,rack"));
+    measure(catalog, RL_STRINGS("d120.m1500", "--by=application,label0", "--where=power>100"));
+    measure(catalog, RL_STRINGS("energy", "--by=label9,label19,label34"));
+    measure(catalog, RL_STRINGS("count(node)", "--by=user"));
+    measure(catalog, RL_STRINGS("power", "--by=filesystem"));
     rl_catalog_destroy(catalog);
     return 0;
 }

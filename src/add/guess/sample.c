@@ -3,6 +3,7 @@
 #include "base/list.h"
 #include "base/number.h"
 #include "base/scanner.h"
+#include "base/sort.h"
 #include "format/spelling.h"
 
 #include <math.h>
@@ -89,11 +90,6 @@ bool rl_sample_respell(rl_sample *sample, rl_arena *arena) {
     return is_settled;
 }
 
-static int by_size(const void *a, const void *b) {
-    double difference = *(const double *)a - *(const double *)b;
-    return (difference > 0) - (difference < 0);
-}
-
 rl_profile rl_sample_profile(const rl_sample *sample, size_t column) {
     rl_arena scratch = {0};
     rl_profile profile = {0};
@@ -128,7 +124,7 @@ rl_profile rl_sample_profile(const rl_sample *sample, size_t column) {
     /* Job logs write 0 for a time that has not come. */
     profile.times += profile.times ? zeros : 0;
     if (sizes.count) {
-        qsort(sizes.items, sizes.count, sizeof *sizes.items, by_size);
+        rl_sort_numbers(sizes.items, sizes.count);
         profile.high = sizes.items[sizes.count * 9 / 10];
     }
     rl_arena_release(&scratch);

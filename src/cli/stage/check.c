@@ -60,7 +60,7 @@ static void doubt_grid(const inspection *in, variable *v, const rl_grid *grid) {
     if (v->was_doubted || !rl_thresholds_doubt(doubt, &v->thresholds, v->name, grid))
         return;
     v->was_doubted = true;
-    rl_report_warnings(in->call, (rl_strings){(const char *[]){doubt}, 1});
+    rl_report_warnings(in->call, RL_STRINGS(doubt));
 }
 
 static rl_status show(inspection *in, const rl_checked *checked, rl_error *err) {

@@ -126,7 +126,7 @@ static rl_status score_files(hearing *h, rl_strings paths, rl_error *err) {
     char doubt[RL_DOUBT_SIZE];
     if (rl_thresholds_doubt(doubt, &h->entry->thresholds, h->entry->variable,
                             &h->sequence.fields[0].grid))
-        rl_report_warnings(h->call, (rl_strings){(const char *[]){doubt}, 1});
+        rl_report_warnings(h->call, RL_STRINGS(doubt));
     rl_checker *checker = NULL;
     rl_findings findings;
     rl_check check = rl_sequence_check(&h->sequence, h->sequence.count - 1, &h->entry->thresholds);

@@ -32,7 +32,7 @@ static bool load(rl_session *session, const rl_step *step, const rl_cache_entry 
     if (!rows)
         return false;
     const char *query =
-        rl_sql(stage, "SELECT * FROM %s", rl_parquet_rows(stage->arena, RL_NAMES(rows->path)));
+        rl_sql(stage, "SELECT * FROM %s", rl_parquet_rows(stage->arena, RL_STRINGS(rows->path)));
     return rl_db_execute(session->answer->db,
                          rl_say(stage, RL_SQL_CREATE_TABLE, rl_relation(stage, step), query),
                          NULL) == RL_OK;

@@ -5,6 +5,7 @@
  */
 #include "engine/check/patient.h"
 
+#include "base/sort.h"
 #include "plan/review.h"
 
 #include <math.h>
@@ -112,12 +113,8 @@ static void weigh_edges(evidence *e, rl_patient *log) {
     }
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double *numbers, size_t count) {
-    qsort(numbers, count, sizeof *numbers, ascending);
+    rl_sort_numbers(numbers, count);
     return numbers[count / 2];
 }
 

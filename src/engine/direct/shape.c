@@ -9,7 +9,8 @@ typedef struct looking {
 
 static bool has_only(const rl_step *step, rl_strings parameters) {
     RL_EACH_KEY (name, step->json)
-        if (!rl_strings_has(parameters, name) && !rl_strings_has(RL_NAMES("id", "op", "in"), name))
+        if (!rl_strings_has(parameters, name) &&
+            !rl_strings_has(RL_STRINGS("id", "op", "in"), name))
             return false;
     return true;
 }
@@ -18,8 +19,8 @@ static bool reads_store(const looking *l, const rl_step *step) {
     return rl_step_is(step, "read") &&
            rl_is_store(
                rl_json_text(rl_plan_find_dataset(l->plan, step->subject)->json, "format")) &&
-           has_only(step, RL_NAMES("dataset", "columns", "inclusive", "near_range", "near_spans",
-                                   "near_members"));
+           has_only(step, RL_STRINGS("dataset", "columns", "inclusive", "near_range", "near_spans",
+                                     "near_members"));
 }
 
 static bool only_names_members(const rl_step *filter) {
@@ -33,8 +34,8 @@ static bool gives_spans(looking *l, const rl_step *step) {
     l->roles[step->index] = RL_OF_SPANS;
     bool is_known =
         reads_store(l, step) || (rl_step_is(step, "filter") && only_names_members(step)) ||
-        (rl_step_is(step, "explode_list") && has_only(step, RL_NAMES("list", "into"))) ||
-        (rl_step_is(step, "distinct") && has_only(step, RL_NAMES("columns")));
+        (rl_step_is(step, "explode_list") && has_only(step, RL_STRINGS("list", "into"))) ||
+        (rl_step_is(step, "distinct") && has_only(step, RL_STRINGS("columns")));
     return is_known && rl_step_has(step, "_start") && rl_step_has(step, "_end") &&
            (!step->inputs.count || gives_spans(l, step->inputs.items[0]));
 }
@@ -46,20 +47,21 @@ static bool gives_samples(looking *l, const rl_step *step) {
         return reads_store(l, step) && rl_step_has(step, "_time") &&
                (!step->inputs.count || gives_spans(l, step->inputs.items[0]));
     if (json_object_get(step->json, "tests"))
-        return has_only(step, RL_NAMES("tests")) && only_names_members(step) &&
+        return has_only(step, RL_STRINGS("tests")) && only_names_members(step) &&
                rl_step_is(step->inputs.items[0], "read") && gives_samples(l, step->inputs.items[0]);
     RL_EACH (input, step->inputs)
         if (!gives_samples(l, *input))
             return false;
-    return rl_strings_has(RL_NAMES("filter", "clip", "convert", "curve", "increase", "rate",
-                                   "rename", "interpolation_join", "formula"),
+    return rl_strings_has(RL_STRINGS("filter", "clip", "convert", "curve", "increase", "rate",
+                                     "rename", "interpolation_join", "formula"),
                           step->kind->op);
 }
 
 static bool is_gate(looking *l, const rl_step *join) {
-    return has_only(join, RL_NAMES("on", "take", "once", "expect")) && rl_step_flag(join, "once") &&
-           !json_array_size(json_object_get(join->json, "take")) && join->inputs.count == 2 &&
-           json_object_get(join->json, "expect") && gives_spans(l, join->inputs.items[1]);
+    return has_only(join, RL_STRINGS("on", "take", "once", "expect")) &&
+           rl_step_flag(join, "once") && !json_array_size(json_object_get(join->json, "take")) &&
+           join->inputs.count == 2 && json_object_get(join->json, "expect") &&
+           gives_spans(l, join->inputs.items[1]);
 }
 
 /* `time` is the summary's column for it, or NULL. */
@@ -67,7 +69,7 @@ static bool recognise_samples(rl_direct_value *value, looking *l, const char *ti
     const rl_step *step = value->summary->inputs.items[0];
     value->width_us = rl_equal(time, "_time");
     if (rl_equal(time, "_bucket")) {
-        if (!rl_step_is(step, "explode_span") || !has_only(step, RL_NAMES("every")) ||
+        if (!rl_step_is(step, "explode_span") || !has_only(step, RL_STRINGS("every")) ||
             rl_period_parse(&(rl_period){0}, rl_step_text(step, "every")) ||
             !rl_duration_parse(&value->width_us, rl_step_text(step, "every")))
             return false;
@@ -96,7 +98,7 @@ static bool recognise_value(rl_direct_value *value, looking *l, const rl_direct_
         if (rl_step_is(step, "convert"))
             RL_PUSH(l->arena, &value->conversions, step);
         else if (!rl_step_is(step, "matched") &&
-                 !(rl_step_is(step, "rename") && has_only(step, RL_NAMES("columns")) &&
+                 !(rl_step_is(step, "rename") && has_only(step, RL_STRINGS("columns")) &&
                    rl_equal(name_before(step, "_value"), "_value")))
             return false;
         if (!rl_step_is(step, "rename"))
@@ -110,9 +112,9 @@ static bool recognise_value(rl_direct_value *value, looking *l, const rl_direct_
     RL_EACH (key, value->keys)
         if (!rl_strings_has(by, *key))
             return false;
-    return has_only(step, RL_NAMES("by", "summary")) &&
+    return has_only(step, RL_STRINGS("by", "summary")) &&
            by.count == value->keys.count + (time != NULL) && (!time || rl_strings_has(by, time)) &&
-           rl_strings_has(RL_NAMES("mean", "min", "max", "sum", "count"),
+           rl_strings_has(RL_STRINGS("mean", "min", "max", "sum", "count"),
                           rl_step_text(step, "summary")) &&
            recognise_samples(value, l, time);
 }

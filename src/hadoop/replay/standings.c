@@ -1,6 +1,7 @@
 #include "hadoop/replay/standings.h"
 
 #include "base/number.h"
+#include "base/sort.h"
 #include "format/json_tree.h"
 
 #include <math.h>
@@ -131,14 +132,9 @@ static int by_id(const void *left, const void *right) {
     return order ? order : compare_texts(a->attempt, b->attempt);
 }
 
-static int by_value(const void *left, const void *right) {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* NaN if nothing could be compared with it. */
 static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, by_value);
+    rl_sort_numbers(values, count);
     double middle = count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
     return middle > 0 ? middle : NAN;
 }

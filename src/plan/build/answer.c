@@ -20,7 +20,7 @@ static const rl_step *build_value(rl_task task, const rl_decision *decision) {
                               ? rl_summarise_members(task, decision)
                           : rl_equal(value->summary, "coverage") ? rl_summarise_coverage(&task)
                                                                  : rl_summarise_measure(&task);
-    rl_strings times = rl_columns_in(b, rows, RL_NAMES("_bucket", "_time", "_end"));
+    rl_strings times = rl_columns_in(b, rows, RL_STRINGS("_bucket", "_time", "_end"));
     RL_EACH (time, times)
         rows = rl_emit_rename(b, rows, *time, b->dictionary->time->name);
     rl_strings keys = rl_columns_in(b, rows, answer_keys(b, task.question));

@@ -97,10 +97,10 @@ static const rl_step *attach_table(rl_builder *b, const rl_step *rows, const rl_
     rl_keyset labels = rl_keyset_only(b->dictionary, on, RL_KIND_LABEL);
     bool is_one_thing = same_row || (rl_step_has(rows, "_row") && !rl_keyset_is_empty(&labels));
     bool is_timed = rl_has_stretch(operand) && rl_has_time(rows) && !is_one_thing;
-    rl_strings take = rl_union(b, rl_key_names(b, rl_keyset_minus(own, on)), RL_NAMES(how->into));
+    rl_strings take = rl_union(b, rl_key_names(b, rl_keyset_minus(own, on)), RL_STRINGS(how->into));
     return rl_emit(b, is_timed ? "span_join" : "natural_join", RL_IN(rows, operand),
                    "{s:o, s:o, s:o*, s:b, s:b}", "on",
-                   rl_json_list(same_row ? rl_union(b, RL_NAMES("_row"), keys) : keys), "take",
+                   rl_json_list(same_row ? rl_union(b, RL_STRINGS("_row"), keys) : keys), "take",
                    rl_json_list(take), "divide", rl_json_if(how->divides && take.count > 1),
                    "unmatched", true, "review", true);
 }
@@ -113,7 +113,7 @@ static const rl_step *add_up(rl_builder *b, const rl_step *rows, const rl_attach
             RL_PUSH(b->arena, &by, *column);
     rows = rl_emit(b, "summary", RL_IN(rows), "{s:o, s:s, s:s, s:s}", "by", rl_json_list(by),
                    "summary", "sum", "of", how->into, "into", how->into);
-    return rl_emit_drop(b, rows, RL_NAMES("_rows"));
+    return rl_emit_drop(b, rows, RL_STRINGS("_rows"));
 }
 
 static const char *hidden(rl_builder *b, const rl_dimension *key) {

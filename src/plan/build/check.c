@@ -9,7 +9,7 @@ static const rl_step *check_spans(const rl_task *task, const rl_step *rows,
     const rl_demand request = {.keys = attachment->on};
     rl_demand held = request;
     if (rl_step_has(rows, "_start") && rl_task_request(task).tests.count)
-        held.during = rl_emit_distinct(b, rows, RL_NAMES("_start", "_end"));
+        held.during = rl_emit_distinct(b, rows, RL_STRINGS("_start", "_end"));
     const rl_step *passing =
         rl_emit_check(b, rl_build_way(b, attachment->way, held), check->test, "_value");
     passing = rl_emit_clip(b, rl_open_lists(b, passing, attachment->on, RL_UNSHARED));
@@ -47,7 +47,8 @@ static rl_keyset probed_keys(const rl_task *task, const rl_step *rows,
 static rl_strings probed_columns(const rl_task *task, const rl_step *rows,
                                  const rl_measure_filter *check) {
     return rl_union(task->b, rl_key_columns(task->b, rows, probed_keys(task, rows, check)),
-                    rl_step_has(rows, "_time") ? RL_NAMES("_time") : RL_NAMES("_start", "_end"));
+                    rl_step_has(rows, "_time") ? RL_STRINGS("_time")
+                                               : RL_STRINGS("_start", "_end"));
 }
 
 /* Where a row meets several of the other measure's series, it passes if any does, and only once. */
@@ -59,7 +60,8 @@ static const rl_step *check_samples(const rl_task *task, const rl_step *rows,
     rl_keyset own = rl_plain_keys(task->choice->shape);
     if (rl_shape_is_sampled(shape) && rl_keyset_covers(&own, &shape->domains) &&
         rl_keyset_is_empty(&attachment->summed))
-        return rl_emit_drop(b, keep_passing(task, rows, check), RL_NAMES(tested_column(b, check)));
+        return rl_emit_drop(b, keep_passing(task, rows, check),
+                            RL_STRINGS(tested_column(b, check)));
 
     rl_strings on = probed_columns(task, rows, check);
     const rl_step *passing = keep_passing(task, rl_emit_distinct(b, rows, on), check);
@@ -104,8 +106,8 @@ static rl_gate gate_of_records(const rl_task *task, const rl_measure_filter *che
     const rl_step *passing =
         rl_emit_check(b, rl_build_way(b, attachment->way, request), check->test, "_value");
     if (attachment->same_row)
-        return (rl_gate){
-            passing, .on = rl_union(b, RL_NAMES("_row"), rl_key_names(b, rl_plain_domains(shape)))};
+        return (rl_gate){passing, .on = rl_union(b, RL_STRINGS("_row"),
+                                                 rl_key_names(b, rl_plain_domains(shape)))};
     rl_keyset labels = rl_keyset_only(b->dictionary, attachment->on, RL_KIND_LABEL);
     return (rl_gate){rl_open_lists(b, passing, attachment->on, RL_UNSHARED), attachment->on,
                      rl_key_names(b, attachment->on),

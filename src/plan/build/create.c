@@ -120,7 +120,7 @@ static void read_whole(rl_builder *b, const rl_dataset *dataset) {
                               .request = &(rl_demand){.all_time = true},
                               .columns = columns});
     if (rl_clock_of(dataset) && !b->failed)
-        b->failed = !rl_plan_need_clocks(b->plan, RL_NAMES(dataset->name), b->err);
+        b->failed = !rl_plan_need_clocks(b->plan, RL_STRINGS(dataset->name), b->err);
 }
 
 rl_status rl_plan_create_reading(rl_plan **out, const rl_catalog *catalog,

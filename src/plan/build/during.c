@@ -34,9 +34,9 @@ void rl_keep_to_spans(rl_demand *request, rl_builder *b, const rl_choice *choice
             rl_read read = {table->dataset, rl_keyset_or(rl_tested_keys(own), places),
                             .request = &(rl_demand){.during = NULL}};
             const rl_step *spans = rl_emit_tests(b, rl_read_values(b, read, table->columns), own);
-            request->during =
-                rl_emit_distinct(b, rl_open_lists(b, spans, places, RL_UNSHARED),
-                                 rl_union(b, RL_NAMES("_start", "_end"), rl_key_names(b, places)));
+            request->during = rl_emit_distinct(
+                b, rl_open_lists(b, spans, places, RL_UNSHARED),
+                rl_union(b, RL_STRINGS("_start", "_end"), rl_key_names(b, places)));
             return;
         }
         at_hand = rl_keyset_or(at_hand, table->shape->keys);

@@ -84,7 +84,7 @@ const rl_step *rl_emit_ends(rl_builder *b, const rl_step *steps) {
     if (rl_step_has(steps, "_time"))
         return steps;
     return rl_emit(b, "rename", RL_IN(steps), "{s:{s:s}, s:o}", "columns", "_time", "_end", "drop",
-                   rl_json_list(rl_columns_in(b, steps, RL_NAMES("_start", "_from", "_to"))));
+                   rl_json_list(rl_columns_in(b, steps, RL_STRINGS("_start", "_from", "_to"))));
 }
 
 static json_t *unless(double number, double idle) {
@@ -133,7 +133,7 @@ const rl_step *rl_emit_hold(rl_builder *b, const rl_step *samples, rl_keyset ser
 const rl_step *rl_emit_shorten(rl_builder *b, const rl_step *rows, bool is_amount) {
     if (!rl_step_has(rows, "_share") && !rl_step_has(rows, "_from"))
         return rows;
-    rl_strings of = is_amount && rl_step_has(rows, "_from") ? RL_NAMES("span") : (rl_strings){0};
+    rl_strings of = is_amount && rl_step_has(rows, "_from") ? RL_STRINGS("span") : (rl_strings){0};
     return rl_emit(b, "portion", RL_IN(rows), "{s:o, s:b}", "of", rl_json_list(of), "shorten",
                    true);
 }

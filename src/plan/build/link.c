@@ -13,7 +13,7 @@ static const rl_step *explode(rl_builder *b, const rl_step *rows, const rl_dimen
     if (rl_step_has(rows, key->name) || !rl_step_has(rows, list))
         return rows;
     return rl_emit(b, "explode_list", RL_IN(rows), "{s:s, s:s, s:o*}", "list", list, "into",
-                   key->name, "divide", divided ? rl_json_list(RL_NAMES(divided)) : NULL);
+                   key->name, "divide", divided ? rl_json_list(RL_STRINGS(divided)) : NULL);
 }
 
 const rl_step *rl_open_lists(rl_builder *b, const rl_step *rows, rl_keyset keys,
@@ -93,7 +93,7 @@ static const rl_step *read_link(rl_builder *b, const rl_hop *h) {
     }
     RL_EACH_MEMBER (key, h->link->on, b->dictionary)
         rows = rl_emit_drop(b, explode(b, rows, key, holdings ? "_weight" : NULL),
-                            RL_NAMES(rl_list_column(b, key)));
+                            RL_STRINGS(rl_list_column(b, key)));
     return rl_emit_present(b, rows, rl_key_names(b, h->link->on));
 }
 
@@ -107,7 +107,7 @@ static const rl_step *join(rl_builder *b, const rl_step *rows, const rl_step *li
         link = rl_emit_hold(b, link, table->shape->domains, table->dataset,
                             are_events || h->request->for_instants);
     if (adopts_time)
-        take = rl_union(b, take, rl_columns_in(b, link, RL_NAMES("_time", "_start", "_end")));
+        take = rl_union(b, take, rl_columns_in(b, link, RL_STRINGS("_time", "_start", "_end")));
     const char *op = adopts_time || !rl_has_time(link) ? "natural_join"
                      : rl_step_has(link, "_time")      ? "event_join"
                                                        : "span_join";

@@ -19,7 +19,7 @@ static bool takes_totals(const rl_task *task) {
 static const rl_step *summarise_totals(const rl_task *task, const rl_step *rows) {
     rl_builder *b = task->b;
     rl_strings groups = rl_task_groups(task, rows);
-    rows = rl_emit_summary(b, rows, rl_union(b, groups, RL_NAMES("_time")), "sum", NULL);
+    rows = rl_emit_summary(b, rows, rl_union(b, groups, RL_STRINGS("_time")), "sum", NULL);
     return rl_emit_summary(b, rows, groups, task->value->of_totals ? task->value->summary : "mean",
                            NULL);
 }
@@ -33,7 +33,7 @@ static const rl_step *typical_total(const rl_task *task, const rl_step *rows) {
         rows = rl_emit(b, "explode_span", RL_IN(rows), "{s:s, s:o*}", "every",
                        task->question->every, "in_range", rl_json_if(b->is_bounded));
     rl_strings each =
-        rl_union(b, rl_union(b, rl_task_groups(task, rows), RL_NAMES("_time")), series);
+        rl_union(b, rl_union(b, rl_task_groups(task, rows), RL_STRINGS("_time")), series);
     return summarise_totals(task, rl_emit_summary(b, rows, each, "mean", NULL));
 }
 
@@ -48,10 +48,10 @@ static const rl_step *at_leading_times(const rl_task *task, rl_demand request) {
     const rl_step *rows = rl_task_place(
         task, rl_task_series(task, samples, request, totals ? RL_SHARED : RL_UNSHARED));
     rows = rl_emit(b, "interpolation_join",
-                   RL_IN(rl_emit_drop(b, rows, RL_NAMES("_from", "_to")), samples),
+                   RL_IN(rl_emit_drop(b, rows, RL_STRINGS("_from", "_to")), samples),
                    "{s:o, s:s, s:s*, s:s}", "on", rl_json_list(series), "into", "_value", "clock",
                    rl_clock_of(way->origin), "of", rl_quantity_name(b->arena, way->quantity));
-    rows = rl_task_check(task, rl_emit_present(b, rows, RL_NAMES("_value")));
+    rows = rl_task_check(task, rl_emit_present(b, rows, RL_STRINGS("_value")));
     return totals ? summarise_totals(task, rl_emit_portion(b, rows, (rl_strings){0}))
                   : summarise(task, rows);
 }
@@ -67,7 +67,7 @@ static const rl_step *summarise_instants(const rl_task *task, const rl_step *row
 
 static const rl_step *summarise_steps(const rl_task *task, const rl_step *rows) {
     rows = rl_task_place(task, rl_task_gather(task, rows, RL_SHARED));
-    return summarise(task, rl_emit_portion(task->b, rows, RL_NAMES("span")));
+    return summarise(task, rl_emit_portion(task->b, rows, RL_STRINGS("span")));
 }
 
 /* A job that has a row for each of its nodes has one span, which supplies one value. */
@@ -83,7 +83,7 @@ static rl_strings owner_identity(const rl_task *task) {
                 rl_keyset_add(&owner, place);
     if (way->kind != RL_WAY_SPAN || rl_keyset_is_empty(&labels) || rl_keyset_equal(&owner, &own))
         return rl_task_identity(task);
-    return rl_union(b, rl_key_names(b, owner), RL_NAMES("_start"));
+    return rl_union(b, rl_key_names(b, owner), RL_STRINGS("_start"));
 }
 
 /* What the time that is left to a row is a fraction of. */
@@ -122,12 +122,12 @@ static const rl_step *summarise_parts(const rl_task *task, const rl_step *rows) 
 
     rl_strings each = rl_union(b, rl_task_groups(task, rows), owner_identity(task));
     if (is_summary(task, "last"))
-        each = rl_union(b, each, rl_columns_in(b, rows, RL_NAMES("_time", "_start")));
+        each = rl_union(b, each, rl_columns_in(b, rows, RL_STRINGS("_time", "_start")));
     rl_strings at_each_place = sharing == RL_SHARED ? each : rl_union(b, each, places_in(b, rows));
     rows = rl_emit_summary(b, rows, at_each_place, "sum", NULL);
     if (at_each_place.count > each.count)
         rows = rl_emit_summary(b, rows, each, "max", NULL);
-    return summarise(task, rl_emit_drop(b, rows, RL_NAMES("_rows")));
+    return summarise(task, rl_emit_drop(b, rows, RL_STRINGS("_rows")));
 }
 
 static const rl_step *summarise_records(const rl_task *task, const rl_step *rows) {
@@ -142,7 +142,7 @@ static const rl_step *summarise_records(const rl_task *task, const rl_step *rows
     rows = rl_task_place(task, rl_task_gather(task, rows, RL_UNSHARED));
     return summarise(
         task,
-        rl_task_once(task, rows, rl_union(task->b, owner_identity(task), RL_NAMES("_value"))));
+        rl_task_once(task, rows, rl_union(task->b, owner_identity(task), RL_STRINGS("_value"))));
 }
 
 const rl_step *rl_summarise_measure(const rl_task *task) {

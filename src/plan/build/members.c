@@ -32,8 +32,8 @@ static const rl_step *summarise_times(const rl_task *task, const rl_step *rows) 
         rows = rl_task_once(task, rows, rl_task_identity(task));
         return rl_emit_summary(task->b, rows, rl_task_groups(task, rows), summary, "_row");
     }
-    rl_strings edges = rl_equal(summary, "min") ? RL_NAMES("_time", "_from", "_start")
-                                                : RL_NAMES("_time", "_to", "_end");
+    rl_strings edges = rl_equal(summary, "min") ? RL_STRINGS("_time", "_from", "_start")
+                                                : RL_STRINGS("_time", "_to", "_end");
     edges = rl_columns_in(task->b, rows, edges);
     return rl_emit_summary(task->b, rows, rl_task_groups(task, rows), summary,
                            edges.count ? edges.items[0] : NULL);
@@ -41,7 +41,7 @@ static const rl_step *summarise_times(const rl_task *task, const rl_step *rows) 
 
 static const rl_step *last_member(const rl_task *task, const rl_step *rows) {
     const char *member = task->value->quantity.dimension->name;
-    rows = rl_emit_present(task->b, rows, RL_NAMES(member));
+    rows = rl_emit_present(task->b, rows, RL_STRINGS(member));
     return rl_emit(task->b, "summary", RL_IN(rows), "{s:o, s:s, s:s, s:b}", "by",
                    rl_json_list(rl_task_groups(task, rows)), "summary", "last", "of", member,
                    "text", true);

@@ -41,7 +41,7 @@ const rl_step *rl_relate_named(rl_builder *b, const rl_step *rows, const rl_choi
     rl_route by_name = route_by_name(b, how.route, naming->names);
     how.route = &by_name;
     const rl_step *named =
-        rl_emit(b, "relabel", RL_IN(rl_emit_present(b, rows, RL_NAMES(naming->name))),
+        rl_emit(b, "relabel", RL_IN(rl_emit_present(b, rows, RL_STRINGS(naming->name))),
                 "{s:s, s:s, s:{}}", "from", naming->name, "into", naming->names->name, "patterns");
     named = rl_relate_series(b, named, NULL, how);
     return rl_emit_append(b, RL_IN(rl_emit_portion(b, placed, (rl_strings){0}),

@@ -89,7 +89,7 @@ static rl_plan_dataset *need_dataset(rl_builder *b, const rl_dataset *dataset) {
 rl_demand rl_demand_beyond(rl_builder *b, rl_demand request, const rl_dataset *clock) {
     if (rl_clock_of(clock)) {
         need_dataset(b, clock);
-        request.clocks = rl_strings_concat(b->arena, request.clocks, RL_NAMES(clock->name));
+        request.clocks = rl_strings_concat(b->arena, request.clocks, RL_STRINGS(clock->name));
     }
     return request;
 }

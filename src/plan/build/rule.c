@@ -28,7 +28,7 @@ static const rl_step *build_driver(rl_builder *b, const rl_way *way, rl_demand r
 
     rl_strings series = rl_key_columns(b, rows, keys);
     if (!rl_keyset_is_empty(&way->driver_summed))
-        return rl_emit_distinct(b, rows, rl_union(b, series, RL_NAMES("_time")));
+        return rl_emit_distinct(b, rows, rl_union(b, series, RL_STRINGS("_time")));
     /* Whatever was derived from samples has one row at a time already. */
     if (from->shape->timing == RL_SAMPLES && unbound(from)->kind == RL_WAY_STORED &&
         !carries_amount)

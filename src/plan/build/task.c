@@ -81,7 +81,7 @@ const rl_step *rl_task_place(const rl_task *task, const rl_step *rows) {
 
 rl_strings rl_task_groups(const rl_task *task, const rl_step *rows) {
     rl_strings groups = rl_key_names(task->b, task->by);
-    rl_strings times = rl_columns_in(task->b, rows, RL_NAMES("_bucket", "_time", "_end"));
+    rl_strings times = rl_columns_in(task->b, rows, RL_STRINGS("_bucket", "_time", "_end"));
     if (task->question->by_time && times.count)
         RL_PUSH(task->b->arena, &groups, times.items[0]);
     return groups;
@@ -89,14 +89,14 @@ rl_strings rl_task_groups(const rl_task *task, const rl_step *rows) {
 
 rl_strings rl_task_identity(const rl_task *task) {
     const rl_shape *shape = task->choice->shape;
-    return rl_union(task->b, RL_NAMES("_row"), rl_key_names(task->b, rl_plain_domains(shape)));
+    return rl_union(task->b, RL_STRINGS("_row"), rl_key_names(task->b, rl_plain_domains(shape)));
 }
 
 const rl_step *rl_task_once(const rl_task *task, const rl_step *rows, rl_strings identity) {
     rl_strings columns = rl_task_groups(task, rows);
     if (rl_equal(task->value->summary, "last"))
         columns =
-            rl_union(task->b, columns, rl_columns_in(task->b, rows, RL_NAMES("_time", "_start")));
+            rl_union(task->b, columns, rl_columns_in(task->b, rows, RL_STRINGS("_time", "_start")));
     return rl_emit(task->b, "distinct", RL_IN(rows), "{s:o, s:o}", "columns", rl_json_list(columns),
                    "of", rl_json_list(identity));
 }

@@ -43,7 +43,7 @@ static const rl_step *read_alike(rl_builder *b, const rl_way *way, const rl_dema
     const rl_step *rows =
         rl_emit_tests(b, rl_read_values(b, read_for(way, request), columns), request->tests);
     rows = way->kind == RL_WAY_INCREASE ? increase(b, rows, way, like->wraps_at)
-                                        : rl_emit_present(b, rows, RL_NAMES("_value"));
+                                        : rl_emit_present(b, rows, RL_STRINGS("_value"));
     return rl_emit_convert(b, rows, (rl_named_unit){like->units, like->unit},
                            unit_of(b, way->quantity));
 }
@@ -92,7 +92,7 @@ static const rl_step *from_span(rl_builder *b, const rl_way *way, rl_demand requ
                                  rl_cell_json(rl_dataset_time(way->origin, RL_FORM_SUBMIT)));
     const rl_step *rows = rl_emit_tests(b, rl_emit_read(b, read), request.tests);
     if (times && !is_list)
-        rows = rl_emit_present(b, rows, RL_NAMES(times->name));
+        rows = rl_emit_present(b, rows, RL_STRINGS(times->name));
     rows = rl_emit(b, "span_length", RL_IN(rows), "{s:s*, s:s*}", "times_members",
                    is_list ? rl_list_column(b, times) : NULL, "since",
                    dimension->wait_of ? "_submit" : NULL);

@@ -94,7 +94,7 @@ bool rl_parse_quantity(rl_quantity *out, const rl_question_parser *p, const char
 
 static bool check_summary_name(const rl_question_parser *p, const char *summary) {
     const rl_strings names =
-        RL_NAMES("mean", "min", "max", "sum", "count", "last", "coverage", "p50", "p95");
+        RL_STRINGS("mean", "min", "max", "sum", "count", "last", "coverage", "p50", "p95");
     double percent = 0;
     if (rl_strings_has(names, summary) ||
         (*summary == 'p' && rl_number_parse(&percent, rl_slice_of(summary + 1)) && percent >= 0 &&
@@ -109,7 +109,7 @@ static bool check_summary_name(const rl_question_parser *p, const char *summary)
 static bool check_summary_fits(const rl_question_parser *p, const rl_value *value) {
     const rl_dimension *dimension = value->quantity.dimension;
     rl_strings fitting =
-        rl_is_key(dimension) ? RL_NAMES("count", "last") : RL_NAMES("min", "max", "count");
+        rl_is_key(dimension) ? RL_STRINGS("count", "last") : RL_STRINGS("min", "max", "count");
     if (!rl_is_measure(dimension) &&
         (value->of_totals || !rl_strings_has(fitting, value->summary))) {
         rl_misuse(p, "'%s' means nothing: %s is a %s", value->unit_less, dimension->name,
@@ -117,7 +117,7 @@ static bool check_summary_fits(const rl_question_parser *p, const rl_value *valu
         rl_error_hint(p->err, "it has %s", rl_join_words(p->arena, fitting, "and"));
         return false;
     }
-    if (value->of_totals && rl_strings_has(RL_NAMES("sum", "coverage"), value->summary))
+    if (value->of_totals && rl_strings_has(RL_STRINGS("sum", "coverage"), value->summary))
         return rl_misuse(p, "'%s' means nothing", value->unit_less);
     return true;
 }

@@ -34,7 +34,7 @@ static bool places_owners_without_jobs(const rl_dataset *dataset) {
     RL_EACH (column, dataset->columns) {
         if (column->dimension->shares_by)
             return false;
-        has_owner |= rl_strings_has(RL_NAMES("user", "account"), column->dimension->name);
+        has_owner |= rl_strings_has(RL_STRINGS("user", "account"), column->dimension->name);
         has_place |= column->dimension->kind == RL_KIND_PLACE;
     }
     return has_owner && has_place && dataset->timing != RL_SPANS && dataset->timing != RL_TIMELESS;
@@ -114,7 +114,7 @@ static objection object_to(const rl_value *value, const rl_choice *choice, bool 
                            "add --every, as in --every 1h"};
     }
     if (own == RL_STEPS &&
-        (value->of_totals || !rl_strings_has(RL_NAMES("sum", "count"), value->summary)))
+        (value->of_totals || !rl_strings_has(RL_STRINGS("sum", "count"), value->summary)))
         return (objection){"accrues over time, so only its sum means anything",
                            "summarise its rate, or take sums with --every"};
     if (value->of_totals && (own != RL_SAMPLES || rl_quantity_is_amount(value->quantity)))

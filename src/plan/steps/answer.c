@@ -29,12 +29,12 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     RL_EACH_JSON (column, json_object_get(step->json, "columns")) {
         if (!rl_check_parameters(column, column_parameters, step, plan, err))
             return false;
-        if (!rl_strings_has(RL_NAMES("text", "number", "count", "time"),
+        if (!rl_strings_has(RL_STRINGS("text", "number", "count", "time"),
                             rl_json_text(column, "type")))
             return rl_step_fault(err, "a column's type is text, number, count or time");
         if (rl_step_has(step, rl_json_text(column, "name")))
             return rl_step_fault(err, "two columns are named '%s'", rl_json_text(column, "name"));
-        rl_step_add(step, plan, RL_NAMES(rl_json_text(column, "name")));
+        rl_step_add(step, plan, RL_STRINGS(rl_json_text(column, "name")));
     }
     rl_strings sort = rl_step_list(&plan->arena, step, "sort");
     RL_EACH (order, sort)

@@ -19,20 +19,20 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     rl_strings wide = {0};
     RL_EACH_KEY (column, columns) {
         const char *residue = rl_format(&plan->arena, "%s_residue", column);
-        if (!rl_step_needs(step->inputs.items[0], RL_NAMES(column), err))
+        if (!rl_step_needs(step->inputs.items[0], RL_STRINGS(column), err))
             return false;
         RL_EACH_KEY (key, first_bindings(step))
             if (!rl_json_text(json_object_get(columns, column), key))
                 return rl_step_fault(err, "column '%s' is not bound to a %s", column, key);
         if (rl_step_has(step, residue))
-            rl_step_add(step, plan, RL_NAMES("_residue"));
+            rl_step_add(step, plan, RL_STRINGS("_residue"));
         RL_PUSH(&plan->arena, &wide, column);
         RL_PUSH(&plan->arena, &wide, residue);
     }
     rl_step_drop(step, plan, wide);
     RL_EACH_KEY (key, first_bindings(step))
-        rl_step_add(step, plan, RL_NAMES(key));
-    rl_step_add(step, plan, RL_NAMES(rl_step_text(step, "into")));
+        rl_step_add(step, plan, RL_STRINGS(key));
+    rl_step_add(step, plan, RL_STRINGS(rl_step_text(step, "into")));
     return true;
 }
 

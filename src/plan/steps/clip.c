@@ -8,7 +8,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
         return true;
     if (!rl_has_stretch(step))
         return rl_step_fault(err, "its input has no time");
-    rl_step_add(step, plan, RL_NAMES("_from", "_to"));
+    rl_step_add(step, plan, RL_STRINGS("_from", "_to"));
     return true;
 }
 
@@ -28,7 +28,7 @@ static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
 /* Whether the times are a dataset's own, of which none is missing. */
 static bool is_stored(const rl_step *step) {
     rl_strings keeps_times =
-        RL_NAMES("clip", "filter", "convert", "respell", "relabel", "at_columns");
+        RL_STRINGS("clip", "filter", "convert", "respell", "relabel", "at_columns");
     while (rl_strings_has(keeps_times, step->kind->op))
         step = step->inputs.items[0];
     return rl_step_is(step, "read");
@@ -45,11 +45,11 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_stretch stretch = rl_stretch_of(stage, step->inputs.items[0], "r.");
     /* With no range, a row that has no span stays. */
     if (!rl_plan_has_range(stage->plan))
-        return rl_map(stage, step, RL_NAMES("_from", stretch.from, "_to", stretch.to));
+        return rl_map(stage, step, RL_STRINGS("_from", stretch.from, "_to", stretch.to));
     return rl_sql(stage, "%s WHERE %s < %s AND %s >= %s",
                   rl_map(stage, step,
-                         RL_NAMES("_from", rl_sql(stage, "greatest(%s, %s)", stretch.from, from),
-                                  "_to", rl_sql(stage, "least(%s, %s)", stretch.to, to))),
+                         RL_STRINGS("_from", rl_sql(stage, "greatest(%s, %s)", stretch.from, from),
+                                    "_to", rl_sql(stage, "least(%s, %s)", stretch.to, to))),
                   stretch.from, to, rl_last_instant(stage, stretch), from);
 }
 

@@ -17,7 +17,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     const json_t *divisor = json_object_get(step->json, "divide");
     if (divisor && json_number_value(divisor) == 0)
         return rl_step_fault(err, "'divide' cannot be 0");
-    return rl_step_needs(step->inputs.items[0], RL_NAMES("_value"), err);
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS("_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -71,8 +71,8 @@ static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
 static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *value = scale(stage, step, apply(stage, step, "_value", '+', "before"));
     return rl_map(stage, step,
-                  RL_NAMES("_value", apply(stage, step, value, '+', "after"), "_tilt",
-                           scale(stage, step, "_tilt")));
+                  RL_STRINGS("_value", apply(stage, step, value, '+', "after"), "_tilt",
+                             scale(stage, step, "_tilt")));
 }
 
 const rl_step_kind rl_step_convert = {

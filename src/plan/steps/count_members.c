@@ -14,10 +14,10 @@ static const rl_parameter parameters[] = {
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     RL_EACH (input, step->inputs)
-        if (!rl_step_needs(*input, RL_NAMES(rl_step_text(step, "of")), err))
+        if (!rl_step_needs(*input, RL_STRINGS(rl_step_text(step, "of")), err))
             return false;
     step->columns = rl_step_list(&plan->arena, step, "by");
-    rl_step_add(step, plan, RL_NAMES("_value"));
+    rl_step_add(step, plan, RL_STRINGS("_value"));
     return true;
 }
 

@@ -5,9 +5,9 @@
 static const rl_parameter parameters[] = {{"on", RL_PARAMETER_KEYS, true}, {0}};
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    rl_step_drop(step, plan, RL_NAMES("_rows"));
-    return rl_step_needs(step->inputs.items[0], RL_NAMES("_value"), err) &&
-           rl_step_needs(step->inputs.items[1], RL_NAMES("_value"), err);
+    rl_step_drop(step, plan, RL_STRINGS("_rows"));
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS("_value"), err) &&
+           rl_step_needs(step->inputs.items[1], RL_STRINGS("_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -18,7 +18,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 static const char *write(rl_plan_stage *stage, const rl_step *step) {
     return rl_sql(
         stage, "%s LEFT JOIN %s c ON %s WHERE r._value > 0",
-        rl_map(stage, step, RL_NAMES("_value", "least(coalesce(c._value, 0) / r._value, 1e0)")),
+        rl_map(stage, step, RL_STRINGS("_value", "least(coalesce(c._value, 0) / r._value, 1e0)")),
         rl_input(stage, step, 1), rl_same(stage, "r", "c", rl_step_list(stage->arena, step, "on")));
 }
 

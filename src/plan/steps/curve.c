@@ -4,7 +4,7 @@
 static const rl_parameter parameters[] = {{"series", RL_PARAMETER_COLUMNS, true}, {0}};
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    return rl_derive_series(step, plan, RL_NAMES("_time", "_value"), err);
+    return rl_derive_series(step, plan, RL_STRINGS("_time", "_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {

@@ -6,7 +6,7 @@
 static const rl_parameter parameters[] = {RL_JOIN_PARAMETERS, {0}};
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    return rl_step_needs(step->inputs.items[1], RL_NAMES("_time"), err) &&
+    return rl_step_needs(step->inputs.items[1], RL_STRINGS("_time"), err) &&
            rl_join_derive(step, plan, err);
 }
 

@@ -10,7 +10,7 @@ static const rl_parameter parameters[] = {
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     (void)err;
-    rl_step_add(step, plan, RL_NAMES(rl_step_text(step, "into")));
+    rl_step_add(step, plan, RL_STRINGS(rl_step_text(step, "into")));
     rl_step_add(step, plan, rl_step_list(&plan->arena, step, "divide"));
     return true;
 }

@@ -19,8 +19,8 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     if (!is_instant && !rl_has_stretch(step))
         return rl_step_fault(err, "its input has no time");
     rl_step_add(step, plan,
-                is_instant ? RL_NAMES("_bucket")
-                           : RL_NAMES("_bucket", "_bucket_end", "_from", "_to"));
+                is_instant ? RL_STRINGS("_bucket")
+                           : RL_STRINGS("_bucket", "_bucket_end", "_from", "_to"));
     return true;
 }
 
@@ -71,7 +71,7 @@ static const char *write_instants(rl_plan_stage *stage, const rl_step *step) {
                    rl_integer(stage, stage->plan->to_us - 1));
     const char *index = translate(stage, step, RL_SQL_PERIOD, time);
     return rl_map(stage, step,
-                  RL_NAMES("_bucket", translate(stage, step, RL_SQL_PERIOD_START, index)));
+                  RL_STRINGS("_bucket", translate(stage, step, RL_SQL_PERIOD_START, index)));
 }
 
 static const char *with_each(rl_plan_stage *stage, const char *from, const char *first,
@@ -110,15 +110,16 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
                  : with_each(stage, input, translate(stage, step, RL_SQL_PERIOD, stretch.from),
                              translate(stage, step, RL_SQL_PERIOD, rl_last_instant(stage, stretch)),
                              "_index");
-    return rl_sql(stage,
-                  "SELECT %s\nFROM (SELECT *, %s AS _bucket, %s AS _bucket_end\n"
-                  "FROM %s)\n"
-                  "WHERE _index IS NULL OR _bucket < _bucket_end",
-                  rl_output(stage, step, "",
-                            RL_NAMES("_from", rl_sql(stage, "greatest(%s, _bucket)", stretch.from),
-                                     "_to", rl_sql(stage, "least(%s, _bucket_end)", stretch.to))),
-                  translate(stage, step, RL_SQL_PERIOD_START, "_index"),
-                  translate(stage, step, RL_SQL_PERIOD_START, "_index + 1"), rows);
+    return rl_sql(
+        stage,
+        "SELECT %s\nFROM (SELECT *, %s AS _bucket, %s AS _bucket_end\n"
+        "FROM %s)\n"
+        "WHERE _index IS NULL OR _bucket < _bucket_end",
+        rl_output(stage, step, "",
+                  RL_STRINGS("_from", rl_sql(stage, "greatest(%s, _bucket)", stretch.from), "_to",
+                             rl_sql(stage, "least(%s, _bucket_end)", stretch.to))),
+        translate(stage, step, RL_SQL_PERIOD_START, "_index"),
+        translate(stage, step, RL_SQL_PERIOD_START, "_index + 1"), rows);
 }
 
 const rl_step_kind rl_step_explode_span = {

@@ -6,8 +6,8 @@ static const rl_parameter parameters[] = {{"in_range", RL_PARAMETER_FLAG, false}
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     const rl_step *samples = step->inputs.items[1];
-    rl_step_add(step, plan, RL_NAMES("_from", "_to"));
-    return rl_has_stretch(samples) || rl_step_needs(samples, RL_NAMES("_time"), err);
+    rl_step_add(step, plan, RL_STRINGS("_from", "_to"));
+    return rl_has_stretch(samples) || rl_step_needs(samples, RL_STRINGS("_time"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -32,7 +32,7 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
         rl_sql(stage, "coalesce(nullif(%s, %s), %s)", own.to, rl_integer(stage, RL_FOREVER), last);
     return rl_sql(stage,
                   "%s,\n(SELECT min(%s) AS _first, max(%s) AS _last FROM %s) e WHERE %s < %s",
-                  rl_map(stage, step, RL_NAMES("_from", from, "_to", to)), seen.from, seen.to,
+                  rl_map(stage, step, RL_STRINGS("_from", from, "_to", to)), seen.from, seen.to,
                   rl_input(stage, step, 1), from, to);
 }
 

@@ -25,7 +25,7 @@ static bool check_test(const json_t *test, const rl_step *step, rl_plan *plan, r
         return false;
     const char *relation = rl_json_text(test, "is");
     const json_t *values = json_object_get(test, "values");
-    if (!rl_strings_has(RL_NAMES("=", "!=", "<", "<=", ">", ">=", "~"), relation))
+    if (!rl_strings_has(RL_STRINGS("=", "!=", "<", "<=", ">", ">=", "~"), relation))
         return rl_step_fault(err, "'is' must be one of = != < <= > >= ~");
     if (!json_array_size(values) || (json_array_size(values) > 1 && !takes_several(relation)))
         return rl_step_fault(err, "'%s' cannot take %zu values", relation, json_array_size(values));
@@ -100,12 +100,12 @@ static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_strings present = rl_step_list(stage->arena, step, "present");
     rl_strings conditions = {0};
     RL_EACH_JSON (test, json_object_get(step->json, "tests")) {
-        rl_held_parts(stage, &rows, RL_NAMES(rl_json_text(test, "column")));
+        rl_held_parts(stage, &rows, RL_STRINGS(rl_json_text(test, "column")));
         RL_PUSH(stage->arena, &conditions, condition(stage, test));
     }
     RL_EACH (column, present)
         if (rl_strings_has(rows.key, *column))
-            RL_PUSH(stage->arena, &conditions, rl_present(stage, "", RL_NAMES(*column)));
+            RL_PUSH(stage->arena, &conditions, rl_present(stage, "", RL_STRINGS(*column)));
         else
             rl_held_then(stage, &rows,
                          (rl_op){RL_OP_PRESENT, .slot = rl_held_slot(&rows, *column)});

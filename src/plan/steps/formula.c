@@ -29,7 +29,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     rl_strings tilts = operand_columns(&plan->arena, &formula, "_tilt");
     RL_EACH (tilt, tilts)
         if (rl_step_flag(step, "amount") && rl_step_has(step, *tilt))
-            rl_step_add(step, plan, RL_NAMES("_tilt"));
+            rl_step_add(step, plan, RL_STRINGS("_tilt"));
     json_t *expected = json_object_get(step->json, "expect");
     RL_EACH_KEY (column, expected)
         if (!rl_strings_has(operands, column) || !rl_json_text(expected, column))
@@ -37,7 +37,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
                                  column);
     rl_step_drop(step, plan, operands);
     rl_step_drop(step, plan, tilts);
-    rl_step_add(step, plan, RL_NAMES("_value"));
+    rl_step_add(step, plan, RL_STRINGS("_value"));
     return rl_step_needs(step->inputs.items[0], operands, err);
 }
 
@@ -156,10 +156,10 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *tilt =
         rl_sql(stage, "coalesce((%s - %s) / 2, 0)", evaluate(stage, step, &formula, '+'),
                evaluate(stage, step, &formula, '-'));
-    return rl_sql(
-        stage, "SELECT * FROM (%s WHERE %s)\nWHERE %s",
-        rl_map(stage, step, RL_NAMES("_value", evaluate(stage, step, &formula, 0), "_tilt", tilt)),
-        has_operands(stage, &formula), rl_say(stage, RL_SQL_IS_FINITE, "_value"));
+    return rl_sql(stage, "SELECT * FROM (%s WHERE %s)\nWHERE %s",
+                  rl_map(stage, step,
+                         RL_STRINGS("_value", evaluate(stage, step, &formula, 0), "_tilt", tilt)),
+                  has_operands(stage, &formula), rl_say(stage, RL_SQL_IS_FINITE, "_value"));
 }
 
 static bool can_fail(const rl_term *term) {

@@ -12,9 +12,9 @@ static const rl_parameter parameters[] = {
 };
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    rl_step_drop(step, plan, RL_NAMES("_time"));
-    rl_step_add(step, plan, RL_NAMES("_start", "_end"));
-    return rl_step_needs(step->inputs.items[0], RL_NAMES("_time"), err);
+    rl_step_drop(step, plan, RL_STRINGS("_time"));
+    rl_step_add(step, plan, RL_STRINGS("_start", "_end"));
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS("_time"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -38,7 +38,7 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
         "SELECT %s FROM %s r\n"
         "JOIN (SELECT %s_time, %s AS _start,\n%s AS _end\nFROM (%s)) m\n"
         "ON %s AND m._time = r._time",
-        rl_output(stage, step, "r.", RL_NAMES("_start", "m._start", "_end", "m._end")),
+        rl_output(stage, step, "r.", RL_STRINGS("_start", "m._start", "_end", "m._end")),
         rl_input(stage, step, 0), lead, start, end,
         rl_series_neighbours(stage, (rl_series_input){step, times, series}, (rl_strings){0}),
         rl_same(stage, "r", "m", series));

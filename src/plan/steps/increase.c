@@ -20,7 +20,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     double modulus = 0;
     if (wraps_at && !(rl_number_parse(&modulus, rl_slice_of(wraps_at)) && modulus > 0))
         return rl_step_fault(err, "'wraps_at' is not a positive number");
-    return rl_derive_series(step, plan, RL_NAMES("_start", "_end", "_value"), err);
+    return rl_derive_series(step, plan, RL_STRINGS("_start", "_end", "_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -56,7 +56,7 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *pairs = is_counter(step) ? rl_series_increases(stage, series, modulus_of(step))
                                          : rl_series_pairs(stage, series);
     return rl_sql(stage, "SELECT %s FROM %s WHERE %s AND %s IS NOT NULL",
-                  rl_output(stage, step, "", RL_NAMES("_value", value)), pairs,
+                  rl_output(stage, step, "", RL_STRINGS("_value", value)), pairs,
                   are_neighbours(stage, step), value);
 }
 

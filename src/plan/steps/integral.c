@@ -9,7 +9,7 @@ static const rl_parameter parameters[] = {
 };
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    return rl_derive_series(step, plan, RL_NAMES("_start", "_end", "_value", "_tilt"), err);
+    return rl_derive_series(step, plan, RL_STRINGS("_start", "_end", "_value", "_tilt"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -27,8 +27,8 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
         return held;
     return rl_sql(stage, "SELECT %s\nFROM %s WHERE _end - _start < %s",
                   rl_output(stage, step, "",
-                            RL_NAMES("_value", "(_last + _first) / 2 * ((_end - _start) / 1e6)",
-                                     "_tilt", "(_last - _first) / 2 * ((_end - _start) / 1e6)")),
+                            RL_STRINGS("_value", "(_last + _first) / 2 * ((_end - _start) / 1e6)",
+                                       "_tilt", "(_last - _first) / 2 * ((_end - _start) / 1e6)")),
                   rl_series_pairs(stage, rl_series_of(stage, step)),
                   rl_integer(stage, rl_window_us(stage, rl_step_text(step, "clock"))));
 }

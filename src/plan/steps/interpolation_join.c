@@ -16,9 +16,9 @@ static const char *time_column(const rl_step *step) {
 }
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    rl_step_add(step, plan, RL_NAMES(rl_step_text(step, "into")));
-    return rl_step_needs(step->inputs.items[0], RL_NAMES(time_column(step)), err) &&
-           rl_step_needs(step->inputs.items[1], RL_NAMES("_time", "_value"), err);
+    rl_step_add(step, plan, RL_STRINGS(rl_step_text(step, "into")));
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS(time_column(step)), err) &&
+           rl_step_needs(step->inputs.items[1], RL_STRINGS("_time", "_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -53,7 +53,7 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
     rl_sql_probe probe = rl_series_probe(stage, series, step->inputs.items[0], time_column(step),
                                          rl_window_us(stage, rl_step_text(step, "clock")));
     return rl_sql(stage, "SELECT %s\nFROM %s",
-                  rl_output(stage, step, "r.", RL_NAMES(rl_step_text(step, "into"), probe.value)),
+                  rl_output(stage, step, "r.", RL_STRINGS(rl_step_text(step, "into"), probe.value)),
                   probe.from);
 }
 

@@ -32,7 +32,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
             return false;
         has_rows = has_rows || makes_rows;
         if (rl_step_has(step->inputs.items[i], "_value"))
-            rl_step_add(step, plan, RL_NAMES(rl_format(&plan->arena, "_%zu", i + 1)));
+            rl_step_add(step, plan, RL_STRINGS(rl_format(&plan->arena, "_%zu", i + 1)));
     }
     return has_rows || rl_step_fault(err, "no input makes rows");
 }
@@ -68,7 +68,7 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
     }
     /* The usual case needs no join, and may have millions of rows. */
     if (keys.count && step->inputs.count == 1)
-        return rl_map(stage, step, RL_NAMES("_1", "r._value"));
+        return rl_map(stage, step, RL_STRINGS("_1", "r._value"));
     return rl_sql(stage, "SELECT %s\nFROM (%s) r%s", rl_output(stage, step, "r.", computed),
                   keys.count
                       ? rl_sql(stage, "SELECT DISTINCT * FROM (%s)", rl_union_all(stage, rows))

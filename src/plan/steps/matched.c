@@ -11,7 +11,7 @@ static const rl_parameter parameters[] = {
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     (void)plan;
     return !rl_step_flag(step, "adds_up") ||
-           rl_step_needs(step->inputs.items[0], RL_NAMES("_value"), err);
+           rl_step_needs(step->inputs.items[0], RL_STRINGS("_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {

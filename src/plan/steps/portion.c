@@ -14,15 +14,15 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     const rl_step *input = step->inputs.items[0];
     rl_strings of = rl_step_list(&plan->arena, step, "of");
     RL_EACH (whole, of)
-        if (!rl_strings_has(RL_NAMES("span", "bucket", "range"), *whole))
+        if (!rl_strings_has(RL_STRINGS("span", "bucket", "range"), *whole))
             return rl_step_fault(err, "'of' cannot hold '%s'", *whole);
-    rl_step_drop(step, plan, RL_NAMES("_share"));
+    rl_step_drop(step, plan, RL_STRINGS("_share"));
     rl_step_drop(step, plan,
-                 rl_step_flag(step, "shorten") ? RL_NAMES("_from", "_to") : RL_NAMES("_tilt"));
-    return rl_step_needs(input, RL_NAMES("_value"), err) &&
-           (!of.count || rl_step_needs(input, RL_NAMES("_start", "_end"), err)) &&
+                 rl_step_flag(step, "shorten") ? RL_STRINGS("_from", "_to") : RL_STRINGS("_tilt"));
+    return rl_step_needs(input, RL_STRINGS("_value"), err) &&
+           (!of.count || rl_step_needs(input, RL_STRINGS("_start", "_end"), err)) &&
            (!rl_strings_has(of, "bucket") ||
-            rl_step_needs(input, RL_NAMES("_bucket", "_bucket_end"), err));
+            rl_step_needs(input, RL_STRINGS("_bucket", "_bucket_end"), err));
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -80,9 +80,10 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *share = rl_step_has(input, "_share") ? " * r._share" : "";
     bool shorten = rl_step_flag(step, "shorten");
     return rl_map(stage, step,
-                  RL_NAMES("_value", rl_sql(stage, "%s%s", amount.value, share), "_tilt",
-                           rl_sql(stage, "%s%s", amount.tilt, share), "_start",
-                           shorten ? part.from : "r._start", "_end", shorten ? part.to : "r._end"));
+                  RL_STRINGS("_value", rl_sql(stage, "%s%s", amount.value, share), "_tilt",
+                             rl_sql(stage, "%s%s", amount.tilt, share), "_start",
+                             shorten ? part.from : "r._start", "_end",
+                             shorten ? part.to : "r._end"));
 }
 
 const rl_step_kind rl_step_portion = {

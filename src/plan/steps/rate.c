@@ -7,12 +7,12 @@ static const rl_parameter parameters[] = {
 };
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    rl_step_drop(step, plan, RL_NAMES("_tilt"));
+    rl_step_drop(step, plan, RL_STRINGS("_tilt"));
     if (rl_step_flag(step, "at_end")) {
-        rl_step_drop(step, plan, RL_NAMES("_start", "_end"));
-        rl_step_add(step, plan, RL_NAMES("_time"));
+        rl_step_drop(step, plan, RL_STRINGS("_start", "_end"));
+        rl_step_add(step, plan, RL_STRINGS("_time"));
     }
-    return rl_step_needs(step->inputs.items[0], RL_NAMES("_start", "_end", "_value"), err);
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS("_start", "_end", "_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -29,9 +29,10 @@ static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
 }
 
 static const char *write(rl_plan_stage *stage, const rl_step *step) {
-    return rl_sql(stage, "%s WHERE _end > _start",
-                  rl_map(stage, step,
-                         RL_NAMES("_time", "_end", "_value", "_value / ((_end - _start) / 1e6)")));
+    return rl_sql(
+        stage, "%s WHERE _end > _start",
+        rl_map(stage, step,
+               RL_STRINGS("_time", "_end", "_value", "_value / ((_end - _start) / 1e6)")));
 }
 
 const rl_step_kind rl_step_rate = {

@@ -52,7 +52,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     const rl_step *spans = rl_read_spans(step);
     if (rl_step_flag(step, "near_spans") && (!spans || !json_object_get(step->json, "near_range")))
         return rl_step_fault(err, "'near_spans' needs 'near_range' and an input");
-    if (spans && !rl_step_needs(spans, RL_NAMES("_start", "_end"), err))
+    if (spans && !rl_step_needs(spans, RL_STRINGS("_start", "_end"), err))
         return false;
     const char *members = rl_step_text(step, "near_members");
     if (members && (!spans || !rl_step_has(spans, members)))
@@ -70,12 +70,12 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
         if (!cell.column || !cell.reading)
             return rl_step_fault(err, "column '%s' must be [the file's column, a reading]", column);
         rl_plan_need_cell(plan, dataset, cell);
-        rl_step_add(step, plan, RL_NAMES(column));
+        rl_step_add(step, plan, RL_STRINGS(column));
     }
     if (rl_step_flag(step, "numbered"))
-        rl_step_add(step, plan, RL_NAMES("_row"));
+        rl_step_add(step, plan, RL_STRINGS("_row"));
     RL_EACH_JSON (pair, json_object_get(step->json, "namesakes"))
-        if (!rl_step_needs(step, RL_NAMES(cell_in(pair).column, cell_in(pair).reading), err))
+        if (!rl_step_needs(step, RL_STRINGS(cell_in(pair).column, cell_in(pair).reading), err))
             return false;
     if (!rl_step_needs(step, rl_step_list(&plan->arena, step, "unique"), err))
         return false;
@@ -103,7 +103,7 @@ const char *rl_read_cell_name(rl_plan_stage *stage, const rl_step *read, const c
 static const char *cell(rl_plan_stage *stage, const rl_step *step, const char *column) {
     const rl_plan_dataset *dataset = dataset_of(stage, step);
     const char *name = rl_read_cell_name(stage, step, column);
-    bool is_time = rl_strings_has(RL_NAMES("time", "edge", "span_start", "span_end"),
+    bool is_time = rl_strings_has(RL_STRINGS("time", "edge", "span_start", "span_end"),
                                   rl_read_cell(step, column).reading);
     return is_time && dataset->clock_offset_us
                ? rl_sql(stage, "(%s + %s)", name, rl_integer(stage, dataset->clock_offset_us))
@@ -210,7 +210,7 @@ static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     RL_EACH_KEY (column, json_object_get(step->json, "columns")) {
         const char *name = rl_read_cell_name(stage, step, column);
         if (rl_strings_has(rows.key, name)) {
-            key.items[*rl_held_parts(stage, &rows, RL_NAMES(name)).items] = column;
+            key.items[*rl_held_parts(stage, &rows, RL_STRINGS(name)).items] = column;
         } else if (!rl_equal(column, "_time") ||
                    !rl_equal(rl_read_cell(step, column).reading, "time")) {
             RL_PUSH(stage->arena, &values, column);

@@ -14,7 +14,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     RL_EACH_KEY (name, patterns)
         if (!json_is_array(json_object_get(patterns, name)))
             return rl_step_fault(err, "the globs of '%s' must be a list", name);
-    rl_step_add(step, plan, RL_NAMES(rl_step_text(step, "into")));
+    rl_step_add(step, plan, RL_STRINGS(rl_step_text(step, "into")));
     return true;
 }
 
@@ -39,14 +39,14 @@ static const char *label_of(rl_plan_stage *stage, const rl_step *step) {
 
 static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
-    rl_held_parts(stage, &rows, RL_NAMES(rl_step_text(step, "from")));
-    rl_held_rekey(stage, &rows, step, RL_NAMES(rl_step_text(step, "into"), label_of(stage, step)),
+    rl_held_parts(stage, &rows, RL_STRINGS(rl_step_text(step, "from")));
+    rl_held_rekey(stage, &rows, step, RL_STRINGS(rl_step_text(step, "into"), label_of(stage, step)),
                   "");
     return rows;
 }
 
 static const char *write(rl_plan_stage *stage, const rl_step *step) {
-    return rl_map(stage, step, RL_NAMES(rl_step_text(step, "into"), label_of(stage, step)));
+    return rl_map(stage, step, RL_STRINGS(rl_step_text(step, "into"), label_of(stage, step)));
 }
 
 const rl_step_kind rl_step_relabel = {

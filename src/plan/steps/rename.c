@@ -11,12 +11,12 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     json_t *columns = json_object_get(step->json, "columns");
     rl_step_drop(step, plan, rl_step_list(&plan->arena, step, "drop"));
     RL_EACH_KEY (name, columns) {
-        if (!rl_step_needs(step->inputs.items[0], RL_NAMES(rl_json_text(columns, name)), err))
+        if (!rl_step_needs(step->inputs.items[0], RL_STRINGS(rl_json_text(columns, name)), err))
             return false;
-        rl_step_drop(step, plan, RL_NAMES(rl_json_text(columns, name)));
+        rl_step_drop(step, plan, RL_STRINGS(rl_json_text(columns, name)));
     }
     RL_EACH_KEY (name, columns)
-        rl_step_add(step, plan, RL_NAMES(name));
+        rl_step_add(step, plan, RL_STRINGS(name));
     return true;
 }
 

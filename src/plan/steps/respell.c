@@ -85,23 +85,23 @@ static const char *join_names(rl_plan_stage *stage, const rl_step *step) {
 static rl_held hold(rl_plan_stage *stage, const rl_step *step) {
     rl_held rows = rl_held_input(stage, step);
     const char *column = rl_step_text(step, "column");
-    rl_held_parts(stage, &rows, RL_NAMES(column));
-    rl_held_rekey(stage, &rows, step, RL_NAMES(column, "n._name"), join_names(stage, step));
+    rl_held_parts(stage, &rows, RL_STRINGS(column));
+    rl_held_rekey(stage, &rows, step, RL_STRINGS(column, "n._name"), join_names(stage, step));
     return rows;
 }
 
 static const char *write(rl_plan_stage *stage, const rl_step *step) {
     const char *column = rl_name(stage, rl_step_text(step, "column"));
     bool is_list = rl_step_flag(step, "list");
-    const char *names =
-        rl_sql(stage,
-               "SELECT _cell, nullif(%s, '') AS _name\nFROM (SELECT _cell, %s AS _name FROM "
-               "(SELECT DISTINCT %s AS _cell FROM %s))",
-               respelled(stage, step),
-               is_list ? rl_say(stage, RL_SQL_EACH_MEMBER, rl_say(stage, RL_SQL_MEMBERS, "_cell"))
-                       : "_cell",
-               column,
-               rl_members_of(stage, step->inputs.items[0], RL_NAMES(rl_step_text(step, "column"))));
+    const char *names = rl_sql(
+        stage,
+        "SELECT _cell, nullif(%s, '') AS _name\nFROM (SELECT _cell, %s AS _name FROM "
+        "(SELECT DISTINCT %s AS _cell FROM %s))",
+        respelled(stage, step),
+        is_list ? rl_say(stage, RL_SQL_EACH_MEMBER, rl_say(stage, RL_SQL_MEMBERS, "_cell"))
+                : "_cell",
+        column,
+        rl_members_of(stage, step->inputs.items[0], RL_STRINGS(rl_step_text(step, "column"))));
     names = with_aliases(stage, step, names);
     if (is_list)
         names = rl_sql(stage,
@@ -109,7 +109,7 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
                        rl_say(stage, RL_SQL_AS_LIST, "_name"), names);
     rl_keep(stage, step, "names", names);
     return rl_sql(stage, "%s %s",
-                  rl_map(stage, step, RL_NAMES(rl_step_text(step, "column"), "n._name")),
+                  rl_map(stage, step, RL_STRINGS(rl_step_text(step, "column"), "n._name")),
                   join_names(stage, step));
 }
 

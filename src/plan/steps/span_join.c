@@ -39,7 +39,7 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
             return false;
     }
     if (!rl_step_has(step, "_time"))
-        rl_step_add(step, plan, RL_NAMES("_from", "_to"));
+        rl_step_add(step, plan, RL_STRINGS("_from", "_to"));
     return rl_join_derive(step, plan, err);
 }
 
@@ -52,7 +52,7 @@ static const char *describe(rl_arena *arena, const rl_step *step) {
 static rl_strings link_columns(rl_plan_stage *stage, const rl_step *step) {
     rl_strings columns = {0};
     RL_EACH (column, step->inputs.items[1]->columns)
-        if (!rl_strings_has(RL_NAMES("_start", "_end", "_from", "_to"), *column))
+        if (!rl_strings_has(RL_STRINGS("_start", "_end", "_from", "_to"), *column))
             RL_PUSH(stage->arena, &columns, *column);
     return columns;
 }
@@ -69,7 +69,7 @@ static const char *members_in_sql(rl_time_grid *grid, rl_plan_stage *stage, cons
     const char *held =
         rl_keep(stage, step, "held",
                 rl_time_grid_spread(stage, *grid, rl_leading(stage, "l.", columns), spans));
-    return rl_sql(stage, "(%s)", rl_join_members(stage, step, held, RL_NAMES("_segment")));
+    return rl_sql(stage, "(%s)", rl_join_members(stage, step, held, RL_STRINGS("_segment")));
 }
 
 /* The step's columns, with the rows cut to the segment that has the alias `segment`. */
@@ -79,8 +79,8 @@ static const char *output(rl_plan_stage *stage, const rl_step *step, const char 
     if (!rl_step_has(step, "_time"))
         computed = rl_strings_concat(
             stage->arena, computed,
-            RL_NAMES("_from", rl_sql(stage, "greatest(%s, %s._from)", own.from, segment), "_to",
-                     rl_sql(stage, "least(%s, %s._to)", own.to, segment)));
+            RL_STRINGS("_from", rl_sql(stage, "greatest(%s, %s._from)", own.from, segment), "_to",
+                       rl_sql(stage, "least(%s, %s._to)", own.to, segment)));
     return rl_output(stage, step, "r.", computed);
 }
 

@@ -12,8 +12,8 @@ static const rl_parameter parameters[] = {
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     if (!rl_has_stretch(step))
         return rl_step_fault(err, "its input has no span");
-    rl_step_drop(step, plan, RL_NAMES("_tilt", rl_step_text(step, "since")));
-    rl_step_add(step, plan, RL_NAMES("_value"));
+    rl_step_drop(step, plan, RL_STRINGS("_tilt", rl_step_text(step, "since")));
+    rl_step_add(step, plan, RL_STRINGS("_value"));
     return true;
 }
 
@@ -52,7 +52,7 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
             stage, "%s * nullif(%s, 0)", value,
             rl_say(stage, RL_SQL_LENGTH, rl_say(stage, RL_SQL_MEMBERS, rl_name(stage, list))));
     return rl_sql(stage, "SELECT * FROM (%s) WHERE _value IS NOT NULL",
-                  rl_map(stage, step, RL_NAMES("_value", value)));
+                  rl_map(stage, step, RL_STRINGS("_value", value)));
 }
 
 const rl_step_kind rl_step_span_length = {

@@ -13,9 +13,10 @@ static const char *tilt_column(rl_arena *arena, const rl_step *step) {
 }
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
-    rl_step_add(step, plan, RL_NAMES(rl_step_text(step, "into"), tilt_column(&plan->arena, step)));
-    return rl_step_needs(step->inputs.items[0], RL_NAMES("_start", "_end"), err) &&
-           rl_step_needs(step->inputs.items[1], RL_NAMES("_start", "_end", "_value"), err);
+    rl_step_add(step, plan,
+                RL_STRINGS(rl_step_text(step, "into"), tilt_column(&plan->arena, step)));
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS("_start", "_end"), err) &&
+           rl_step_needs(step->inputs.items[1], RL_STRINGS("_start", "_end", "_value"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -52,8 +53,8 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
         stage,
         "SELECT %s FROM %s r\nLEFT JOIN (%s) m ON %s AND m._from = r._start AND m._to = r._end",
         rl_output(stage, step, "r.",
-                  RL_NAMES(rl_step_text(step, "into"), "m._value", tilt_column(stage->arena, step),
-                           "m._tilt")),
+                  RL_STRINGS(rl_step_text(step, "into"), "m._value",
+                             tilt_column(stage->arena, step), "m._tilt")),
         rl_input(stage, step, 0), totals, rl_same(stage, "r", "m", keys));
 }
 

@@ -32,20 +32,21 @@ static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     const rl_step *input = step->inputs.items[0];
     const char *summary = rl_step_text(step, "summary");
     double percent = 0;
-    if (!rl_strings_has(RL_NAMES("mean", "min", "max", "sum", "count", "last"), summary) &&
+    if (!rl_strings_has(RL_STRINGS("mean", "min", "max", "sum", "count", "last"), summary) &&
         !is_percentile(&percent, summary))
         return rl_step_fault(err, "unknown summary '%s'", summary);
     step->columns = rl_step_list(&plan->arena, step, "by");
-    rl_step_add(step, plan, RL_NAMES(column_for(step, "into"), "_rows"));
-    return rl_step_needs(input, RL_NAMES(column_for(step, "of")), err) &&
-           (!rl_equal(summary, "last") || rl_step_needs(input, RL_NAMES(order_column(step)), err));
+    rl_step_add(step, plan, RL_STRINGS(column_for(step, "into"), "_rows"));
+    return rl_step_needs(input, RL_STRINGS(column_for(step, "of")), err) &&
+           (!rl_equal(summary, "last") ||
+            rl_step_needs(input, RL_STRINGS(order_column(step)), err));
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
     rl_strings by = rl_step_list(arena, step, "by");
     rl_strings words = {0};
     RL_EACH (column, by) {
-        bool is_time = rl_strings_has(RL_NAMES("_time", "_bucket", "_end"), *column);
+        bool is_time = rl_strings_has(RL_STRINGS("_time", "_bucket", "_end"), *column);
         if (is_time || **column != '_' || rl_equal(*column, "_row"))
             rl_strings_add(arena, &words,
                            is_time           ? "time"
@@ -138,10 +139,10 @@ static const char *fold(rl_plan_stage *stage, const rl_step *step, rl_strings by
         (rows.tick_us && !rows.is_averaged))
         return NULL;
     const rl_results *totals = rl_fold_run(&fold);
-    rl_strings names =
-        rl_strings_concat(stage->arena, rl_strings_concat(stage->arena, own, rows.taken),
-                          RL_NAMES(fold.is_by_tick ? "_time" : NULL, fold.ruler ? "_bucket" : NULL,
-                                   "_rows", "_count", "_sum", "_min", "_max"));
+    rl_strings names = rl_strings_concat(
+        stage->arena, rl_strings_concat(stage->arena, own, rows.taken),
+        RL_STRINGS(fold.is_by_tick ? "_time" : NULL, fold.ruler ? "_bucket" : NULL, "_rows",
+                   "_count", "_sum", "_min", "_max"));
     return totals ? rl_held_results(stage, totals, names) : NULL;
 }
 
@@ -176,8 +177,8 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
                            : "count(*)";
     return rl_sql(stage, "SELECT %s FROM %s r%s HAVING count(*) > 0",
                   rl_output(stage, step, "",
-                            RL_NAMES(column_for(step, "into"),
-                                     totals ? combined : aggregate(stage, step), "_rows", rows)),
+                            RL_STRINGS(column_for(step, "into"),
+                                       totals ? combined : aggregate(stage, step), "_rows", rows)),
                   from, rl_group_by(stage, by));
 }
 

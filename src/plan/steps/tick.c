@@ -6,7 +6,7 @@ static const rl_parameter parameters[] = {{"clock", RL_PARAMETER_CLOCK, true}, {
 
 static bool derive(rl_step *step, rl_plan *plan, rl_error *err) {
     (void)plan;
-    return rl_step_needs(step->inputs.items[0], RL_NAMES("_time"), err);
+    return rl_step_needs(step->inputs.items[0], RL_STRINGS("_time"), err);
 }
 
 static const char *describe(rl_arena *arena, const rl_step *step) {
@@ -32,10 +32,10 @@ static const char *write(rl_plan_stage *stage, const rl_step *step) {
     int64_t interval_us = tick_us(stage, step);
     const char *interval = rl_integer(stage, interval_us);
     const char *shifted = rl_sql(stage, "r._time + %s", rl_integer(stage, interval_us / 2));
-    return rl_map(
-        stage, step,
-        RL_NAMES("_time", rl_sql(stage, "%s * %s",
-                                 rl_say(stage, RL_SQL_FLOOR_DIVIDE, shifted, interval), interval)));
+    return rl_map(stage, step,
+                  RL_STRINGS("_time", rl_sql(stage, "%s * %s",
+                                             rl_say(stage, RL_SQL_FLOOR_DIVIDE, shifted, interval),
+                                             interval)));
 }
 
 const rl_step_kind rl_step_tick = {

@@ -43,7 +43,7 @@ static bool is_key(const rl_offer *offer) {
 
 static void offer_value(json_t *values, trial *t, const char *name, const char *kind,
                         const char *units) {
-    if (can_take(t, RL_NAMES(name)))
+    if (can_take(t, RL_STRINGS(name)))
         json_array_append_new(values,
                               json_pack("{ss ss ss?}", "name", name, "kind", kind, "units", units));
 }
@@ -66,7 +66,8 @@ static json_t *values_json(trial *t, rl_offers offers) {
 /* A question that has no value yet needs one of `values` to go with it. */
 static bool can_take_option(trial *t, const json_t *values, rl_strings option) {
     RL_EACH_JSON (value, values)
-        if (can_take(t, rl_strings_concat(t->arena, option, RL_NAMES(rl_json_text(value, "name")))))
+        if (can_take(t,
+                     rl_strings_concat(t->arena, option, RL_STRINGS(rl_json_text(value, "name")))))
             return true;
     return !values && can_take(t, option);
 }
@@ -74,15 +75,15 @@ static bool can_take_option(trial *t, const json_t *values, rl_strings option) {
 static void add_dimensions(json_t *out, trial *t, rl_offers offers, const json_t *values) {
     rl_strings by = {0};
     rl_strings where = {0};
-    if (can_take_option(t, values, RL_NAMES("--by=time", ANY_BUCKETS)))
+    if (can_take_option(t, values, RL_STRINGS("--by=time", ANY_BUCKETS)))
         RL_PUSH(t->arena, &by, "time");
     RL_EACH (offer, offers) {
         if (!is_key(offer))
             continue;
-        if (can_take_option(t, values, RL_NAMES("--by", offer->name)))
+        if (can_take_option(t, values, RL_STRINGS("--by", offer->name)))
             RL_PUSH(t->arena, &by, offer->name);
         if (can_take_option(t, values,
-                            RL_NAMES("--where", rl_format(t->arena, "%s~*", offer->name))))
+                            RL_STRINGS("--where", rl_format(t->arena, "%s~*", offer->name))))
             RL_PUSH(t->arena, &where, offer->name);
     }
     json_object_set_new(out, "by", rl_json_list(by));
@@ -91,7 +92,7 @@ static void add_dimensions(json_t *out, trial *t, rl_offers offers, const json_t
 
 /* Under an alias, since the question may have it already. */
 static void offer_summary(rl_strings *out, trial *t, const char *value) {
-    if (can_take(t, RL_NAMES(rl_format(t->arena, "_choice=%s", value))))
+    if (can_take(t, RL_STRINGS(rl_format(t->arena, "_choice=%s", value))))
         RL_PUSH(t->arena, out, value);
 }
 
@@ -113,7 +114,7 @@ static void give_choices(trial *t) {
     /* Any value lets a question that has none be parsed. */
     rl_question question;
     rl_error err;
-    rl_strings padded = rl_strings_concat(t->arena, RL_NAMES("_choice=count(time)"), t->words);
+    rl_strings padded = rl_strings_concat(t->arena, RL_STRINGS("_choice=count(time)"), t->words);
     rl_status status = rl_question_parse(&question, t->arena, t->catalog, padded, NULL, &err);
     if (!rl_asking_check_planning(t->request, status, &err))
         return;

@@ -56,7 +56,7 @@ static bool read_parameters(listing *l, rl_request *request) {
                 return false;
         } else if (rl_equal(each->name, "from")) {
             l->from = each->value;
-        } else if (rl_strings_has(RL_WORDS("where", "to", "timezone"), each->name)) {
+        } else if (rl_strings_has(RL_STRINGS("where", "to", "timezone"), each->name)) {
             RL_PUSH(&request->arena, &l->tests, rl_format(&request->arena, "--%s", each->name));
             RL_PUSH(&request->arena, &l->tests, each->value);
         } else {
@@ -66,7 +66,7 @@ static bool read_parameters(listing *l, rl_request *request) {
         }
     }
     return rl_check_words(request, l->tests) &&
-           (!l->from || rl_check_words(request, RL_WORDS(l->from)));
+           (!l->from || rl_check_words(request, RL_STRINGS(l->from)));
 }
 
 /* Asking */
@@ -88,15 +88,15 @@ static rl_strings those_of(const listing *l, const rl_dataset *dataset, rl_strin
 static const rl_why_table *ask(listing *l, const rl_dataset *dataset, rl_strings keys,
                                const char *from, size_t most) {
     rl_arena *arena = l->asker.arena;
-    keys = rl_strings_concat(arena, RL_WORDS("time"), keys);
+    keys = rl_strings_concat(arena, RL_STRINGS("time"), keys);
     rl_strings options =
         rl_strings_concat(arena, l->tests,
-                          RL_WORDS("--by", rl_join(arena, keys, ","), "--unmatched", "--sort",
-                                   rl_format(arena, "-%s", rl_join(arena, keys, ",-")), "--limit",
-                                   rl_format(arena, "%zu", most)));
+                          RL_STRINGS("--by", rl_join(arena, keys, ","), "--unmatched", "--sort",
+                                     rl_format(arena, "-%s", rl_join(arena, keys, ",-")), "--limit",
+                                     rl_format(arena, "%zu", most)));
     if (from)
-        options = rl_strings_concat(arena, options, RL_WORDS("--from", from));
-    return rl_ask_table(&l->asker, RL_WORDS(rl_format(arena, "count=%s.events", dataset->name)),
+        options = rl_strings_concat(arena, options, RL_STRINGS("--from", from));
+    return rl_ask_table(&l->asker, RL_STRINGS(rl_format(arena, "count=%s.events", dataset->name)),
                         options);
 }
 
@@ -119,7 +119,7 @@ static json_t *jobs_of(listing *l, const rl_dataset *dataset, rl_strings identit
                        const char *from) {
     rl_arena *arena = l->asker.arena;
     json_t *jobs = json_object();
-    rl_strings keys = rl_strings_concat(arena, identity, RL_WORDS("job"));
+    rl_strings keys = rl_strings_concat(arena, identity, RL_STRINGS("job"));
     const rl_why_table *table = ask(l, dataset, keys, from, MOST_JOB_ROWS);
     RL_EACH (row, table->rows) {
         const char *event = identity_of(arena, *row);
@@ -143,12 +143,12 @@ static void look_in(listing *l, const rl_dataset *dataset) {
         return;
     const char *from = time_at(arena, times->rows.items[times->rows.count - 1]);
 
-    rl_strings identity = those_of(l, dataset, RL_WORDS("event_id", "node", "event_job"));
+    rl_strings identity = those_of(l, dataset, RL_STRINGS("event_id", "node", "event_job"));
     rl_strings keys = rl_strings_concat(arena, identity, (rl_strings){0});
     for (size_t i = 0; i < RL_COUNT_OF(described); i++)
         if (has(l, dataset, described[i].name) && !has(l, dataset, "event_json"))
             rl_strings_add(arena, &keys, described[i].name);
-    keys = rl_strings_concat(arena, keys, those_of(l, dataset, RL_WORDS("event_json")));
+    keys = rl_strings_concat(arena, keys, those_of(l, dataset, RL_STRINGS("event_json")));
     const rl_why_table *events = ask(l, dataset, keys, from, l->limit + 1);
     json_t *jobs = jobs_of(l, dataset, identity, from);
     json_array_append_new(l->kept, jobs);

@@ -19,7 +19,7 @@ static const rl_why_table *ask(rl_subject *subject, const rl_dataset *log) {
     RL_PUSH(arena, &values, rl_format(arena, "version=last(%s.variable_version)", log->name));
     RL_PUSH(arena, &values, rl_format(arena, "point=last(%s.alarm_point)", log->name));
     const char *keys = rl_log_has(subject, log, "variable") ? "node,variable" : "node";
-    return rl_ask_of_events(subject, values, RL_WORDS("--by", keys, "--where", "verdict!=clean"));
+    return rl_ask_of_events(subject, values, RL_STRINGS("--by", keys, "--where", "verdict!=clean"));
 }
 
 static const char *quoted(rl_why_verdict *out, const rl_why_row *row, const char *column) {
@@ -59,7 +59,7 @@ static void make(rl_why_verdict *out, rl_subject *subject) {
         RL_EACH (row, table->rows)
             RL_PUSH(arena, &rows, *row);
         if (logs.count == 1 && !rl_strings_has(table->columns, "alarms"))
-            rl_lack(out, table, RL_WORDS("alarms"), "verdicts that count corruptions");
+            rl_lack(out, table, RL_STRINGS("alarms"), "verdicts that count corruptions");
     }
     rows = rl_rows_ranked(arena, rows, count_of);
     double total = 0;

@@ -24,10 +24,10 @@ static double gravity_of(const rl_why_row *row) {
 static const rl_why_table *ask(rl_subject *subject, const rl_dataset *log, rl_strings values,
                                rl_strings keys) {
     rl_arena *arena = subject->asker.arena;
-    rl_strings options = RL_WORDS("--by", rl_join(arena, keys, ","));
+    rl_strings options = RL_STRINGS("--by", rl_join(arena, keys, ","));
     if (log && rl_log_has(subject, log, "event_json") && rl_subject_logs(subject, "verdict").count)
         options = rl_strings_concat(arena, options,
-                                    RL_WORDS("--where", "event_space!=racklens.stage.checker"));
+                                    RL_STRINGS("--where", "event_space!=racklens.stage.checker"));
     return rl_ask_of_events(subject, values, options);
 }
 
@@ -41,7 +41,7 @@ static const rl_why_table *ask_for_kinds(rl_subject *subject, const rl_dataset *
     RL_PUSH(arena, &values, rl_format(arena, "last=max(%s.time)", log->name));
     if (rl_log_has(subject, log, "event_payload"))
         RL_PUSH(arena, &values, rl_format(arena, "said=last(%s.event_payload)", log->name));
-    rl_strings wanted = RL_WORDS("node", "event_name", "severity");
+    rl_strings wanted = RL_STRINGS("node", "event_name", "severity");
     RL_EACH (key, wanted)
         if (!keys.count || rl_log_has(subject, log, *key))
             RL_PUSH(arena, &keys, *key);
@@ -86,7 +86,7 @@ static rl_why_rows find_faults(rl_why_verdict *out, rl_subject *subject) {
     for (size_t i = 0; i < logs.count || !counts; i++) {
         const rl_dataset *log = logs.count ? logs.items[i] : NULL; /* a formula may give them */
         const char *value = log ? rl_format(arena, "events=%s.faults", log->name) : "events=faults";
-        counts = ask(subject, log, RL_WORDS(value), RL_WORDS("node"));
+        counts = ask(subject, log, RL_STRINGS(value), RL_STRINGS("node"));
         is_answered |= counts->values.count > 0;
         bool has_any = rl_highest_row(arena, counts->rows, count_of) != NULL;
         const rl_why_table *table = has_any && log ? ask_for_kinds(subject, log) : counts;
@@ -94,7 +94,7 @@ static rl_why_rows find_faults(rl_why_verdict *out, rl_subject *subject) {
             RL_PUSH(arena, &kinds, *row);
     }
     if (!is_answered)
-        rl_lack(out, counts, RL_WORDS("events"), "events that count as faults");
+        rl_lack(out, counts, RL_STRINGS("events"), "events that count as faults");
     return rl_rows_ranked(arena, kinds, gravity_of);
 }
 

@@ -63,8 +63,9 @@ typedef struct suffering {
 
 static suffering find_suffering(rl_subject *subject) {
     rl_arena *arena = subject->asker.arena;
-    rl_strings values = RL_WORDS("waiting=sum(rate(iowait_time))", "working=sum(rate(user_time))");
-    rl_strings by = RL_WORDS("--by", "job");
+    rl_strings values =
+        RL_STRINGS("waiting=sum(rate(iowait_time))", "working=sum(rate(user_time))");
+    rl_strings by = RL_STRINGS("--by", "job");
     suffering found = {
         .own = rl_median_row(arena, rl_ask_of_job(subject, values, by)->rows, wait_share)};
     double share = wait_share(found.own);
@@ -110,7 +111,7 @@ static culprit find_culprit(rl_subject *subject, rl_why_range range, rl_strings 
         const char *test = rl_member_test(arena, "filesystem", *name);
         rl_why_rows parties =
             rl_ask_of_centre(subject, range, rates(arena, "p90"),
-                             RL_WORDS("--by", "filesystem,job", "--unmatched", "--where", test))
+                             RL_STRINGS("--by", "filesystem,job", "--unmatched", "--where", test))
                 ->rows;
         parties = rl_rows_without(arena, parties, "job", subject->job);
         culprit plausible = {0};
@@ -120,7 +121,7 @@ static culprit find_culprit(rl_subject *subject, rl_why_range range, rl_strings 
             continue;
         rl_why_rows usual =
             rl_ask_of_centre(subject, (rl_why_range){to_us - 24 * HOUR_US, to_us},
-                             rates(arena, "p50"), RL_WORDS("--by", "filesystem", "--where", test))
+                             rates(arena, "p50"), RL_STRINGS("--by", "filesystem", "--where", test))
                 ->rows;
         for (size_t i = 0; i < parties.count && usual.count; i++)
             consider(&worst, parties.items[i], usual.items[0]);
@@ -132,17 +133,17 @@ static const char *name_culprit(rl_subject *subject, rl_why_range range, culprit
     rl_arena *arena = subject->asker.arena;
     const char *job = rl_text_at(who.row, "job");
     if (job) {
-        rl_why_rows rows =
-            rl_ask_of_centre(subject, range, RL_WORDS("user=last(user)"),
-                             RL_WORDS("--by", "job", "--where", rl_member_test(arena, "job", job)))
-                ->rows;
+        rl_why_rows rows = rl_ask_of_centre(subject, range, RL_STRINGS("user=last(user)"),
+                                            RL_STRINGS("--by", "job", "--where",
+                                                       rl_member_test(arena, "job", job)))
+                               ->rows;
         return rl_job_words(arena, rows.count ? rows.items[0] : who.row);
     }
     const char *test = rl_member_test(arena, "filesystem", rl_text_at(who.row, "filesystem"));
     rl_why_rows rows =
-        rl_ask_of_centre(subject, range, RL_WORDS(rl_format(arena, "total=%s", who.load->amount)),
-                         RL_WORDS("--by", "node,job", "--unmatched", "--where", test, "--sort",
-                                  "-total", "--limit", "1000"))
+        rl_ask_of_centre(subject, range, RL_STRINGS(rl_format(arena, "total=%s", who.load->amount)),
+                         RL_STRINGS("--by", "node,job", "--unmatched", "--where", test, "--sort",
+                                    "-total", "--limit", "1000"))
             ->rows;
     rows = rl_rows_with(arena, rows, "job", NULL);
     const char *node = rows.count ? rl_text_at(rows.items[0], "node") : NULL;
@@ -172,13 +173,13 @@ static void tell(rl_why_verdict *out, const char *name, culprit who, suffering h
 static void make(rl_why_verdict *out, rl_subject *subject) {
     rl_arena *arena = subject->asker.arena;
     const rl_why_table *own =
-        rl_ask_of_job(subject, rates(arena, "mean"), RL_WORDS("--by", "filesystem"));
+        rl_ask_of_job(subject, rates(arena, "mean"), RL_STRINGS("--by", "filesystem"));
     rl_strings used = {0};
     RL_EACH (row, own->rows)
         if (is_used(*row))
             RL_PUSH(arena, &used, rl_text_at(*row, "filesystem"));
     if (!own->rows.count) {
-        rl_lack(out, own, RL_WORDS("read", "written", "opens"),
+        rl_lack(out, own, RL_STRINGS("read", "written", "opens"),
                 "bytes_read, bytes_written or file_opens by filesystem");
         return;
     }

@@ -34,11 +34,11 @@ static double kernel_share(const rl_why_row *row) {
 
 static const rl_why_table *ask_memory(rl_subject *subject) {
     return rl_ask_of_job(subject,
-                         RL_WORDS("available=min(memory_available):GiB",
-                                  "used=max(memory_used):GiB", "total=max(memory_total):GiB",
-                                  "own=max(sum(job_memory_used)):GiB",
-                                  "asked=memory_requested:GiB"),
-                         RL_WORDS("--by", "node"));
+                         RL_STRINGS("available=min(memory_available):GiB",
+                                    "used=max(memory_used):GiB", "total=max(memory_total):GiB",
+                                    "own=max(sum(job_memory_used)):GiB",
+                                    "asked=memory_requested:GiB"),
+                         RL_STRINGS("--by", "node"));
 }
 
 static void tell_fullness(rl_why_verdict *out, const rl_why_row *row) {
@@ -62,10 +62,10 @@ static void tell_kernel(rl_why_verdict *out, const char *whose, const rl_why_row
 static void weigh_full_nodes(rl_why_verdict *out, rl_subject *subject, const rl_why_table *memory,
                              rl_strings full) {
     rl_arena *arena = subject->asker.arena;
-    rl_strings values = RL_WORDS("kernel=sum(rate(system_time))", "user=sum(rate(user_time))");
+    rl_strings values = RL_STRINGS("kernel=sum(rate(system_time))", "user=sum(rate(user_time))");
     rl_why_rows pressed = {0};
     rl_why_rows others = {0};
-    const rl_why_table *times = rl_ask_of_job(subject, values, RL_WORDS("--by", "node"));
+    const rl_why_table *times = rl_ask_of_job(subject, values, RL_STRINGS("--by", "node"));
     RL_EACH (row, times->rows) {
         rl_why_rows *side = rl_strings_has(full, rl_text_at(*row, "node")) ? &pressed : &others;
         RL_PUSH(arena, side, *row);
@@ -81,9 +81,9 @@ static void weigh_full_nodes(rl_why_verdict *out, rl_subject *subject, const rl_
         }
         return;
     }
-    const rl_why_row *earlier =
-        rl_median_row(arena, rl_ask_of_earlier(subject, values, RL_WORDS("--by", "job,node"))->rows,
-                      kernel_share);
+    const rl_why_row *earlier = rl_median_row(
+        arena, rl_ask_of_earlier(subject, values, RL_STRINGS("--by", "job,node"))->rows,
+        kernel_share);
     const rl_why_row *usual = earlier ? earlier : rl_median_row(arena, others, kernel_share);
     double excess = kernel_share(worst) - (usual ? kernel_share(usual) : plain_kernel);
     if (excess < least_excess)
@@ -115,7 +115,7 @@ static void make(rl_why_verdict *out, rl_subject *subject) {
         rl_tell(out, "The job was killed for want of memory.");
         rl_cite(out, subject->facts, "state");
     } else if (!fullest) {
-        rl_lack(out, memory, RL_WORDS("total"),
+        rl_lack(out, memory, RL_STRINGS("total"),
                 "memory_total with memory_available or memory_used");
     } else if (full.count) {
         weigh_full_nodes(out, subject, memory, full);

@@ -26,10 +26,10 @@ static double cpus_of(const rl_why_row *row) {
  * would not do: a log does not say how a job's cores lie among its nodes. */
 static const rl_why_row *ask_cpus(rl_subject *subject, const char *node) {
     rl_arena *arena = subject->asker.arena;
-    rl_strings options = RL_WORDS("--by", "node", "--where", rl_format(arena, "node=%s", node));
+    rl_strings options = RL_STRINGS("--by", "node", "--where", rl_format(arena, "node=%s", node));
     const rl_why_row *counted = rl_highest_row(
         arena,
-        rl_ask_of_cluster(subject, subject->window, RL_WORDS("cpus=count(cpu)"), options)->rows,
+        rl_ask_of_cluster(subject, subject->window, RL_STRINGS("cpus=count(cpu)"), options)->rows,
         cpus_of);
     if (cpus_of(counted) > 0)
         return counted;
@@ -38,8 +38,8 @@ static const rl_why_row *ask_cpus(rl_subject *subject, const char *node) {
     rl_why_range hour = {from_us - hour_us, from_us};
     hour =
         from_us > subject->window.from_us ? hour : (rl_why_range){from_us, subject->window.to_us};
-    const rl_why_table *held = rl_ask_of_cluster(subject, hour, RL_WORDS("cpus=cores"),
-                                                 RL_WORDS("--by", "node,time", "--every", "1h"));
+    const rl_why_table *held = rl_ask_of_cluster(subject, hour, RL_STRINGS("cpus=cores"),
+                                                 RL_STRINGS("--by", "node,time", "--every", "1h"));
     rl_why_rows ranked = rl_rows_ranked(arena, held->rows, cpus_of);
     return ranked.count ? ranked.items[ranked.count / 8] : NULL;
 }
@@ -148,13 +148,13 @@ static void make(rl_why_verdict *out, rl_subject *subject) {
     const char *test = rl_format(arena, "node=%s", rl_hostlist_word(arena, shared));
     const rl_why_table *table =
         rl_ask_of_cluster(subject, subject->window,
-                          RL_WORDS("load=load_average", "minutes=elapsed:min", "used=cpu_time:h",
-                                   "held=core_time:h", "user=last(user)"),
-                          RL_WORDS("--by", "node,job", "--where", test));
+                          RL_STRINGS("load=load_average", "minutes=elapsed:min", "used=cpu_time:h",
+                                     "held=core_time:h", "user=last(user)"),
+                          RL_STRINGS("--by", "node,job", "--where", test));
     if (rl_has_number(rl_rows_without(arena, table->rows, "job", subject->job), "load"))
         weigh(out, subject, table->rows);
     else
-        rl_lack(out, table, RL_WORDS("load"), "load_average");
+        rl_lack(out, table, RL_STRINGS("load"), "load_average");
     if (!out->cited.count && !out->lack)
         out->note = "it shared, but no neighbour took its CPUs";
 }

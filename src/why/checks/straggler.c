@@ -52,7 +52,7 @@ static lead lead_of(rl_arena *arena, rl_why_rows nodes, bool of_first) {
 static lead usual_lead(rl_subject *subject, const struct gauge *gauge, bool of_first) {
     rl_arena *arena = subject->asker.arena;
     rl_why_rows rows =
-        rl_ask_of_earlier(subject, RL_WORDS(gauge->value), RL_WORDS("--by", "job,node"))->rows;
+        rl_ask_of_earlier(subject, RL_STRINGS(gauge->value), RL_STRINGS("--by", "job,node"))->rows;
     RL_ARRAY(lead) leads = {0};
     RL_EACH (run, subject->earlier) {
         lead each =
@@ -77,9 +77,9 @@ static lead usual_lead(rl_subject *subject, const struct gauge *gauge, bool of_f
 static const rl_why_table *ask_once_settled(rl_subject *subject, const struct gauge *gauge) {
     rl_why_range range = subject->window;
     range.from_us += RL_SECOND_US * (int64_t)fmin(600, rl_range_seconds(range) / 5);
-    return rl_ask_of_cluster(subject, range, RL_WORDS(gauge->value),
-                             RL_WORDS("--by", "node", "--where",
-                                      rl_member_test(subject->asker.arena, "job", subject->job)));
+    return rl_ask_of_cluster(subject, range, RL_STRINGS(gauge->value),
+                             RL_STRINGS("--by", "node", "--where",
+                                        rl_member_test(subject->asker.arena, "job", subject->job)));
 }
 
 static void tell(rl_why_verdict *out, const struct gauge *gauge, lead found, lead usual) {
@@ -147,7 +147,7 @@ static void make(rl_why_verdict *out, rl_subject *subject) {
         unshared = rl_rows_without(arena, unshared, "node", rl_text_at(*other, "node"));
 
     if (table->rows.count < 2)
-        rl_lack(out, table, RL_WORDS("busy"),
+        rl_lack(out, table, RL_STRINGS("busy"),
                 "user_time, cpu_utilization or load_average on two nodes");
     else if (unshared.count < 2)
         out->lack = "it needs two nodes that the job had to itself, and other jobs shared them";

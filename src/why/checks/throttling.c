@@ -72,13 +72,14 @@ static void tell_heat(rl_why_verdict *out, const rl_why_row *row) {
 static const rl_why_row *ask_air(rl_subject *subject, rl_strings nodes) {
     rl_arena *arena = subject->asker.arena;
     const char *test = rl_format(arena, "node=%s", rl_hostlist_word(arena, nodes));
-    rl_strings own = RL_WORDS("inlet=p90(inlet_temperature):degC");
-    rl_why_rows rows = rl_ask_of_job(subject, own, RL_WORDS("--by", "rack", "--where", test))->rows;
+    rl_strings own = RL_STRINGS("inlet=p90(inlet_temperature):degC");
+    rl_why_rows rows =
+        rl_ask_of_job(subject, own, RL_STRINGS("--by", "rack", "--where", test))->rows;
     if (!rows.count)
-        rows = rl_ask_of_job(subject, own, RL_WORDS("--by", "node", "--where", test))->rows;
+        rows = rl_ask_of_job(subject, own, RL_STRINGS("--by", "node", "--where", test))->rows;
     if (!rows.count)
-        rows = rl_ask_of_job(subject, RL_WORDS("inlet=p90(temperature):degC"),
-                             RL_WORDS("--by", "rack", "--where", test, "--where", "aisle=cold"))
+        rows = rl_ask_of_job(subject, RL_STRINGS("inlet=p90(temperature):degC"),
+                             RL_STRINGS("--by", "rack", "--where", test, "--where", "aisle=cold"))
                    ->rows;
     return rl_highest_row(arena, rows, inlet_of);
 }
@@ -95,7 +96,7 @@ static void weigh_heat_alone(rl_why_verdict *out, rl_subject *subject, const rl_
     const rl_why_row *hottest = rl_highest_row(arena, table->rows, heat_of);
     const rl_why_row *air = ask_air(subject, out->nodes.count ? out->nodes : subject->nodes);
     if (!hottest && !air)
-        rl_lack(out, table, RL_WORDS("active", "clock", "margin", "cpu", "inlet"),
+        rl_lack(out, table, RL_STRINGS("active", "clock", "margin", "cpu", "inlet"),
                 "active_frequency, current_frequency, thermal_margin, cpu_temperature or "
                 "inlet_temperature");
     if (!out->nodes.count && !(inlet_of(air) >= hot_inlet_c)) {
@@ -117,7 +118,7 @@ static bool was_busy(rl_subject *subject, const rl_why_row *row) {
         return true;
     rl_arena *arena = subject->asker.arena;
     rl_why_rows loads =
-        rl_ask_of_job(subject, RL_WORDS("load=load_average"), RL_WORDS("--by", "node"))->rows;
+        rl_ask_of_job(subject, RL_STRINGS("load=load_average"), RL_STRINGS("--by", "node"))->rows;
     rl_why_rows own = rl_rows_with(arena, loads, "node", rl_text_at(row, "node"));
     double most = load_of(rl_highest_row(arena, loads, load_of));
     return own.count && load_of(own.items[0]) >= fmax(1, 0.9 * most);
@@ -142,15 +143,15 @@ static yardstick find_yardstick(rl_subject *subject, const rl_why_row *slow) {
     if (is_hot || subject->slowdown > least_drop) {
         const char *value = rl_equal(column, "active") ? active_clock : current_clock;
         const rl_why_table *earlier =
-            rl_ask_of_earlier(subject, RL_WORDS(value), RL_WORDS("--by", "job,node"));
+            rl_ask_of_earlier(subject, RL_STRINGS(value), RL_STRINGS("--by", "job,node"));
         prefer_higher(&usual, rl_median_row(arena, earlier->rows, clock_of), column,
                       "in earlier runs");
     }
     if (is_hot && !(drop_of(slow, usual) >= least_drop_if_hot)) {
         const char *test = rl_format(arena, "node=%s", rl_text_at(slow, "node"));
         const rl_why_table *best =
-            rl_ask_of_job(subject, RL_WORDS("best=p90(current_frequency):GHz"),
-                          RL_WORDS("--by", "node", "--where", test));
+            rl_ask_of_job(subject, RL_STRINGS("best=p90(current_frequency):GHz"),
+                          RL_STRINGS("--by", "node", "--where", test));
         RL_EACH (row, best->rows)
             prefer_higher(&usual, *row, "best", "at its best");
     }
@@ -201,10 +202,10 @@ static void make(rl_why_verdict *out, rl_subject *subject) {
     rl_arena *arena = subject->asker.arena;
     const rl_why_table *table =
         rl_ask_of_job(subject,
-                      RL_WORDS(active_clock, current_clock, "base=base_frequency:GHz",
-                               "margin=p5(thermal_margin):K", "cpu=p95(cpu_temperature):degC",
-                               "inlet=p90(inlet_temperature):degC"),
-                      RL_WORDS("--by", "node"));
+                      RL_STRINGS(active_clock, current_clock, "base=base_frequency:GHz",
+                                 "margin=p5(thermal_margin):K", "cpu=p95(cpu_temperature):degC",
+                                 "inlet=p90(inlet_temperature):degC"),
+                      RL_STRINGS("--by", "node"));
     rl_why_rows hot = {0};
     RL_EACH (row, table->rows) {
         if (heat_of(*row) >= 0) {
