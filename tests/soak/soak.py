@@ -50,7 +50,8 @@ class Soak:
 
     def run(self, is_watched: bool = False) -> None:
         """Only one that is watched has readings, and Chromium on the page."""
-        days = 100 + int(2 * self.schedule.seconds / STEP_EVERY_S / self.schedule.steps_a_day)
+        longest_s = 2 * self.schedule.seconds + PATIENCE_S
+        days = 1 + int(longest_s / STEP_EVERY_S / self.schedule.steps_a_day)
         with Site(self.racklens, self.folder, self.schedule, days) as site, ExitStack() as stack:
             self.site, self.server = site, site.server
             subscriber = stack.enter_context(
