@@ -33,6 +33,12 @@ PIXELS = """(canvas, names) => {
     const style = getComputedStyle(canvas);
     return names.map(n => counts.get(parseInt(style.getPropertyValue(`--${n}`).slice(1), 16)) ?? 0);
 }"""
+# The page's first look at the age of the data takes several requests, and may still be under way.
+COUNT_POLLS = """() => {
+    const plain = fetch;
+    window.asked = 0;
+    fetch = (url, options) => ((asked += url.includes("/hadoop/")), plain(url, options));
+}"""
 HIDE = """hidden => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
@@ -397,9 +403,7 @@ def test_a_hidden_tab_does_not_poll(visitor, job, live):
     visitor.open(live, "tasks")
     expect(row(visitor, "m_000000")).to_contain_text("running")
     page.evaluate(HIDE, True)
-    page.evaluate(
-        "() => { const f = fetch; window.asked = 0; fetch = (...a) => (asked++, f(...a)) }"
-    )
+    page.evaluate(COUNT_POLLS)
     job.stop("m_000000_0", 5)
     for _ in range(5):
         page.clock.run_for(60_000)
