@@ -1,10 +1,10 @@
 #include "detect/detect.h"
 
+#include "base/cores.h"
 #include "base/thread.h"
 #include "detect/device.h"
 #include "detect/sweep.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -110,11 +110,6 @@ static void *help(void *context) {
     return NULL;
 }
 
-static int count_cores(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 /* In a huge page, where one is to be had, a tile's planes do not evict each other from the cache.
  */
 static rl_status equip(worker *w, rl_checker *checker, rl_error *err) {
@@ -151,7 +146,7 @@ rl_status rl_checker_create(rl_checker **out, const rl_checker_options *options,
     if (options->threads < 0 || options->threads > MOST_THREADS)
         return rl_fail(err, RL_ERR_USAGE, NULL, "a check takes 1 to %d threads, not %d",
                        MOST_THREADS, options->threads);
-    int threads = options->threads ? options->threads : count_cores();
+    int threads = options->threads ? options->threads : rl_usable_cores();
     int helpers = options->path == RL_PATH_OPENCL   ? 0
                   : options->path == RL_PATH_HYBRID ? threads
                                                     : threads - 1;
