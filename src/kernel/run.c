@@ -21,14 +21,27 @@ typedef struct rl_pool_part {
 } rl_pool_part;
 
 /* Rows in time order go to a different page for each series. With ordinary pages, faults and misses
- * of the TLB take longer than all the rest. */
+ * of the TLB take longer than all the rest. It is not from malloc, whose heap would keep the
+ * advice, and in a process that lasts would swell as Linux filled each gap to make a huge page. */
+static void *map_huge_page(void) {
+    char *wide = mmap(NULL, (size_t)2 * PART_BYTES, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (wide == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)wide % PART_BYTES;
+    char *page = wide + before;
+    if (before)
+        munmap(wide, before);
+    munmap(page + PART_BYTES, PART_BYTES - before);
+    madvise(page, PART_BYTES, MADV_HUGEPAGE);
+    return page;
+}
+
 static bool add_part(rl_block_pool *pool) {
     size_t bytes = pool->newest ? PART_BYTES : FIRST_PART_BYTES;
-    rl_pool_part *part = aligned_alloc(bytes, bytes);
+    rl_pool_part *part = pool->newest ? map_huge_page() : malloc(bytes);
     if (!part)
         return false;
-    if (bytes == PART_BYTES)
-        madvise(part, bytes, MADV_HUGEPAGE);
     *part = (rl_pool_part){pool->newest, bytes};
     *pool = (rl_block_pool){part, bytes - sizeof *part, pool->total_bytes + bytes};
     return true;
@@ -47,7 +60,10 @@ rl_block *rl_block_pool_take(rl_block_pool *pool, size_t words) {
 void rl_block_pool_release(rl_block_pool *pool) {
     for (rl_pool_part *part = pool->newest, *older; part; part = older) {
         older = part->older;
-        free(part);
+        if (older)
+            munmap(part, part->bytes);
+        else
+            free(part);
     }
     *pool = (rl_block_pool){0};
 }

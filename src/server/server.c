@@ -1,4 +1,3 @@
-#include "base/cores.h"
 #include "base/index.h"
 #include "base/scratch.h"
 #include "base/thread.h"
@@ -8,13 +7,13 @@
 #include "server/daemon.h"
 #include "server/hadoop/clusters.h"
 #include "server/hadoop/replays.h"
+#include "server/heaps.h"
 #include "server/scraper.h"
 #include "server/state.h"
 #include "server/targets.h"
 #include "store/folder.h"
 #include "store/log_index.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -22,7 +21,6 @@ enum {
     LOG_PERIOD_S = 10,
     LINES_IN_PERIOD = 20,
     LONGEST_LINE = 2048,
-    MOST_HEAPS = 8,
     SPARE_FILES = 1024, /* for the store, and the files that questions read */
     MOST_SCRAPES_AT_ONCE = 4096,
     LEAST_BUDGET = 4 << 20,
@@ -239,16 +237,8 @@ static rl_status start(rl_server *server, rl_error *err) {
     return make_first_token(server, err);
 }
 
-/* By default glibc has eight heaps for a core. Questions' threads come to use them all, and each
- * keeps tens of megabytes. Having it give those back would slow large writes instead. */
-static void keep_heaps_few(void) {
-#ifdef __GLIBC__
-    mallopt(M_ARENA_MAX, (int)least((size_t)rl_usable_cores(), MOST_HEAPS));
-#endif
-}
-
 rl_status rl_server_start(rl_server **out, const rl_server_options *options, rl_error *err) {
-    keep_heaps_few();
+    rl_heaps_limit();
     rl_arena arena = {0};
     rl_server *server = RL_NEW(&arena, rl_server);
     server->arena = arena;
