@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For ./run: which of the heavy suites a change can affect.
+# For ./run: which of the heavy suites, and which C files, a change can affect.
 
 # suite, the layers that its tests exercise, and what else they use
 suites='
@@ -29,15 +29,48 @@ folders_of() {
     ' cmake/layers.txt
 }
 
+# changed_files COMMIT: fails if git cannot say.
+changed_files() {
+    git diff --name-only --no-renames "$1" -- 2>/dev/null && git ls-files --others --exclude-standard
+}
+
 # affected_suites COMMIT: those that any change since then can affect. All, if git cannot say.
 affected_suites() {
     local changed suite layers others path
-    changed=$(git diff --name-only --no-renames "$1" -- 2>/dev/null &&
-        git ls-files --others --exclude-standard) || changed=CMakeLists.txt
+    changed=$(changed_files "$1") || changed=CMakeLists.txt
     while read -r suite layers others; do
         [[ -n $suite ]] || continue
         for path in "${used_by_all[@]}" $others $(folders_of "$layers"); do
             [[ $'\n'$changed == *$'\n'"$path"* ]] && echo "$suite" && break
         done
     done <<<"$suites"
+}
+
+c_folders=(src tests examples python bench)
+
+# source_for FILE: itself if it is C. For a header, the C beside it, or else the first to include it.
+source_for() {
+    local name=${1#*/} includer
+    if [[ -f ${1%.h}.c || $1 == *.c ]]; then
+        echo "${1%.[ch]}.c"
+        return
+    fi
+    includer=$({
+        grep -rlE --include='*.[ch]' "^#include [\"<]${name}[\">]" "${c_folders[@]}"
+        grep -lsF "#include \"${1##*/}\"" "${1%/*}"/*.[ch]
+    } | LC_ALL=C sort -t . -k 2,2 -k 1,1 | sed -n 1p) || true
+    [[ -z $includer ]] || source_for "$includer"
+}
+
+# affected_sources COMMIT: C files that between them hold all that has changed since then. All, if git
+# cannot say, or if clang-tidy's settings have changed.
+affected_sources() {
+    local changed path
+    if ! changed=$(changed_files "$1") || [[ $changed == *.clang-tidy* ]]; then
+        find "${c_folders[@]}" -name '*.c'
+        return
+    fi
+    while read -r path; do
+        [[ $path != *.[ch] || ! -f $path ]] || source_for "$path"
+    done <<<"$changed" | sort -u
 }

@@ -18,13 +18,12 @@ run_linters() {
         share/slurm/* share/completion/*.bash packaging/hooks/*
 }
 
-# Uses the sanitised tree's flags, under which assertions are compiled in. What needs ADIOS2 is left
-# out if that tree found none.
+# tidy [COMMIT]: all the C, or what has changed since. It uses the sanitised tree's flags, under which
+# assertions are compiled in. What needs ADIOS2 is left out if that tree found none.
 tidy() {
-    local unbuilt=()
-    grep -q src/adios/ build-sanitize/compile_commands.json ||
-        unbuilt=(! -path 'src/adios/*' ! -path 'tests/relay/*')
-    find src tests examples python bench -name '*.c' "${unbuilt[@]}" -print0 |
-        xargs -0 -n 4 -P "$(nproc)" \
+    local unbuilt='^$'
+    grep -q src/adios/ build-sanitize/compile_commands.json || unbuilt='^(src/adios|tests/relay)/'
+    affected_sources "${1:-}" | sed -E "\#$unbuilt#d" |
+        xargs -r -d '\n' -n 4 -P "$(nproc)" \
             clang-tidy --quiet -p build-sanitize --extra-arg=-fno-caret-diagnostics
 }

@@ -120,7 +120,7 @@ is_affected() {
 
 # What only needs a core, and no deadline kept.
 work_aside() {
-    check "clang-tidy" tidy
+    check "clang-tidy" tidy "$since"
     run_fuzzers
     ! is_affected avx512 || run_suite avx512
     conclude

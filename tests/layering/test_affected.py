@@ -1,4 +1,4 @@
-"""Which services' suites CI runs for a change."""
+"""Which heavy suites CI runs for a change, and which files clang-tidy reads."""
 
 import shutil
 import subprocess
@@ -39,3 +39,28 @@ def test_a_change_affects_what_uses_it(tmp_path, changed, since, suites):
     """
     result = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, check=False)
     assert (result.stdout.decode().split(), result.stderr) == (suites.split(), b"")
+
+
+@pytest.mark.parametrize(
+    ("changed", "since", "sources"),
+    [
+        ("README.md", "HEAD", ""),
+        ("src/a/one.c", "HEAD", "src/a/one.c"),
+        ("src/a/new.c", "HEAD", "src/a/new.c"),
+        ("src/a/one.h", "HEAD", "src/a/one.c"),
+        ("src/a/inner.h", "HEAD", "src/b/two.c"),
+        (".clang-tidy", "HEAD", "src/a/one.c src/b/two.c"),
+        ("README.md", "", "src/a/one.c src/b/two.c"),
+    ],
+)
+def test_clang_tidy_sees_all_that_changed(tmp_path, changed, since, sources):
+    script = f"""
+        set -euo pipefail
+        mkdir -p src/a src/b tests examples python bench && touch src/a/one.{{c,h}} src/a/inner.h
+        echo '#include "a/inner.h"' >src/a/outer.h && echo '#include "a/outer.h"' >src/b/two.c
+        git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm first
+        echo >>{changed}
+        source {ROOT}/scripts/affected.sh && affected_sources '{since}' | sort
+    """
+    result = subprocess.run(["bash", "-c", script], cwd=tmp_path, capture_output=True, check=True)
+    assert (result.stdout.decode().split(), result.stderr) == (sources.split(), b"")
