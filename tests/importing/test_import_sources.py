@@ -159,9 +159,7 @@ def test_a_name_that_yaml_must_escape_is_kept(store, tmp_path):
 @pytest.mark.parametrize(
     ("name", "change"), [("bmc.csv", {"timezone": "+02:00"}), ("bmc.db", {"clock_offset": "-2h"})]
 )
-def test_a_new_clock_for_stored_rows_is_noted(
-    store, write_catalog, tmp_path, name, change
-):
+def test_a_new_clock_for_stored_rows_is_noted(store, write_catalog, tmp_path, name, change):
     if name == "bmc.csv":
         (tmp_path / name).write_text(as_csv([("2024-03-01T12:00:00", "n1", 5, 0)]))
         bmc = {"path": name, "columns": SAMPLES}
