@@ -51,8 +51,10 @@ typedef struct rl_db_options {
 } rl_db_options;
 
 /* Keeps a few destroyed databases, emptied, to start others from. Threads may share it, and it must
- * outlast those databases. NULL if memory ran out, which the second accepts. */
+ * outlast those databases. NULL if memory ran out, which the others accept. */
 rl_db_spares *rl_db_spares_create(void);
+/* Closes those that have not been needed since the last call, but for one. */
+void rl_db_spares_thin(rl_db_spares *spares);
 void rl_db_spares_destroy(rl_db_spares *spares);
 
 RL_MUST_CHECK rl_status rl_db_create(rl_db **out, const rl_db_options *options, rl_error *err);

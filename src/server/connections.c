@@ -1,7 +1,6 @@
 #include "server/connections.h"
 
 #include "base/thread.h"
-#include "server/heaps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -97,7 +96,6 @@ static void drain(rl_connections *all, int64_t now_us) {
 
 static void *keep_sweeping(void *context) {
     rl_connections *all = context;
-    int64_t trimmed_us = rl_steady_us();
     for (size_t watched = 0; !all->must_stop;) {
         poll(all->lingering, watched, SWEEP_MS);
         pthread_mutex_lock(&all->lock);
@@ -105,7 +103,6 @@ static void *keep_sweeping(void *context) {
         drain(all, rl_steady_us());
         watched = all->lingering_count;
         pthread_mutex_unlock(&all->lock);
-        rl_heaps_trim(&trimmed_us);
     }
     return NULL;
 }

@@ -1,11 +1,19 @@
 #include "server/heaps.h"
 
 #include "base/cores.h"
-#include "base/time.h"
+#include "base/thread.h"
 
 #include <malloc.h>
 
 enum { MOST_HEAPS = 8, TRIM_EVERY_S = 5 };
+
+struct rl_trimmer {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t woken;
+    bool must_stop;
+    rl_db_spares *spares;
+};
 
 /* By default there are eight heaps for a core. Questions' threads come to use them all, and each
  * keeps tens of megabytes at its end. Giving those back at each free would slow large writes. */
@@ -16,13 +24,42 @@ void rl_heaps_limit(void) {
 #endif
 }
 
-/* One block that lasts pins all the free space beneath it, which only this gives back. */
-void rl_heaps_trim(int64_t *last_us) {
-    int64_t now_us = rl_steady_us();
-    if (now_us - *last_us < TRIM_EVERY_S * RL_SECOND_US)
-        return;
-    *last_us = now_us;
+/* One block that lasts pins all the free space beneath it, which only malloc_trim gives back. */
+static void trim(rl_db_spares *spares) {
+    rl_db_spares_thin(spares);
 #ifdef __GLIBC__
     malloc_trim(0);
 #endif
+}
+
+static void *keep_trimming(void *context) {
+    rl_trimmer *trimmer = context;
+    pthread_mutex_lock(&trimmer->lock);
+    while (!trimmer->must_stop) {
+        int64_t due_us = rl_steady_us() + TRIM_EVERY_S * RL_SECOND_US;
+        if (!rl_steady_cond_wait(&trimmer->woken, &trimmer->lock, due_us))
+            trim(trimmer->spares);
+    }
+    pthread_mutex_unlock(&trimmer->lock);
+    return NULL;
+}
+
+rl_status rl_trimmer_start(rl_trimmer **out, rl_arena *arena, rl_db_spares *spares, rl_error *err) {
+    rl_trimmer *trimmer = RL_NEW(arena, rl_trimmer);
+    *trimmer = (rl_trimmer){.lock = PTHREAD_MUTEX_INITIALIZER, .spares = spares};
+    rl_steady_cond_init(&trimmer->woken);
+    rl_status status = rl_thread_start(&trimmer->thread, keep_trimming, trimmer, err);
+    *out = status == RL_OK ? trimmer : NULL;
+    return status;
+}
+
+void rl_trimmer_stop(rl_trimmer *trimmer) {
+    if (!trimmer)
+        return;
+    pthread_mutex_lock(&trimmer->lock);
+    trimmer->must_stop = true;
+    pthread_cond_signal(&trimmer->woken);
+    pthread_mutex_unlock(&trimmer->lock);
+    pthread_join(trimmer->thread, NULL);
+    pthread_cond_destroy(&trimmer->woken);
 }

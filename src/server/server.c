@@ -219,6 +219,8 @@ static rl_status start(rl_server *server, rl_error *err) {
         status = rl_listener_open(&server->listener, &server->arena, options, err);
     if (status == RL_OK)
         status = open_store(server, err);
+    if (status == RL_OK)
+        status = rl_trimmer_start(&server->trimmer, &server->arena, server->spares, err);
     if (status == RL_OK && options->events)
         status = start_recording(server, err);
     if (status == RL_OK)
@@ -282,6 +284,7 @@ void rl_server_stop(rl_server *server) {
     rl_clusters_stop(server->clusters);
     rl_replays_destroy(server->replays);
     stop_recording(server);
+    rl_trimmer_stop(server->trimmer);
     rl_db_spares_destroy(server->spares);
     rl_connections_destroy(server->connections);
     rl_listener_close(&server->listener);

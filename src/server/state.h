@@ -50,6 +50,7 @@ struct rl_server {
     struct rl_recorder *recorder; /* may be NULL */
     pthread_t recording;
     struct rl_db_spares *spares; /* may be NULL */
+    struct rl_trimmer *trimmer;
 
     atomic_llong replies[RL_STATUS_CODES];
     atomic_llong questions, question_us, bad_lines;

@@ -36,6 +36,39 @@ static void a_spare_has_nothing_of_its_last_use(void **state) {
     rl_db_spares_destroy(spares);
 }
 
+/* Has three databases open at once, marks them, and says how many had a mark already. */
+static int use_three(rl_db_spares *spares) {
+    rl_db *dbs[3];
+    int marked = 0;
+    for (size_t i = 0; i < RL_COUNT_OF(dbs); i++) {
+        dbs[i] = open_from(spares, 1, 200);
+        marked += rl_db_execute(dbs[i], MARK, NULL) != RL_OK;
+    }
+    for (size_t i = 0; i < RL_COUNT_OF(dbs); i++)
+        rl_db_destroy(dbs[i]);
+    return marked;
+}
+
+static void thinning_closes_the_spares_that_were_not_needed_but_for_one(void **state) {
+    (void)state;
+    rl_db_spares *spares = rl_db_spares_create();
+    assert_int_equal(use_three(spares), 0);
+    rl_db_spares_thin(spares);
+    assert_int_equal(use_three(spares), 3);
+
+    rl_db_spares_thin(spares);
+    rl_db *first = open_from(spares, 1, 200);
+    rl_db_destroy(open_from(spares, 1, 200));
+    rl_db_destroy(first);
+    rl_db_spares_thin(spares);
+    assert_int_equal(use_three(spares), 2);
+
+    for (int i = 0; i < 3; i++)
+        rl_db_spares_thin(spares);
+    assert_int_equal(use_three(spares), 1);
+    rl_db_spares_destroy(spares);
+}
+
 /* Gives up once the statement is under way. */
 static bool is_not_begun(void *context, double done) {
     (void)context;
@@ -84,6 +117,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spare_has_nothing_of_its_last_use),
         cmocka_unit_test(a_spare_keeps_order_after_a_cancelled_unordered_statement),
+        cmocka_unit_test(thinning_closes_the_spares_that_were_not_needed_but_for_one),
         cmocka_unit_test(a_spare_can_spill_and_leaves_no_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
