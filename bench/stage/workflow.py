@@ -12,6 +12,7 @@ from tests.workflow.flames import SCALES, TOLERANCE, Outcome, Training, Trouble,
 SIDE, PERIODS, PERIOD, RANKS = 48, 16, 50, 2
 TRAINING_VERSIONS, MOST_FLIPS = 30, 400
 TARGET_RATE, TARGET_SAVING, TARGET_SEEDS = 0.5, 0.2, (1, 2, 3)
+REPEATS = 5
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,14 @@ class Case:
     subset: str = "all"
     every: int = 5
     seeds: Sequence[int] = (1,)
+    repeats: int = 1
 
     @property
     def share(self) -> float:
         return 1 if self.subset == "all" else 1 / len(SCALES)
 
 
-CALM, TARGET = Case(rate=0), Case(seeds=TARGET_SEEDS)
+CALM, TARGET = Case(rate=0, repeats=REPEATS), Case(seeds=TARGET_SEEDS, repeats=REPEATS)
 CASES = [
     CALM,
     Case(rate=0.25),
@@ -45,6 +47,10 @@ def total_s(runs: Sequence[Outcome]) -> float:
     return sum(run.total_s for run in runs) / len(runs)
 
 
+def fastest(runs: Sequence[Outcome]) -> Outcome:
+    return min(runs, key=lambda run: run.total_s)
+
+
 def saving_text(case: Case, ours: Sequence[Outcome], theirs: Sequence[Outcome]) -> str:
     saving = 1 - total_s(ours) / total_s(theirs)
     if case != TARGET:
@@ -56,6 +62,7 @@ def saving_text(case: Case, ours: Sequence[Outcome], theirs: Sequence[Outcome]) 
 
 class Trial:
     def __init__(self, setting: Setting) -> None:
+        self.setting = setting
         self.periods = max(2, setting.some(PERIODS))
         steps = self.periods * PERIOD
         self.flow = Workflow(setting.build, setting.folder, SIDE, steps, 5, PERIOD, RANKS)
@@ -75,13 +82,15 @@ class Trial:
         errors = [0, *(flip.number for flip in self.clean(seed).flips if flip.is_error)]
         return ["--flip-seed", seed, "--flips", errors[round(rate * self.periods)]]
 
-    def _pair(self, rate: float, subset: str, every: int, seed: int) -> tuple[Outcome, Outcome]:
-        flow, flips = replace(self.flow, every=every), self.flips(rate, seed)
-        ours = flow.staged(self.training(every).thresholds, *flips, subset=subset)
-        return ours, flow.staged(None, *flips, subset=subset)
+    def _pair(self, case: Case, seed: int) -> tuple[Outcome, Outcome]:
+        """They take turns, and the fastest of each counts: a disturbance can only add time."""
+        flow, flips = replace(self.flow, every=case.every), self.flips(case.rate, seed)
+        turns = [self.training(case.every).thresholds, None] * self.setting.some(case.repeats)
+        runs = [flow.staged(thresholds, *flips, subset=case.subset) for thresholds in turns]
+        return fastest(runs[::2]), fastest(runs[1::2])
 
     def runs(self, case: Case) -> tuple[list[Outcome], list[Outcome]]:
-        pairs = [self.pair(case.rate, case.subset, case.every, seed) for seed in case.seeds]
+        pairs = [self.pair(case, seed) for seed in case.seeds]
         return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
     def fates(self, run: Outcome, seed: int) -> Counter[str]:

@@ -1,4 +1,4 @@
-"""Each shipped analysis over HTTP, on a day of a simulated cluster, in the agent's tables."""
+"""Each analysis of metrics over HTTP, on a day of a simulated cluster, in the agent's tables."""
 
 import statistics
 import time
@@ -22,6 +22,7 @@ TARGETS_S = {"hour": 0.3, "day": 2.0}
 MEMORY = ["MemAvailable", "Active", "AnonPages", "Mapped", "Dirty", "Writeback"]
 FILES = ["read_bytes", "written_bytes", "open", "close", "create", "unlink"]
 NAMED_METRICS = len(MEMORY) + len(FILES) + 5
+NOT_OF_METRICS = {"staging"}
 
 CATALOG = """
 datasets:
@@ -140,6 +141,8 @@ def seconds(server: Racklens, name: str, arguments: dict[str, object]) -> float:
 def measure(server: Racklens) -> Iterator[Row]:
     ranges = {"hour": (START_S + 3600 * 12, 1), "day": (START_S, HOURS)}
     for analysis in Request(server, "/api/v1/analyses").answer()["analyses"]:
+        if analysis["name"] in NOT_OF_METRICS:
+            continue
         needs_job = any(p["name"] == "job" and p["required"] for p in analysis["parameters"])
         job = job_at(0, 0) if needs_job else ""
         took = {
