@@ -15,6 +15,12 @@ configure() {
     fi
 }
 
+# For trees that are configured from now on. Paths are made relative, so that a clone in another
+# folder finds what was compiled in this one.
+use_compiler_cache() {
+    export CMAKE_C_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+}
+
 # compile FOLDER [TARGET]...
 compile() {
     local folder=$1

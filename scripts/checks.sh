@@ -4,8 +4,10 @@
 # check TITLE COMMAND...: a failure is remembered, so that one run shows all that is wrong.
 failures=()
 check() {
+    local began=$SECONDS
     step "$1"
     "${@:2}" || failures+=("$1")
+    ((SECONDS - began < 60)) || step "$1: $((SECONDS - began)) s"
 }
 
 conclude() {
@@ -13,24 +15,25 @@ conclude() {
     step "All passed"
 }
 
-# start_aside COMMAND: for slow work, since most tests leave a core idle. It gets a process group,
-# by which to end it.
+# start_aside COMMAND: it runs meanwhile, in a process group by which to end it, and reports later.
+declare -A aside_jobs=()
 start_aside() {
     set -m
     (
         failures=()
-        renice -n 19 -p "$BASHPID" >/dev/null
         "$1"
-    ) </dev/null >build-sanitize/aside.log 2>&1 &
-    aside_job=$!
+        conclude
+    ) </dev/null >"build-sanitize/$1.log" 2>&1 &
+    aside_jobs[$1]=$!
     set +m
-    trap 'kill -- "-$aside_job" 2>/dev/null || true' EXIT
+    trap 'kill -- "${aside_jobs[@]/#/-}" 2>/dev/null || true' EXIT
 }
 
+# finish_aside COMMAND
 finish_aside() {
     local status=0
-    wait "$aside_job" || status=$?
-    trap - EXIT
-    cat build-sanitize/aside.log
+    wait "${aside_jobs[$1]}" || status=$?
+    unset "aside_jobs[$1]"
+    cat "build-sanitize/$1.log"
     return "$status"
 }

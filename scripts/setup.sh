@@ -69,6 +69,8 @@ package rpm              has rpmbuild
 packages  git            has git
 packages  iproute2       has ip
 packages  systemd        has systemd-analyze
+all     ccache           has ccache
+all     iproute2         has ip
 lint    clang-format     has clang-format
 lint    clang-tidy       has clang-tidy
 lint    shellcheck       has shellcheck

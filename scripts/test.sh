@@ -3,6 +3,8 @@
 
 # The commit that a change is from, if only what it can affect is to be tested.
 since=
+# The command, if any, under which a heavy suite's tests run.
+confined=()
 
 check_shared_cases() {
     local cases=../shared/cases folders=() list
@@ -33,10 +35,8 @@ test_from() {
     export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}
 }
 
-# run_tests FOLDER
+# run_tests FOLDER: after test_from.
 run_tests() {
-    compile "$1"
-    test_from "$1"
     check "Unit tests" ctest --test-dir "$1" --output-on-failure --no-tests=error -j "$(nproc)"
     check "Layering" "$python" -m pytest -q tests/layering
     check "End-to-end tests" "$python" -m pytest -q --ignore tests/layering
@@ -45,7 +45,7 @@ run_tests() {
 
 # run_marked_tests MARK FOLDER [OPTION]...
 run_marked_tests() {
-    check "Tests marked $1" "$python" -m pytest -q -m "$@"
+    check "Tests marked $1" "${confined[@]}" "$python" -m pytest -q -m "$@"
 }
 
 # run_suite SUITE: one of those in scripts/affected.sh.
@@ -57,7 +57,7 @@ run_suite() {
     avx512) run_avx512_tests ;;
     threads)
         configure threads build-threads ON
-        check "ThreadSanitizer" "$python" tests/threads/check.py
+        check "ThreadSanitizer" "${confined[@]}" "$python" tests/threads/check.py
         ;;
     *) run_marked_tests "$1" "tests/$1" ;;
     esac
@@ -119,26 +119,39 @@ is_affected() {
 }
 
 # What only needs a core, and no deadline kept.
-work_aside() {
+fill_idle_time() {
+    renice -n 19 -p "$BASHPID" >/dev/null
     check "clang-tidy" tidy "$since"
     run_fuzzers
     ! is_affected avx512 || run_suite avx512
-    conclude
+}
+
+# Each has a loopback of its own, so that no other test can take a port while its server is down.
+run_service_suites() {
+    local suite
+    confined=(unshare --net)
+    ((EUID == 0)) || confined+=(--map-current-user --keep-caps)
+    confined+=(sh -c 'ip link set lo up && exec "$@"' sh)
+    for suite in "${affected[@]}"; do
+        [[ $suite == avx512 || $suite == packages ]] || run_suite "$suite"
+    done
 }
 
 # test_all [COMMIT]
 test_all() {
-    local suite
     since=${1:-}
     mapfile -t affected < <(affected_suites "$since")
     step "Suites to run: ${affected[*]:-none}"
-    set_up build page test python frames wheel bench lint fuzz "${affected[@]}"
+    set_up build page test python frames wheel bench lint fuzz all "${affected[@]}"
+    use_compiler_cache
     configure sanitize build-sanitize ON
     run_linters
-    start_aside work_aside
+    start_aside fill_idle_time
+    compile build-sanitize
+    test_from build-sanitize
+    start_aside run_service_suites
     run_tests build-sanitize
-    for suite in "${affected[@]}"; do
-        [[ $suite == avx512 ]] || run_suite "$suite"
-    done
-    check "What ran meanwhile" finish_aside
+    ! is_affected packages || run_suite packages # not meanwhile: the wheel's tests build in build/ too
+    check "The services' suites" finish_aside run_service_suites
+    check "What ran in idle time" finish_aside fill_idle_time
 }
