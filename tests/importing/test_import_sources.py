@@ -1,5 +1,6 @@
 """Each kind of source gives the same answers through a store, however often it is imported."""
 
+import errno
 import gzip
 import json
 import os
@@ -179,6 +180,18 @@ def test_a_new_clock_for_stored_rows_is_noted(store, write_catalog, tmp_path, na
     store.ok("store", "drop", "bmc")
     store.ok("import")
     assert store.rows("power", "--by", "time") == [["2024-03-01T10:00:00Z", "5"]]
+
+
+def test_a_new_clock_is_noted_by_an_import_that_then_fails(store, disk, write_catalog, tmp_path):
+    for hour, zone in [(12, "UTC"), (13, "+02:00")]:
+        (tmp_path / "a.csv").write_text(as_csv([(f"2024-03-01T{hour}:00:00", "n1", 5, 0)]))
+        write_catalog(
+            {"datasets": {"bmc": {"path": "a.csv", "columns": SAMPLES, "timezone": zone}}}
+        )
+        result = disk.program.run("import", "--store", store.path)
+        disk.fail("write */log/*.log", errno.ENOSPC)
+    assert result.returncode == 1 and "No space left on device" in result.stderr
+    assert "stored with 'timezone: UTC'" in result.stderr
 
 
 @pytest.mark.parametrize("second", ["a.csv", "b.csv"])

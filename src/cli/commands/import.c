@@ -115,14 +115,14 @@ static rl_status run_import(const rl_invocation *call, rl_error *err) {
     if (status == RL_OK && !every_us)
         status = tidy(call, options.store, err);
     rl_progress_end();
-    if (status == RL_OK) {
-        RL_EACH (imported, outcome.datasets)
+    RL_EACH (imported, outcome.datasets)
+        if (status == RL_OK)
             rl_cli_note(call, "%s", summary(call->arena, imported));
-        rl_report_notes(call, outcome.notes);
+    rl_report_notes(call, outcome.notes); /* after a failure too: no later run repeats them */
+    if (status == RL_OK)
         rl_cli_note(
             call, "'racklens list --store %s' shows what can be asked",
             rl_shell_word(call->arena, call->store ? call->store : rl_store_path(options.store)));
-    }
     RL_EACH (imported, outcome.datasets)
         if (status == RL_OK && !every_us && imported->has_failed)
             status = (*err = (rl_error){.status = RL_ERR_INPUT}).status; /* it has been reported */
