@@ -48,18 +48,21 @@ affected_suites() {
 
 c_folders=(src tests examples python bench)
 
-# source_for FILE: itself if it is C. For a header, the C beside it, or else the first to include it.
-source_for() {
-    local name=${1#*/} includer
+# sources_for FILE: itself if it is C. For a header, the C beside it, or else the first to include it.
+# If it has an #if, then all that do, since each may see another part.
+sources_for() {
+    local name=${1#*/} last=1 includer
     if [[ -f ${1%.h}.c || $1 == *.c ]]; then
         echo "${1%.[ch]}.c"
         return
     fi
-    includer=$({
+    ! grep -q '^#if ' "$1" || last='$'
+    {
         grep -rlE --include='*.[ch]' "^#include [\"<]${name}[\">]" "${c_folders[@]}"
         grep -lsF "#include \"${1##*/}\"" "${1%/*}"/*.[ch]
-    } | LC_ALL=C sort -t . -k 2,2 -k 1,1 | sed -n 1p) || true
-    [[ -z $includer ]] || source_for "$includer"
+    } | LC_ALL=C sort -t . -k 2,2 -k 1,1 | sed -n "1,${last}p" | while read -r includer; do
+        sources_for "$includer"
+    done || true
 }
 
 # affected_sources COMMIT: C files that between them hold all that has changed since then. All, if git
@@ -71,6 +74,6 @@ affected_sources() {
         return
     fi
     while read -r path; do
-        [[ $path != *.[ch] || ! -f $path ]] || source_for "$path"
+        [[ $path != *.[ch] || ! -f $path ]] || sources_for "$path"
     done <<<"$changed" | sort -u
 }

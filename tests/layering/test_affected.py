@@ -49,6 +49,7 @@ def test_a_change_affects_what_uses_it(tmp_path, changed, since, suites):
         ("src/a/new.c", "HEAD", "src/a/new.c"),
         ("src/a/one.h", "HEAD", "src/a/one.c"),
         ("src/a/inner.h", "HEAD", "src/b/two.c"),
+        ("src/a/either.h", "HEAD", "src/a/one.c src/b/two.c"),
         (".clang-tidy", "HEAD", "src/a/one.c src/b/two.c"),
         ("README.md", "", "src/a/one.c src/b/two.c"),
     ],
@@ -58,6 +59,8 @@ def test_clang_tidy_sees_all_that_changed(tmp_path, changed, since, sources):
         set -euo pipefail
         mkdir -p src/a src/b tests examples python bench && touch src/a/one.{{c,h}} src/a/inner.h
         echo '#include "a/inner.h"' >src/a/outer.h && echo '#include "a/outer.h"' >src/b/two.c
+        echo '#if BITS == 64' >src/a/either.h
+        echo '#include "a/either.h"' | tee -a src/a/one.c >>src/b/two.c
         git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm first
         echo >>{changed}
         source {ROOT}/scripts/affected.sh && affected_sources '{since}' | sort

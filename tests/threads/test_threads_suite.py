@@ -47,6 +47,16 @@ def test_only_a_race_of_duckdb_with_itself_is_excused(log, count):
     assert len(reports.faults(log)) == count
 
 
+@pytest.mark.parametrize("part", [p for p in suite() if not p.target], ids=lambda p: p.layers[0])
+def test_a_row_names_only_tests_that_exist(part):
+    """pytest passes over a word of -k that matches nothing."""
+    paths = [ROOT / word for word in part.words if word.startswith("tests/")]
+    files = [file for path in paths for file in (path.glob("*.py") if path.is_dir() else [path])]
+    text = "".join(file.read_text() for file in files)
+    choice = part.words[-1] if "-k" in part.words else ""
+    assert text and [word for word in re.findall(r"\w+_\w+", choice) if word not in text] == []
+
+
 def test_each_layer_that_starts_a_thread_has_a_row():
     threaded = {
         file.relative_to(ROOT).parts[1]
