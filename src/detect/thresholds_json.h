@@ -4,7 +4,7 @@
 
 #include "detect/thresholds.h"
 
-/* The latest. It added "type", "shape" and "looks_across", and a file with none is written in 1. */
+/* The latest. Only it has "type", "shape" and "looks_across": a file with none is in format 1. */
 enum { RL_THRESHOLDS_FORMAT = 2 };
 
 typedef RL_ARRAY(rl_threshold_entry) rl_threshold_entries;

@@ -171,7 +171,7 @@ static void add_headers(struct MHD_Response *response, rl_request *request) {
     int status = request->reply.status;
     const char *disposition = request->reply.download.disposition;
     bool has_body = request->reply.body.length > 0 || disposition;
-    bool is_influx = request->route && request->route->dialect != RL_SHAPE_OURS;
+    bool is_influx = request->route && request->route->error_shape != RL_SHAPE_OURS;
     const rl_named headers[] = {
         {"Content-Type", has_body ? request->reply.type : NULL},
         {"Content-Encoding", request->reply.is_packed ? "gzip" : NULL},

@@ -94,8 +94,8 @@ static const char *basic_password(char out[LONGEST_BASIC], const char *encoded) 
 static const char *find_secret(char room[LONGEST_BASIC], const rl_request *request) {
     const char *header = rl_request_header(request, "Authorization");
     if (!header)
-        return request->route->dialect == RL_SHAPE_INFLUX_1 ? rl_request_parameter(request, "p")
-                                                            : NULL;
+        return request->route->error_shape == RL_SHAPE_INFLUX_1 ? rl_request_parameter(request, "p")
+                                                                : NULL;
     rl_scanner s = rl_scanner_of(rl_slice_of(header));
     rl_slice scheme = rl_scan_while(&s, rl_is_letter);
     rl_scan_while(&s, rl_is_blank);

@@ -170,14 +170,14 @@ static void print_member(rl_printer *printer, const char *opening, const char *t
     rl_print_json_string(printer, text[0] ? text : NULL);
 }
 
-static void print_error(rl_printer *printer, rl_error_shape dialect, int status,
+static void print_error(rl_printer *printer, rl_error_shape shape, int status,
                         const rl_error *err) {
     const struct error_name *name = error_names;
     while (name->status && name->status != status)
         name++;
     char both[sizeof err->message + sizeof err->hint + 2];
     snprintf(both, sizeof both, "%s%s%s", err->message, err->hint[0] ? "; " : "", err->hint);
-    switch (dialect) {
+    switch (shape) {
     case RL_SHAPE_OURS:
         print_member(printer, "{\"version\":1,\"status\":", name->ours);
         print_member(printer, ",\"message\":", err->message);
@@ -197,7 +197,7 @@ static void print_error(rl_printer *printer, rl_error_shape dialect, int status,
 bool rl_refuse_for(rl_request *request, int status, const rl_error *err) {
     rl_printer printer = {.file = rl_buffer_stream(begin(request, status, RL_JSON_TYPE))};
     if (printer.file) {
-        print_error(&printer, request->route ? request->route->dialect : RL_SHAPE_OURS, status,
+        print_error(&printer, request->route ? request->route->error_shape : RL_SHAPE_OURS, status,
                     err);
         rl_printer_flush(&printer, NULL);
         fclose(printer.file);
@@ -218,7 +218,8 @@ bool rl_refuse(rl_request *request, int status, const char *hint, const char *fo
 /* Telegraf's output for InfluxDB 1 drops a batch at any status from 400 to 499, 429 included. */
 static bool drops_on_429(const rl_request *request) {
     const char *agent = rl_request_header(request, "User-Agent");
-    return request->route->dialect == RL_SHAPE_INFLUX_1 && agent && strcasestr(agent, "telegraf");
+    return request->route->error_shape == RL_SHAPE_INFLUX_1 && agent &&
+           strcasestr(agent, "telegraf");
 }
 
 bool rl_refuse_as_busy(rl_request *request, const char *cause) {

@@ -16,7 +16,7 @@ typedef struct rl_http_route {
     rl_right needs;
     rl_lane lane;
     rl_handler *handle;
-    rl_error_shape dialect;
+    rl_error_shape error_shape;
 } rl_http_route;
 
 /* Ends with a NULL method. */
