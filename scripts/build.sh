@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # For ./run: configuring and building.
 
+# If ccache is used, a clone in another folder finds what was compiled in this one.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+
 # configure PRESET FOLDER TESTS: leaves alone a folder that is already set up, by whatever means.
 configure() {
     local preset=$1 folder=$2 tests=$3 cache=$2/CMakeCache.txt
@@ -13,12 +16,6 @@ configure() {
         { [[ $tests == ON ]] && ! grep -qx 'BUILD_TESTING:BOOL=ON' "$cache"; }; then
         cmake -S . -B "$folder" --log-level=WARNING -DBUILD_TESTING="$tests" >&2
     fi
-}
-
-# For trees that are configured from now on. Paths are made relative, so that a clone in another
-# folder finds what was compiled in this one.
-use_compiler_cache() {
-    export CMAKE_C_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 }
 
 # compile FOLDER [TARGET]...

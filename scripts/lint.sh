@@ -23,7 +23,5 @@ run_linters() {
 tidy() {
     local unbuilt='^$'
     grep -q src/adios/ build-sanitize/compile_commands.json || unbuilt='^(src/adios|tests/relay)/'
-    affected_sources "${1:-}" | sed -E "\#$unbuilt#d" |
-        xargs -r -d '\n' -n 4 -P "$(nproc)" \
-            clang-tidy --quiet -p build-sanitize --extra-arg=-fno-caret-diagnostics
+    affected_sources "${1:-}" | sed -E "\#$unbuilt#d" | "$python" scripts/tidy.py
 }

@@ -143,7 +143,7 @@ test_all() {
     mapfile -t affected < <(affected_suites "$since")
     step "Suites to run: ${affected[*]:-none}"
     set_up build page test python frames wheel bench lint fuzz all "${affected[@]}"
-    use_compiler_cache
+    export CMAKE_C_COMPILER_LAUNCHER=ccache
     configure sanitize build-sanitize ON
     run_linters
     start_aside fill_idle_time
