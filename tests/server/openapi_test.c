@@ -56,7 +56,7 @@ static void each_route_is_described_and_nothing_else(void **state) {
         const json_t *operation = operation_of(route->method, route->path);
         const json_t *error = json_object_get(json_object_get(operation, "responses"), "default");
         if (!rl_equal(rl_json_text(operation, "x-needs"), needs[route->needs]) ||
-            !rl_equal(rl_json_text(error, "$ref"), errors[route->dialect]))
+            !rl_equal(rl_json_text(error, "$ref"), errors[route->error_shape]))
             fail_msg("%s %s is not described as it is", route->method, route->path);
     }
     size_t operations = 0;
