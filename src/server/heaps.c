@@ -5,7 +5,7 @@
 
 #include <malloc.h>
 
-enum { MOST_HEAPS = 8, TRIM_EVERY_S = 5 };
+enum { MOST_HEAPS = 8, MAPPED_FROM_BYTES = 4 << 20, KEPT_AT_END_BYTES = 8 << 20, TRIM_EVERY_S = 5 };
 
 struct rl_trimmer {
     pthread_t thread;
@@ -15,12 +15,15 @@ struct rl_trimmer {
     rl_db_spares *spares;
 };
 
-/* By default there are eight heaps for a core. Questions' threads come to use them all, and each
- * keeps tens of megabytes at its end. Giving those back at each free would slow large writes. */
+/* By default there are eight heaps for a core, and questions' threads come to use them all. After
+ * one large block has been freed each may keep 64 MB at its end, where malloc_trim reaches only the
+ * main heap's. Keeping nothing there would slow large writes. */
 void rl_heaps_limit(void) {
 #ifdef __GLIBC__
     int cores = rl_usable_cores();
     mallopt(M_ARENA_MAX, cores < MOST_HEAPS ? cores : MOST_HEAPS);
+    mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_AT_END_BYTES);
 #endif
 }
 
