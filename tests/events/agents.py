@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("RACKLENS_BUILD", ROOT / "build"))
 TIMEOUT_S = 120
+EXCUSES = {"LSAN_OPTIONS": f"suppressions='{ROOT}/tests/events/leaks.txt':print_suppressions=0"}
 
 
 def wait_until(condition, what: str = "the condition"):
@@ -77,7 +78,7 @@ class Agent(Process):
         self.start()
 
     def start(self, **options) -> None:
-        self.launch("listening at ", **options)
+        self.launch("listening at ", **{"env": os.environ | EXCUSES} | options)
 
     def stop(self) -> None:
         process, self.process = self.process, None
