@@ -1,13 +1,12 @@
 """Runs parts of the benchmark, then reports all the results that have been saved."""
 
 import argparse
-import os
 import sys
-from collections.abc import Callable, Collection
 from pathlib import Path
 
 from bench import plot, report
 from bench.harness import Harness
+from bench.options import PROGRAM, list_of, one_of, positive
 from bench.parts import PARTS, Choice
 from bench.process import ROOT
 from bench.results import TOOLS, Results
@@ -16,29 +15,10 @@ from bench.workloads import FORMATS, ORDERS, WORKLOADS, millions
 LEAST_ROWS = 50_000
 
 
-def one_of(names: Collection[str]) -> Callable[[str], str]:
-    def parse(text: str) -> str:
-        if text not in names:
-            raise argparse.ArgumentTypeError(f"'{text}' is not one of {', '.join(names)}")
-        return text
-
-    return parse
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
-    return int(text)
-
-
 def size(text: str) -> int:
     if not text.replace(".", "", 1).isdecimal() or millions(text) < LEAST_ROWS:
         raise argparse.ArgumentTypeError(f"'{text}' is not a number from {LEAST_ROWS / 1e6:g} up")
     return millions(text)
-
-
-def list_of(parse: Callable[[str], object]) -> Callable[[str], list[object]]:
-    return lambda text: [parse(item) for item in text.split(",")]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -63,14 +43,13 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_arguments()
-    program = Path(os.environ.get("RACKLENS", ROOT / "build/racklens")).resolve()
-    if not program.is_file():
-        sys.exit(f"error: {program} does not exist: build it, or set RACKLENS")
+    if not PROGRAM.is_file():
+        sys.exit(f"error: {PROGRAM} does not exist: build it, or set RACKLENS")
     data, folder = options.data.resolve(), options.results or options.data
     for path in (data, folder):
         path.mkdir(parents=True, exist_ok=True)
     results = Results(folder / "results.jsonl")
-    harness = Harness(program, data, results, options.repeats)
+    harness = Harness(PROGRAM, data, results, options.repeats)
     choice = Choice(*(getattr(options, name) for name in Choice.__dataclass_fields__))
     for part in options.parts or ["matrix"]:
         if part in PARTS:

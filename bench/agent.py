@@ -1,7 +1,6 @@
 """What racklens-agent costs a node while it sends a sample every 10 seconds to a mock server."""
 
 import os
-import re
 import subprocess
 import tempfile
 import time
@@ -10,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bench.harness import Harness
-from bench.process import Usage
+from bench.process import Usage, cpu_seconds, peak_bytes
 from bench.results import Result
 from tests.agent.mock_server import MockServer, wait_until
 from tests.collect.simulated_node import node_files, write_tree
@@ -38,18 +37,6 @@ def running(program: Path, server: MockServer, *words: object) -> Iterator[tuple
         finally:
             child.kill()
             child.wait()
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of all its threads. /proc/PID/stat counts only hundredths."""
-    threads = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(path.read_text().split()[0]) for path in threads) / 1e9
-
-
-def peak_bytes(pid: int) -> int:
-    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-    assert peak
-    return int(peak[1]) * 1024
 
 
 def steady_use(pids: Mapping[str, int]) -> dict[str, Usage]:

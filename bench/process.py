@@ -5,6 +5,7 @@ generator and the peers are programs of their own.
 """
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -52,3 +53,21 @@ def measure(command: Sequence[object], env: Mapping[str, str] | None = None) -> 
         if child.returncode != 0:
             raise Failure(f"status {child.returncode}: {errors.read().strip()}")
         return usage, output.read()
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of all its threads, by the clock that clock_getcpuclockid gives. /proc has only ticks."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def peak_bytes(pid: int) -> int:
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    assert peak
+    return int(peak[1]) * 1024
+
+
+def hear(process: subprocess.Popen[str], who: str) -> str:
+    assert process.stdout
+    if not (line := process.stdout.readline()):
+        raise Failure(f"{who} ended early")
+    return str(line)

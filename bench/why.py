@@ -15,6 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.options import PROGRAM
+
 # The checks' thresholds were set on seeds below 2000.
 HELD_OUT_SEEDS = range(3001, 3011)
 # Shares of a job's time that it lost. What lies between is reported, and has no target.
@@ -113,10 +115,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if not 0.01 <= arguments.share <= 1:
         parser.error("--share takes a number from 0.01 to 1")
-    program = Path(os.environ.get("RACKLENS", "build/racklens")).resolve()
     outcomes = []
     for seed in arguments.seeds:
-        for outcome in judge(program, seed, arguments.share):
+        for outcome in judge(PROGRAM, seed, arguments.share):
             outcomes.append(outcome)
             is_missed = outcome.lost >= AFFLICTED_FROM and not outcome.is_right
             is_alarm = outcome.lost < HEALTHY_BELOW and outcome.found

@@ -4,40 +4,20 @@ One run of heat.c has disturbed and quiet stretches by turns, so that both meet 
 """
 
 import contextlib
-import math
 import os
 import signal
-import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Self
 
 from bench.events.setting import BUFFERED, Load, Setting, Talk, talk
 from bench.process import Failure
+from bench.slowdown import Slowdown
 from bench.table import Row
 
 STRETCH_S, PAIRS, NOTES = 0.1, 80, 1
 STORM = Load("publish", events=10**9, burst=100, gap_us=10_000)
 CORES = sorted(os.sched_getaffinity(0))
-
-
-@dataclass(frozen=True)
-class Slowdown:
-    """The median of the pairs, and its 95% interval by their ranks."""
-
-    low: float
-    median: float
-    high: float
-
-    @classmethod
-    def of(cls, pairs: list[float]) -> Self:
-        ranked, outside = sorted(pairs), max(0, int(len(pairs) / 2 - math.sqrt(len(pairs))))
-        return cls(ranked[outside], statistics.median(ranked), ranked[-1 - outside])
-
-    def __str__(self) -> str:
-        return f"{self.median:+.1%} ({self.low:+.1%} to {self.high:+.1%})"
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.process import Failure, measure
+from bench.process import Failure, hear, measure
 from bench.table import Row
 from tests.events.agents import Agent, Nats, wait_until
 
@@ -148,10 +148,7 @@ class Talk:
     process: subprocess.Popen[str]
 
     def hear(self) -> str:
-        assert self.process.stdout
-        if not (line := self.process.stdout.readline()):
-            raise Failure(f"{self.process.args!r} ended early")
-        return str(line)
+        return hear(self.process, repr(self.process.args))
 
     def ask(self, line: str) -> str:
         print(line, file=self.process.stdin, flush=True)

@@ -1,7 +1,5 @@
 """Times a word count on a real cluster, untraced and traced for viewers, and prints a table."""
 
-import argparse
-import os
 import signal
 import sys
 import tempfile
@@ -11,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from bench.hadoop.runs import Run, Setting
-from bench.process import ROOT
+from bench.options import PROGRAM, list_of, parser_for, positive
 from bench.table import Row, print_table
 from tests.hadoop.hadoop_cluster import Cluster
 
@@ -59,30 +57,19 @@ def rows(setting: Setting, mebibytes: int, repeats: int) -> Iterator[Row]:
     yield row("CPU seconds of Hadoop's masters", lambda run: run.masters_cpu_s, "{:.1f}")
 
 
-def positive(text: str) -> int:
-    if (number := int(text)) < 1:
-        raise ValueError(text)
-    return number
-
-
-def sizes(text: str) -> list[int]:
-    return [positive(word) for word in text.split(",")]
-
-
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="./run bench hadoop", description=__doc__)
-    parser.add_argument("--sizes", type=sizes, default=[32, 128], help="in MiB, with commas")
+    parser = parser_for("hadoop", __doc__)
+    parser.add_argument(
+        "--sizes", type=list_of(positive), default=[32, 128], help="in MiB, with commas"
+    )
     parser.add_argument("--repeats", type=positive, default=3, help="runs of each size and mode")
-    parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="the disk to use")
     options = parser.parse_args()
-    options.data.mkdir(parents=True, exist_ok=True)
-    program = Path(os.environ.get("RACKLENS", ROOT / "build/racklens")).resolve()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         tempfile.TemporaryDirectory(dir=options.data) as folder,
         Cluster(Path(folder), settings=Setting.OVERRIDES) as cluster,
     ):
-        setting = Setting(program, cluster)
+        setting = Setting(PROGRAM, cluster)
         setting.warm_up()
         parts = {f"{size} MiB": rows(setting, size, options.repeats) for size in options.sizes}
         return print_table(HEADER, parts)

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from bench.process import ROOT, Failure
+from bench.process import ROOT, Failure, cpu_seconds, hear
 from tests.hadoop.hadoop_cluster import Cluster, Daemon
 
 MIB, VOCABULARY = 1 << 20, 50_000
@@ -41,18 +41,6 @@ class Run:
     @property
     def share(self) -> float:
         return self.tracer_cpu_s / self.job_cpu_s
-
-
-def cpu_seconds(pid: int) -> float:
-    """Of all its threads, by the clock that clock_getcpuclockid gives. /proc has only ticks."""
-    return time.clock_gettime(~pid << 3 | 2)
-
-
-def hear(process: subprocess.Popen[str], who: str) -> str:
-    assert process.stdout
-    if not (line := process.stdout.readline()):
-        raise Failure(f"{who} ended early")
-    return str(line)
 
 
 @dataclass(frozen=True)

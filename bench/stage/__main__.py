@@ -1,12 +1,11 @@
 """Measures staging and its detectors, and prints each part's tables."""
 
-import argparse
 import importlib
-import os
 import sys
 import tempfile
 from pathlib import Path
 
+from bench.options import BUILD, parser_for
 from bench.process import ROOT, Failure
 from bench.stage.setting import Setting
 
@@ -15,23 +14,15 @@ PARTS = ("speed", "quality", "puts", "workflow")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="./run bench stage", description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(PARTS)}")
-    parser.add_argument("--data", type=Path, default=ROOT / "build/bench", help="the disk to use")
+    parser = parser_for("stage", __doc__, PARTS)
     parser.add_argument("--scale", type=float, default=1, help="of each load, for a quick try")
     fields = ROOT.parent / "shared/data/fields"
     parser.add_argument("--fields", type=Path, default=fields, help="a folder of real fields")
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"there is no part '{unknown.pop()}'")
-    options.data.mkdir(parents=True, exist_ok=True)
-    build = Path(os.environ.get("RACKLENS_BUILD", ROOT / "build")).resolve()
     status = 0
     for name in options.parts or PARTS:
         with tempfile.TemporaryDirectory(dir=options.data) as folder:
-            setting = Setting(
-                build, Path(folder).resolve(), options.scale, options.fields.resolve()
-            )
+            setting = Setting(BUILD, Path(folder), options.scale, options.fields.resolve())
             try:
                 importlib.import_module(f"bench.stage.{name}").run(setting)
             except Failure as failure:

@@ -1,7 +1,6 @@
 """What checking adds to a put, and what it costs where the put does not see it."""
 
 import json
-import math
 import subprocess
 import tempfile
 import time
@@ -12,7 +11,9 @@ from pathlib import Path
 from statistics import median
 
 from bench.process import Failure, measure
-from bench.stage.setting import Setting, print_rows
+from bench.slowdown import Slowdown
+from bench.stage.setting import Setting
+from bench.table import print_rows
 
 MEGABYTES = (80, 240, 640)
 WRITERS = (1, 2, 8)
@@ -54,15 +55,6 @@ def service(setting: Setting, megabytes: int, *words: object) -> Iterator[tuple[
                 process.terminate()
 
 
-def interval_of_median(samples: list[float]) -> tuple[float, float]:
-    """At least 95% sure, by the sign test, given six samples or more."""
-    count, ordered = len(samples), sorted(samples)
-    outside = 0
-    while sum(math.comb(count, k) for k in range(outside + 2)) / 2**count <= 0.025:
-        outside += 1
-    return ordered[outside], ordered[-1 - outside]
-
-
 def row(setting: Setting, thresholds: Path, full_size: int, writers: int) -> list[object]:
     megabytes = max(setting.some(full_size), writers)
     with (
@@ -80,14 +72,15 @@ def row(setting: Setting, thresholds: Path, full_size: int, writers: int) -> lis
         figure = median(times[name]) * 1000
         return f"{figure:.{int(figure < 100)}f}"
 
-    added = [on / off - 1 for on, off in zip(times["put_on"], times["put_off"], strict=True)]
-    low, high = interval_of_median(added)
+    pairs = zip(times["put_on"], times["put_off"], strict=True)
+    added = Slowdown.of([on / off - 1 for on, off in pairs])
+    is_unsure = added.low < TARGET < added.high
     return [
         megabytes,
         writers,
         *map(ms, ["memcpy_plain", "put_off", "put_on"]),
-        f"{median(added):+.1%} ({low:+.1%} to {high:+.1%})",
-        ("met" if median(added) < TARGET else "missed") + ", in the noise" * (low < TARGET < high),
+        added,
+        ("met" if added.median < TARGET else "missed") + ", in the noise" * is_unsure,
         *map(ms, ["verdict_on", "cpu_on"]),
         f"{ms('streak_off')} and {ms('streak_on')}",
         ms("first_on"),

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bench.process import measure
-from bench.stage.setting import Setting, print_rows
+from bench.stage.setting import Setting
+from bench.table import print_rows
 
 CONTENDERS = {"slom": "SLOM", "temporal": "temporal", "predict": "ours"}
 OURS = list(CONTENDERS).index("predict")

@@ -1,6 +1,5 @@
-"""What every part is given, and how it prints."""
+"""What every part is given."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,11 +21,3 @@ class Setting:
 
     def some(self, count: int) -> int:
         return max(1, round(count * self.scale))
-
-
-def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A Markdown table, each row as it comes."""
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-    print()

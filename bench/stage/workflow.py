@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bench.process import Failure
-from bench.stage.setting import Setting, print_rows
+from bench.stage.setting import Setting
+from bench.table import print_rows
 from tests.workflow.flames import SCALES, TOLERANCE, Outcome, Training, Trouble, Workflow
 
 SIDE, PERIODS, PERIOD, RANKS = 48, 16, 50, 2

@@ -14,7 +14,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from bench.process import ROOT, Failure
+from bench.process import ROOT, Failure, peak_bytes
 
 TOKEN = "a-token-for-the-benchmark-alone"
 PATIENCE_S = 60
@@ -88,8 +88,7 @@ class Server:
             return self.send(connection, route, body)
 
     def peak_bytes(self) -> int:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+        return peak_bytes(self.process.pid)
 
     def flush(self) -> None:
         """Puts what has been acknowledged on disk, if it is not there."""
