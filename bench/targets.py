@@ -112,14 +112,15 @@ def verdicts(results: Results, month_over_needed: float | None) -> Iterator[Verd
             for set, workload in results.cases("cache-second")
         },
     )
-    agents = {case: results.usage("agent", case, "agent") for case in CASES if case != "outage"}
+    agents = {case: results.usage("agent", case, "agent") for case in CASES}
+    steady = {case: use for case, use in agents.items() if case != "outage"}
     yield at_most(
         "The agent takes under 0.1% of a core",
         0.1,
-        {case: 100 * use.seconds / INTERVAL_S if use else None for case, use in agents.items()},
+        {case: 100 * use.seconds / INTERVAL_S if use else None for case, use in steady.items()},
     )
     yield at_most(
-        "The agent keeps under 15 MB resident",
+        "The agent keeps under 15 MB in memory",
         15,
         {case: use.peak_bytes / 1e6 if use else None for case, use in agents.items()},
     )

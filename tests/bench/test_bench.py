@@ -93,3 +93,13 @@ def test_the_report_holds_saved_results_against_the_targets(bench, tmp_path):
     assert "| 1.00 at worst (align, to 10 million) | only 1 of 12 measured |" in report
     assert "1.5 GB |  | not measured |" in report
     assert "align" in ElementTree.parse(tmp_path / "scaling.svg").getroot().itertext()
+
+
+def test_the_agents_memory_counts_its_full_spool(bench, tmp_path):
+    def row(case: str, megabytes: int) -> str:
+        usage = {"seconds": 0.002, "peak_bytes": megabytes * 10**6, "read_bytes": 0}
+        key = {"set": "agent", "workload": case, "tool": "agent"}
+        return json.dumps({**key, "version": "v", "usage": usage}) + "\n"
+
+    (tmp_path / "results.jsonl").write_text(row("live", 12) + row("outage", 19))
+    assert "| 19.00 at worst (outage) | missed in 1 of 2 |" in bench("report").stdout
