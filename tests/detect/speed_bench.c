@@ -120,6 +120,7 @@ static const contender contenders[] = {
     [COPY] = {.name = "`memcpy`"},
     [PLAIN] = {.name = "SLOM, plain loop"},
     {"`slom`", RL_DETECT_SLOM, 0, .options = {.threads = 1}},
+    {"`slom`, AVX2 path", RL_DETECT_SLOM, 0, .options = {.path = RL_PATH_AVX2, .threads = 1}},
     {"`slom`, scalar path", RL_DETECT_SLOM, 0, .options = {.path = RL_PATH_SCALAR, .threads = 1}},
     {"`slom`, all cores", RL_DETECT_SLOM, 0, .options = {.threads = 0}},
     {"`temporal`, 3 earlier versions", RL_DETECT_TEMPORAL, 3, .options = {.threads = 1}},
@@ -128,6 +129,8 @@ static const contender contenders[] = {
     {"`predict`, 3 earlier versions", RL_DETECT_PREDICT, 3, .options = {.threads = 1}},
     {"`predict`, 3, periodic", RL_DETECT_PREDICT, 3, .options = {.threads = 1},
      .is_periodic = true},
+    {"`predict`, 3, AVX2 path", RL_DETECT_PREDICT, 3,
+     .options = {.path = RL_PATH_AVX2, .threads = 1}},
     {"`predict`, 3, scalar path", RL_DETECT_PREDICT, 3,
      .options = {.path = RL_PATH_SCALAR, .threads = 1}},
     {"`predict`, 3, all cores", RL_DETECT_PREDICT, 3, .options = {.threads = 0}},
@@ -169,7 +172,8 @@ static void time_round(double fastest_ns[CONTENDERS], const cube *c, rl_checker 
                        long rounds_left) {
     double plain = 0;
     for (int i = 0; i < CONTENDERS; i++) {
-        if (uses_device(&contenders[i]) && (!checkers[i] || rounds_left >= DEVICE_ROUNDS))
+        if ((i > PLAIN && !checkers[i]) ||
+            (uses_device(&contenders[i]) && rounds_left >= DEVICE_ROUNDS))
             continue;
         int64_t start_us = rl_steady_us();
         if (i == COPY)
@@ -215,7 +219,7 @@ int main(int argc, char **argv) {
     for (int i = PLAIN + 1; i < CONTENDERS; i++)
         if ((has_device || !uses_device(&contenders[i])) &&
             rl_checker_create(&checkers[i], &contenders[i].options, &err) != RL_OK)
-            die(err.message);
+            fprintf(stderr, "%s is not timed: %s\n", contenders[i].name, err.message);
     double ns[2][CONTENDERS] = {0};
     time_type(ns[0], RL_FIELD_F32, side, rounds, checkers);
     time_type(ns[1], RL_FIELD_F64, side, rounds, checkers);
@@ -223,7 +227,7 @@ int main(int argc, char **argv) {
     puts(
         "| | f32, ns a point | f64, ns a point | f32 | f64 | Measure |\n|---|--:|--:|--:|--:|---|");
     for (int i = 0; i < CONTENDERS; i++) {
-        if (uses_device(&contenders[i]) && !has_device)
+        if (i > PLAIN && !checkers[i])
             continue;
         printf("| %s", contenders[i].name);
         if (uses_device(&contenders[i]))
