@@ -14,6 +14,23 @@
 
 enum { SUMS_AT_ONCE = 256 };
 
+#ifdef __x86_64__
+__attribute__((target("avx"))) static void clear_upper_halves(void) {
+    __builtin_ia32_vzeroupper();
+}
+#endif
+
+/* xxHash 0.8.1 returns with the upper halves of the vector registers in use. On some processors,
+ * an application that was built without AVX then computes several times slower. */
+static uint64_t sum_of(const void *bytes, size_t size) {
+    uint64_t sum = XXH3_64bits(bytes, size);
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx"))
+        clear_upper_halves();
+#endif
+    return sum;
+}
+
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
@@ -65,7 +82,7 @@ rl_status rl_cargo_load(uint64_t *digest, int buffer, const rl_cargo *cargo, con
         for (; offset < bytes && count < SUMS_AT_ONCE; offset += RL_CARGO_CHUNK) {
             const char *chunk = (const char *)values + offset;
             size_t size = smaller(bytes - offset, RL_CARGO_CHUNK);
-            uint64_t sum = XXH3_64bits(chunk, size);
+            uint64_t sum = sum_of(chunk, size);
             if (!write_at(buffer, chunk, size, offset))
                 return fail_to("write", err);
             sums[count++] = sum ^ cargo->stamp;
@@ -83,8 +100,7 @@ bool rl_cargo_is_intact(const rl_cargo *cargo, const void *mapped) {
     for (size_t offset = 0; offset < bytes; offset += RL_CARGO_CHUNK) {
         uint64_t sum;
         memcpy(&sum, start + sum_offset(bytes, offset), sizeof sum);
-        if ((sum ^ cargo->stamp) !=
-            XXH3_64bits(start + offset, smaller(bytes - offset, RL_CARGO_CHUNK)))
+        if ((sum ^ cargo->stamp) != sum_of(start + offset, smaller(bytes - offset, RL_CARGO_CHUNK)))
             return false;
     }
     return true;
@@ -104,7 +120,7 @@ static rl_status read_chunk(char *out, size_t size, const unloader *u, size_t of
     if (!read_at(out, size, u->buffer, offset) ||
         !read_at(&sum, sizeof sum, u->buffer, sum_offset(u->bytes, offset)))
         return fail_to("read", err);
-    return (sum ^ u->stamp) == XXH3_64bits(out, size) ? RL_OK : RL_ERR_SUSPECT;
+    return (sum ^ u->stamp) == sum_of(out, size) ? RL_OK : RL_ERR_SUSPECT;
 }
 
 /* Whole chunks go straight to their place. */
