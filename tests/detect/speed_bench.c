@@ -216,10 +216,15 @@ int main(int argc, char **argv) {
     bool has_device = rl_cl_choose(&device, &err) == RL_OK;
     if (!has_device)
         fprintf(stderr, "OpenCL is not timed: %s\n", err.message);
-    for (int i = PLAIN + 1; i < CONTENDERS; i++)
-        if ((has_device || !uses_device(&contenders[i])) &&
-            rl_checker_create(&checkers[i], &contenders[i].options, &err) != RL_OK)
-            fprintf(stderr, "%s is not timed: %s\n", contenders[i].name, err.message);
+    for (int i = PLAIN + 1; i < CONTENDERS; i++) {
+        const contender *who = &contenders[i];
+        if ((uses_device(who) && !has_device) ||
+            rl_checker_create(&checkers[i], &who->options, &err) == RL_OK)
+            continue;
+        if (who->options.path != RL_PATH_AVX2)
+            die(err.message);
+        fprintf(stderr, "%s is not timed: %s\n", who->name, err.message);
+    }
     double ns[2][CONTENDERS] = {0};
     time_type(ns[0], RL_FIELD_F32, side, rounds, checkers);
     time_type(ns[1], RL_FIELD_F64, side, rounds, checkers);
